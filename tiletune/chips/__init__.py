@@ -1,0 +1,152 @@
+"""Chips are data: a built-in part, or a file or mapping that overrides one."""
+
+import hashlib
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any
+
+from tiletune.ground.errors import Problems, spelling_key, suggest
+from tiletune.ground.formats import check_format
+from tiletune.ground.kinds import Choice, Integer, Kind, Number, Text
+from tiletune.ground.tree import Node, read_document
+
+DEFAULT_CHIP = "Ascend910B2"
+CHIP_FORMAT = 1
+
+_DATA = Path(__file__).parent / "data"
+_OTHER_FAMILIES = re.compile(r"(ascend|atlas|kirin)?(310|610|950|91095|910(a|b$|pro|premium|$)|a5)")
+_BASIS = Choice("measured", "vendor", "guess")
+
+SETTINGS: dict[str, Kind[Any]] = {
+    "name": Text(),
+    "family": Choice("A2", "A3"),
+    "vector_cores": Integer(1, 1024),
+    "cube_cores": Integer(1, 1024),
+    "ub_bytes": Integer(1024, 1 << 24),
+    "ub_reported_bytes": Integer(512, 1 << 24),
+    "l1_bytes": Integer(1024, 1 << 28),
+    "l2_bytes": Integer(1, 1 << 40),
+    "clock_mhz": Number(1),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Chip:
+    """`timing` holds the cost model's constants, and `basis` says where each came from."""
+
+    name: str
+    base: str
+    family: str
+    vector_cores: int
+    cube_cores: int
+    ub_bytes: int
+    ub_reported_bytes: int
+    l1_bytes: int
+    l2_bytes: int
+    clock_mhz: float
+    timing: Mapping[str, float]
+    basis: Mapping[str, str]
+
+    @cached_property
+    def fingerprint(self) -> str:
+        settings = [getattr(self, key) for key in SETTINGS if key != "name"]
+        return hashlib.sha256(repr([settings, sorted(self.timing.items())]).encode()).hexdigest()[
+            :12
+        ]
+
+    def with_timing(self, constants: Mapping[str, float], basis: str = "measured") -> "Chip":
+        bases = dict.fromkeys(constants, basis)
+        return replace(self, timing={**self.timing, **constants}, basis={**self.basis, **bases})
+
+    def dump(self) -> str | dict[str, Any]:
+        """Its name, or its base and what differs from that: never a path."""
+        base = built_in(self.base)
+        changes = {
+            key: value for key in SETTINGS if (value := getattr(self, key)) != getattr(base, key)
+        }
+        if timing := {
+            key: {"value": value, "basis": self.basis[key]}
+            for key, value in self.timing.items()
+            if value != base.timing[key]
+        }:
+            changes["timing"] = timing
+        return {"base": self.base, **changes} if changes else self.base
+
+
+@cache
+def chip_names() -> list[str]:
+    return sorted(path.stem for path in _DATA.glob("Ascend*.yaml"))
+
+
+@cache
+def built_in(name: str) -> Chip:
+    settings: dict[str, Any] = {"name": name, "base": name, "timing": {}, "basis": {}}
+    for part in ("common", "cube", name):
+        _override(settings, read_document(_DATA / f"{part}.yaml").mapping())
+    return Chip(**settings)
+
+
+def _override(settings: dict[str, Any], entries: dict[str, Node]) -> None:
+    problems = Problems()
+    constants = entries.get("timing", Node({})).mapping()
+    for key, node in (entries | constants).items():
+        with problems.collect():
+            if key in SETTINGS:
+                settings[key] = SETTINGS[key].parse(node)
+            elif key not in ("format", "base", "timing"):
+                settings["timing"][key], settings["basis"][key] = _constant(node)
+    problems.raise_any()
+
+
+def _constant(node: Node) -> tuple[float, str]:
+    value, basis = node, "guess"
+    if isinstance(node.value, dict):
+        parts = node.fields(("value", "basis"), required=("value",))
+        value = node.holding(parts["value"].value)
+        basis = _BASIS.parse(parts["basis"]) if "basis" in parts else basis
+    divides = "_per_s" in node.key or "per_cycle" in node.key or "exponent" in node.key
+    return Number(1 if divides else 0).parse(value), basis
+
+
+def parse_chip(node: Node, folder: Path, depth: int = 0) -> Chip:
+    """A part's name, a chip file relative to `folder`, or a mapping with a `base`."""
+    if depth > 8:
+        raise node.error("the chip files name each other as their base, in a circle")
+    if isinstance(node.value, dict):
+        return _derived(node, folder, depth)
+    text = node.text("a chip's name, a chip file or a mapping")
+    key = spelling_key(text).replace(" ", "")
+    for name in chip_names():
+        if spelling_key(name) in (key, "ascend" + key):
+            return built_in(name)
+    if (
+        text.lower().endswith((".yaml", ".yml", ".json"))
+        or "/" in text
+        or (len(text) < 200 and "\0" not in text and (folder / text).is_file())
+    ):
+        path = folder / text
+        return _derived(read_document(path), path.parent, depth)
+    if _OTHER_FAMILIES.match(key):
+        raise node.error(
+            f"{text} is not modelled: only the Atlas A2 and A3 parts are, such as {DEFAULT_CHIP}; "
+            "'tiletune chips' lists them"
+        )
+    raise node.error(f"unknown chip {text[:60]!r}; {suggest(text, chip_names())}")
+
+
+def _derived(node: Node, folder: Path, depth: int) -> Chip:
+    check_format(node, CHIP_FORMAT, "chip file")
+    constants = built_in(DEFAULT_CHIP).timing
+    entries = node.fields(("format", "base", "timing", *SETTINGS, *constants))
+    base = parse_chip(entries.get("base", Node(DEFAULT_CHIP)), folder, depth + 1)
+    if "timing" in entries:
+        entries["timing"] = node.holding(entries["timing"].fields(constants, noun="constant"))
+    settings = {key: getattr(base, key) for key in (*SETTINGS, "base")}
+    settings |= {"timing": dict(base.timing), "basis": dict(base.basis)}
+    _override(settings, entries)
+    if "ub_bytes" in entries and "ub_reported_bytes" not in entries:
+        settings["ub_reported_bytes"] += settings["ub_bytes"] - base.ub_bytes
+    return Chip(**settings)

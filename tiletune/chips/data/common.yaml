@@ -1,0 +1,67 @@
+# What the Atlas A2 and A3 parts share. Each part's own file adds to this.
+format: 1
+ub_bytes: 196608
+ub_reported_bytes: 196352  # what the platform query tells the host
+l1_bytes: 524288
+timing:
+  # Launch
+  launch_us: {value: 1.5, basis: measured}
+  launch_per_core_us: {value: 0.12, basis: measured}
+  launch_per_tiling_kib_us: {value: 1.0, basis: measured}
+  launch_per_core_tiling_kib_us: {value: 0.02, basis: measured}
+  triton_launch_us: {value: 1.5, basis: measured}
+  triton_launch_per_core_us: {value: 0.03, basis: measured}
+  wave_us: {value: 0.5, basis: guess}
+  sync_all_us: {value: 1.0, basis: guess}
+
+  # Transfers of one core
+  hbm_load_latency_ns: {value: 200, basis: measured}
+  l2_load_latency_ns: {value: 110, basis: measured}
+  store_latency_ns: {value: 130, basis: measured}
+  hbm_load_gb_per_s: {value: 91, basis: measured}
+  l2_load_bytes_per_cycle: {value: 64, basis: measured}
+  store_bytes_per_cycle: {value: 64, basis: measured}
+  transfer_cycles: {value: 20, basis: measured}
+  load_burst_ns: {value: 3, basis: measured}
+  store_burst_ns: {value: 6, basis: measured}
+  short_load_burst_ns: {value: 12, basis: measured}
+  short_store_burst_ns: {value: 48, basis: measured}
+  unaligned_load_burst_ns: {value: 10, basis: measured}
+  unaligned_store_burst_ns: {value: 8, basis: guess}
+  bypass_burst_ns: {value: 6.3, basis: measured}
+  lockstep_factor: {value: 1.54, basis: measured}
+  atomic_latency_ns: {value: 100, basis: guess}
+  l1_load_bytes_per_cycle: {value: 110, basis: measured}
+  l1_load_row_ns: {value: 2.9, basis: measured}
+
+  # What the cores share
+  l2_bytes_per_cycle: {value: 2900, basis: measured}
+  unaligned_burst_bytes: {value: 512, basis: measured}
+  contention_exponent: {value: 3, basis: guess}
+
+  # Vector unit: start-up, then cycles for each repeat
+  vector_startup_cycles: {value: 22, basis: measured}
+  vector_least_cycles: {value: 3, basis: measured}
+  add_cycles: {value: 1, basis: measured}
+  copy_cycles: {value: 1, basis: measured}
+  cast_cycles: {value: 1, basis: vendor}
+  exp_16bit_cycles: {value: 4, basis: measured}
+  exp_32bit_cycles: {value: 2, basis: measured}
+  div_16bit_cycles: {value: 4, basis: vendor}
+  div_32bit_cycles: {value: 2, basis: vendor}
+  reduce_cycles: {value: 7, basis: vendor}
+  reduce_block_16bit_cycles: {value: 7, basis: vendor}
+  reduce_block_32bit_cycles: {value: 1, basis: vendor}
+  gather_16bit_cycles: {value: 24, basis: vendor}
+  gather_32bit_cycles: {value: 12, basis: vendor}
+  transpose_cycles: {value: 14, basis: measured}
+  trans5hd_cycles: {value: 2, basis: vendor}
+  ub_copy_burst_cycles: {value: 1, basis: guess}
+
+  # Scalar unit
+  issue_cycles: {value: 2, basis: measured}
+  queue_call_cycles: {value: 35, basis: measured}
+  address_list_cycles: {value: 32, basis: guess}
+  ub_access_cycles: {value: 11, basis: measured}
+  gm_near_access_ns: {value: 50, basis: measured}
+  gm_far_access_ns: {value: 100, basis: measured}

@@ -1,0 +1,3 @@
+# The cube core.
+format: 1
+timing: {}

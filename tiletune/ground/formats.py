@@ -1,0 +1,30 @@
+"""Versions of the files that users keep, and the fingerprints stored in them."""
+
+import hashlib
+from collections.abc import Iterable
+from pathlib import Path
+
+from tiletune.ground.kinds import Integer
+from tiletune.ground.tree import Node
+
+
+def check_format(document: Node, newest: int, noun: str) -> int | None:
+    """The document's `format`, if it has one. A newer one than we know is refused."""
+    node = document.mapping().get("format")
+    if node is None:
+        return None
+    version = Integer(1).parse(node)
+    if version > newest:
+        raise node.error(
+            f"this {noun} has format {version}, but this tiletune reads up to format {newest}; "
+            "upgrade tiletune"
+        )
+    return version
+
+
+def fingerprint_of(files: Iterable[Path], *facts: object) -> str:
+    """Changes with the files' text, but not with their place or their line ends."""
+    digest = hashlib.sha256(repr(facts).encode())
+    for path in files:
+        digest.update(path.read_bytes().replace(b"\r\n", b"\n"))
+    return digest.hexdigest()[:12]

@@ -1,0 +1,103 @@
+"""Runs a kernel function to get its Program."""
+
+import traceback
+from collections.abc import Callable, Sequence
+
+from tiletune.ground.findings import Refusal
+from tiletune.program.index import Affine, Index, Int
+from tiletune.program.isa.buffers import Setup, TPipe
+from tiletune.program.isa.cast import Casts
+from tiletune.program.isa.copies import Copies
+from tiletune.program.isa.elementwise import Elementwise
+from tiletune.program.isa.rearrange import Rearrangements
+from tiletune.program.isa.reduce import Reductions
+from tiletune.program.isa.scalar import Scalars
+from tiletune.program.isa.select import Selections
+from tiletune.program.isa.sync import Synchronisation
+from tiletune.program.isa.trans5hd import Transposes
+from tiletune.program.memory import Tensor
+from tiletune.program.nodes import CoreGroup, Program, cite
+from tiletune.program.tensors import GlobalTensor
+
+MAX_BLOCK_DIM = 65535
+
+
+class Core(
+    TPipe,
+    Synchronisation,
+    Copies,
+    Transposes,
+    Elementwise,
+    Casts,
+    Selections,
+    Rearrangements,
+    Reductions,
+    Scalars,
+):
+    """A vector core, as a kernel sees it. Its methods have the names of Ascend C."""
+
+    def __init__(
+        self, tensors: Sequence[Tensor], number: Int, block_dim: int, *, unroll: bool = False
+    ) -> None:
+        super().__init__(unroll=unroll)
+        self._tensors = {tensor.name: tensor for tensor in tensors}
+        self._number, self._block_dim = number, block_dim
+
+    def GetBlockIdx(self) -> Int:
+        """This core's number. Like a loop's index, it stands for all cores that do the same."""
+        return self._number
+
+    def GetBlockNum(self) -> int:
+        return self._block_dim
+
+    def GlobalTensor(self, name: str) -> GlobalTensor:
+        """The kernel argument of this name."""
+        tensor = self._tensors[name]
+        return GlobalTensor(tensor, tensor.dtype)
+
+    def finish(self, first_core: int, index: Index) -> CoreGroup:
+        if self._flaws:
+            self._emit(Setup("the end of the kernel"))
+        return CoreGroup(first_core, index, self._phases, self._buffers)
+
+
+def check_block_dim(block_dim: int) -> None:
+    if not 1 <= block_dim <= MAX_BLOCK_DIM:
+        message = f"blockDim = {block_dim} is outside 1 to {MAX_BLOCK_DIM}"
+        raise Refusal("launch", message, fix="use a blockDim from 1, even for an empty tensor")
+
+
+def build(
+    kernel: Callable[[Core], None],
+    tensors: Sequence[Tensor],
+    block_dim: int = 1,
+    *,
+    auto_sync: bool = True,
+    mixed: bool = False,
+    unroll: bool = False,
+) -> Program:
+    """Calls `kernel` once for each group of like cores. `unroll` records every pass and core."""
+    check_block_dim(block_dim)
+    core_count = block_dim * (2 if mixed else 1)
+    groups: list[CoreGroup] = []
+    first_core = 0
+    while first_core < core_count:
+        index = Index(1 if unroll else core_count - first_core, 0)
+        number = Affine(first_core, {index: 1}) if index.count > 1 else first_core
+        core = Core(tensors, number, block_dim, unroll=unroll)
+        try:
+            kernel(core)
+        except ZeroDivisionError as error:
+            raise _division_by_zero(error, first_core) from None
+        groups.append(core.finish(first_core, index))
+        first_core += index.count
+    return Program(tensors, block_dim, groups, auto_sync, mixed)
+
+
+def _division_by_zero(error: ZeroDivisionError, core: int) -> Refusal:
+    frames = traceback.extract_tb(error.__traceback__)
+    frame = next(
+        each for each in frames[::-1] if not each.filename.endswith(("index.py", "arith.py"))
+    )
+    place = f"core {core}, {frame.line}{cite((frame.filename, frame.lineno or 0))}"
+    return Refusal("div-by-zero", "the kernel divides by zero", place)

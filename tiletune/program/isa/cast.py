@@ -1,0 +1,126 @@
+"""Cast, with each of its rounding modes."""
+
+from typing import Any
+
+import numpy as np
+
+from tiletune.ground.dtypes import (
+    Array,
+    DType,
+    bfloat16,
+    float16,
+    float32,
+    int8,
+    int16,
+    int32,
+    int64,
+    uint8,
+)
+from tiletune.program.isa.lanes import Lanes, VectorInstruction, Vectors
+from tiletune.program.nodes import Data, Machine, any_undefined
+from tiletune.program.tensors import LocalTensor
+
+MODES = ("NONE", "RINT", "FLOOR", "CEIL", "ROUND", "TRUNC", "ODD")
+
+_NONE, _FIVE = MODES[:1], MODES[1:6]
+_ALLOWED = {
+    (float32, float16): MODES,
+    **{(float32, to): _FIVE for to in (bfloat16, int16, int32, int64, float32)},
+    (float16, int16): _FIVE,
+    **{(float16, to): _NONE + _FIVE for to in (int8, uint8, int32)},
+    **{(source, float32): _NONE for source in (float16, bfloat16, int16)},
+    **{(source, float16): _NONE for source in (int8, uint8)},
+    (bfloat16, int32): _FIVE,
+    (int16, float16): _NONE + _FIVE,
+    (int32, float32): _NONE + _FIVE,
+    (int32, float16): MODES,
+    (int32, int16): _NONE,
+    (int32, int64): _NONE,
+    (int64, int32): _NONE,
+    (int64, float32): _FIVE,
+}
+
+
+def _whole(values: Array, mode: str) -> Array:
+    if mode == "ROUND":
+        return np.asarray(np.trunc(values + np.copysign(0.5, values)))
+    functions: dict[str, Any] = {"FLOOR": np.floor, "CEIL": np.ceil, "TRUNC": np.trunc}
+    return np.asarray(functions.get(mode, np.rint)(values))
+
+
+def _saturated(values: Array, to: DType) -> Array:
+    limits = np.iinfo(to.numpy)
+    if values.dtype.kind != "f":
+        fits = values.itemsize < to.size
+        clipped: Array = values if fits else np.clip(values, limits.min, limits.max)
+        return clipped.astype(to.numpy)
+    result: Array = np.clip(np.nan_to_num(values), limits.min, limits.max).astype(to.numpy)
+    return np.where(values >= limits.max, to.numpy.type(limits.max), result)
+
+
+def _directed(values: Array, to: DType, mode: str) -> Array:
+    """Picks between the two neighbours of each value, which are one bit pattern apart."""
+    exact: Array = values.astype(np.longdouble if values.itemsize == 8 else np.float64)
+    nearest = values.astype(to.numpy)
+    back = nearest.astype(np.float64)
+    inner = nearest.view(to.bits) - (abs(back) > abs(exact))
+    inexact = (back != exact) & ~np.isnan(exact)
+    if mode == "ODD":
+        return np.asarray((inner | inexact).view(to.numpy))
+    if mode == "ROUND":
+        low, high = (bits.view(to.numpy).astype(np.float64) for bits in (inner, inner + 1))
+        outward = abs(exact - low) >= abs(high - exact)
+    else:
+        outward = {"FLOOR": exact < 0, "CEIL": exact > 0, "TRUNC": False}[mode]
+    return np.asarray((inner + (inexact & outward)).view(to.numpy))
+
+
+def convert(values: Array, source: DType, to: DType, mode: str) -> Array:
+    """Integers saturate, with 0 for NaN. Floats overflow to infinity."""
+    if source.is_float and (not to.is_float or to is source):
+        whole = _whole(values.astype(np.float64), mode)
+        return whole.astype(to.numpy) if to.is_float else _saturated(whole, to)
+    if not to.is_float:
+        return _saturated(values, to)
+    if mode in ("NONE", "RINT") or to.size > source.size:
+        return values.astype(to.numpy)
+    if mode == "ROUND" and source is float32:
+        # The lowest bit breaks every tie away from zero, and changes no other result.
+        nudged = (values.view(np.uint32) | np.isfinite(values)).view(np.float32)
+        return np.asarray(nudged.astype(to.numpy))
+    return _directed(values, to, mode)
+
+
+class Conversion(VectorInstruction):
+    def __init__(self, source: DType, to: DType, mode: str, lanes: Lanes, scale: float) -> None:
+        super().__init__("Cast", "cast", max(source.size, to.size), lanes)
+        self.source_dtype, self.dtype, self.mode, self.scale = source, to, mode, scale
+
+    def execute(self, machine: Machine) -> None:
+        data = machine.read(self.reads[0], self.source_dtype.numpy)
+        if (self.source_dtype, self.dtype) == (int32, float16):
+            values = (data.values * self.scale).astype(np.float16)
+        else:
+            values = convert(data.values, self.source_dtype, self.dtype, self.mode)
+        machine.write(self.writes[0], Data(values, any_undefined(data)))
+
+
+class Casts(Vectors):
+    _deq_scale = 1.0
+
+    def SetDeqScale(self, scale: float) -> None:
+        """The factor of later casts from int32 to float16."""
+        self._deq_scale = scale
+
+    def Cast(self, dst: LocalTensor, src: LocalTensor, mode: str, *extent: Any) -> None:
+        """`mode` is "NONE", "RINT", "FLOOR", "CEIL", "ROUND", "TRUNC" or "ODD"."""
+        mode = mode.removeprefix("CAST_")
+        if mode not in MODES:
+            raise ValueError(f"unknown rounding mode {mode!r}; expected one of {', '.join(MODES)}")
+        allowed = _ALLOWED.get((src.dtype, dst.dtype), ())
+        if mode not in allowed:
+            fix = f"use CAST_{' or CAST_'.join(allowed)}" if allowed else "cast in two steps"
+            message = f"this chip has no Cast from {src.dtype} to {dst.dtype} with CAST_{mode}"
+            self._flaw("param-range", message, fix=fix)
+        lanes = self._lanes((dst, src), extent)
+        self._emit_vector(Conversion(src.dtype, dst.dtype, mode, lanes, self._deq_scale))

@@ -1,0 +1,204 @@
+"""Element-wise arithmetic, and the fills Duplicate and CreateVecIndex."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tiletune.ground.dtypes import (
+    Array,
+    DType,
+    bfloat16,
+    float16,
+    float32,
+    int16,
+    int32,
+    uint16,
+    uint32,
+)
+from tiletune.program.index import Affine
+from tiletune.program.isa.lanes import Extent, Lanes, VectorInstruction, Vectors
+from tiletune.program.isa.scalar import Scalar, Store, scalar_data
+from tiletune.program.isa.sync import LIBRARY_EVENT_ID
+from tiletune.program.memory import Region
+from tiletune.program.nodes import Barrier, Data, Flag, Machine, Pipe, any_undefined
+from tiletune.program.tensors import LocalTensor
+
+REAL = (float16, float32)
+ARITHMETIC = (*REAL, int16, int32)
+WHOLE = (int16, int32, uint16, uint32)
+MOVABLE = (*REAL, bfloat16, *WHOLE)
+
+
+class Operation(NamedTuple):
+    function: Callable[..., Array]
+    dtypes: tuple[DType, ...]
+    unit: str
+    bitwise: bool = False
+
+
+def _relu(values: Array) -> Array:
+    return np.maximum(values, 0)
+
+
+def _leaky_relu(values: Array, slope: Array) -> Array:
+    return np.where(values < 0, values * slope, values)
+
+
+def _rsqrt(values: Array) -> Array:
+    return np.reciprocal(np.sqrt(values))
+
+
+OPERATIONS = {
+    "Add": Operation(np.add, ARITHMETIC, "add"),
+    "Sub": Operation(np.subtract, ARITHMETIC, "add"),
+    "Mul": Operation(np.multiply, ARITHMETIC, "add"),
+    "Max": Operation(np.maximum, ARITHMETIC, "add"),
+    "Min": Operation(np.minimum, ARITHMETIC, "add"),
+    "Div": Operation(np.divide, REAL, "div"),
+    "And": Operation(np.bitwise_and, WHOLE, "add", bitwise=True),
+    "Or": Operation(np.bitwise_or, WHOLE, "add", bitwise=True),
+    "Adds": Operation(np.add, ARITHMETIC, "add"),
+    "Muls": Operation(np.multiply, ARITHMETIC, "add"),
+    "Maxs": Operation(np.maximum, ARITHMETIC, "add"),
+    "Mins": Operation(np.minimum, ARITHMETIC, "add"),
+    "LeakyRelu": Operation(_leaky_relu, REAL, "add"),
+    "ShiftLeft": Operation(np.left_shift, WHOLE, "add"),
+    "ShiftRight": Operation(np.right_shift, WHOLE, "add"),
+    "Abs": Operation(np.abs, REAL, "add"),
+    "Relu": Operation(_relu, (*REAL, int32), "add"),
+    "Not": Operation(np.invert, WHOLE, "add", bitwise=True),
+    "Reciprocal": Operation(np.reciprocal, REAL, "add"),
+    "Rsqrt": Operation(_rsqrt, REAL, "add"),
+    "Sqrt": Operation(np.sqrt, REAL, "exp"),
+    "Exp": Operation(np.exp, REAL, "exp"),
+    "Ln": Operation(np.log, REAL, "exp"),
+    "Duplicate": Operation(np.asarray, MOVABLE, "copy"),
+}
+
+
+class Map(VectorInstruction):
+    """Applies a function to the sources' lanes, and to a scalar if there is one."""
+
+    def __init__(
+        self, name: str, operation: Operation, dtype: DType, lanes: Lanes, scalar: Scalar | None
+    ) -> None:
+        super().__init__(name, operation.unit, dtype.size, lanes)
+        self.operation, self.dtype, self.scalar = operation, dtype, scalar
+        # The one overlap that the hardware allows: every repeat accumulates into src1.
+        self.may_overlap = (
+            len(self.reads) == 2
+            and lanes.repeats > 1
+            and self.reads[1].memory is self.writes[0].memory
+            and any(each.dims and not each.dims[0][1] for each in (self.reads[1], self.writes[0]))
+        )
+
+    def execute(self, machine: Machine) -> None:
+        if not self.may_overlap:
+            self._apply(machine, self.lanes.regions)
+            return
+        for repeat in range(self.lanes.repeats):
+            self._apply(machine, [_one_repeat(each, repeat) for each in self.lanes.regions])
+
+    def _apply(self, machine: Machine, regions: Sequence[Region]) -> None:
+        dst, *sources = regions
+        parts = [machine.read(region, self.dtype.numpy) for region in sources]
+        if self.scalar is not None:
+            parts.append(scalar_data(machine, self.scalar, self.dtype, dst))
+        values = self.operation.function(*[part.values for part in parts])
+        undefined = any_undefined(*parts)
+        if self.operation.bitwise and undefined is not None:
+            masks = [part.undefined for part in parts if part.undefined is not None]
+            undefined = masks[0] | masks[-1]
+        machine.write(dst, Data(values, undefined))
+
+
+def _one_repeat(region: Region, repeat: int) -> Region:
+    start = region.start + repeat * region.dims[0][1]
+    return Region(region.memory, start, region.run_bytes, (), region.table)
+
+
+class Count(VectorInstruction):
+    """Fills lanes with `first`, `first` + `step`, and so on."""
+
+    def __init__(self, dtype: DType, lanes: Lanes, first: Scalar, step: float) -> None:
+        super().__init__("CreateVecIndex", "add", dtype.size, lanes)
+        self.dtype, self.first, self.step = dtype, first, step
+
+    def execute(self, machine: Machine) -> None:
+        (dst,) = self.writes
+        if self.lanes.active is None:
+            numbers = np.arange(dst.size_bytes // self.dtype.size)
+        else:
+            repeats = np.arange(self.lanes.repeats)[:, None]
+            numbers = repeats * self.lanes.per_repeat + np.array(self.lanes.active)
+        first = scalar_data(machine, self.first, self.dtype, dst)
+        values = first.values + numbers.reshape(*dst.run_offsets().shape, -1) * float(self.step)
+        machine.write(dst, Data(values.astype(self.dtype.numpy), first.undefined))
+
+
+class Elementwise(Vectors):
+    """Each call ends in `count`, or in `mask, repeatTime` and its repeat parameters."""
+
+    def Elementwise(
+        self,
+        name: str,
+        operands: Sequence[LocalTensor],
+        extent: Extent,
+        scalar: Scalar | None = None,
+    ) -> None:
+        """Any operation of the table by name, such as "Ln". The first operand is the result."""
+        operation, dtype = OPERATIONS[name], operands[0].dtype
+        self._require_dtype(name, dtype, operation.dtypes)
+        if any(view.dtype is not dtype for view in operands):
+            self._flaw("param-range", f"the operands of {name} differ in type", fix="cast first")
+        self._emit_vector(Map(name, operation, dtype, self._lanes(operands, extent), scalar))
+
+    def Add(self, dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, *extent: Any) -> None:
+        self.Elementwise("Add", (dst, src0, src1), extent)
+
+    def Sub(self, dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, *extent: Any) -> None:
+        self.Elementwise("Sub", (dst, src0, src1), extent)
+
+    def Mul(self, dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, *extent: Any) -> None:
+        self.Elementwise("Mul", (dst, src0, src1), extent)
+
+    def Div(self, dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, *extent: Any) -> None:
+        self.Elementwise("Div", (dst, src0, src1), extent)
+
+    def Max(self, dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, *extent: Any) -> None:
+        self.Elementwise("Max", (dst, src0, src1), extent)
+
+    def Min(self, dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, *extent: Any) -> None:
+        self.Elementwise("Min", (dst, src0, src1), extent)
+
+    def Adds(self, dst: LocalTensor, src: LocalTensor, scalar: Scalar, *extent: Any) -> None:
+        self.Elementwise("Adds", (dst, src), extent, scalar)
+
+    def Muls(self, dst: LocalTensor, src: LocalTensor, scalar: Scalar, *extent: Any) -> None:
+        self.Elementwise("Muls", (dst, src), extent, scalar)
+
+    def Abs(self, dst: LocalTensor, src: LocalTensor, *extent: Any) -> None:
+        self.Elementwise("Abs", (dst, src), extent)
+
+    def Sqrt(self, dst: LocalTensor, src: LocalTensor, *extent: Any) -> None:
+        self.Elementwise("Sqrt", (dst, src), extent)
+
+    def Exp(self, dst: LocalTensor, src: LocalTensor, *extent: Any) -> None:
+        self.Elementwise("Exp", (dst, src), extent)
+
+    def Duplicate(self, dst: LocalTensor, scalar: Scalar, *extent: Any) -> None:
+        self.Elementwise("Duplicate", (dst,), extent, scalar)
+
+    def CreateVecIndex(
+        self, dst: LocalTensor, first: float | Affine, *extent: Any, step: float = 1
+    ) -> None:
+        """Counts up from `first`. The scalar unit seeds the first block, so it writes too."""
+        self._require_dtype("CreateVecIndex", dst.dtype, ARITHMETIC)
+        lanes = self._lanes((dst,), extent)
+        if lanes.regions[0].reach_bytes and (lanes.active is None or lanes.active[0] == 0):
+            self._emit(Store(dst, first))
+            for wait in (False, True):
+                self._emit(Flag((Pipe.S, Pipe.V), LIBRARY_EVENT_ID, wait=wait))
+        self._emit_vector(Count(dst.dtype, lanes, first, step))
+        self._emit(Barrier(Pipe.V))

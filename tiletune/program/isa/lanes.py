@@ -1,0 +1,191 @@
+"""How vector instructions address their operands: by count, or by mask, repeat and strides."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from tiletune.ground.arith import BLOCK_BYTES, INT32, REPEAT_BYTES, UINT8, UINT16, ceil_div
+from tiletune.program.index import Int
+from tiletune.program.memory import Region
+from tiletune.program.nodes import Instruction, Pipe
+from tiletune.program.recorder import Recorder
+from tiletune.program.tensors import View
+
+BLOCKS_PER_REPEAT = REPEAT_BYTES // BLOCK_BYTES
+
+Mask = Int | tuple[int, int] | None
+"""How many lanes are active, or two words with a bit for each. None is the mask register."""
+
+Extent = tuple[Any, ...]
+"""The last arguments of a vector call: `count`, or `mask, repeatTime` and repeat parameters."""
+
+
+class BinaryRepeatParams(NamedTuple):
+    """Pitches in blocks."""
+
+    dstBlkStride: Int = 1
+    src0BlkStride: Int = 1
+    src1BlkStride: Int = 1
+    dstRepStride: Int = 8
+    src0RepStride: Int = 8
+    src1RepStride: Int = 8
+
+
+class UnaryRepeatParams(NamedTuple):
+    """Pitches in blocks. Duplicate and CreateVecIndex use the two `dst` ones."""
+
+    dstBlkStride: Int = 1
+    srcBlkStride: Int = 1
+    dstRepStride: Int = 8
+    srcRepStride: Int = 8
+
+
+class CopyRepeatParams(NamedTuple):
+    """Pitches in blocks: between blocks, and between repeats."""
+
+    dstStride: Int = 1
+    srcStride: Int = 1
+    dstRepeatSize: Int = 8
+    srcRepeatSize: Int = 8
+
+
+class Lanes(NamedTuple):
+    """The operands' regions, all of one shape. `active` lists the lanes of a masked repeat."""
+
+    regions: tuple[Region, ...]
+    repeats: int
+    block_strides: tuple[int, ...]
+    active: Sequence[int] | None = None
+    per_repeat: int = 0
+
+
+class VectorInstruction(Instruction):
+    """`unit` names its row in a chip's timing table. The first operand is the destination."""
+
+    kind, pipe = "vector", Pipe.V
+
+    def __init__(self, name: str, unit: str, element_bytes: int, lanes: Lanes) -> None:
+        self.name, self.unit, self.element_bytes, self.lanes = name, unit, element_bytes, lanes
+        self.writes, self.reads = lanes.regions[:1], lanes.regions[1:]
+
+    def describe(self) -> str:
+        return f"{self.name} of {self.lanes.repeats} repeats"
+
+
+def _region(view: View, lanes: Sequence[int], repeats: int, strides: tuple[int, int]) -> Region:
+    per_block = BLOCK_BYTES // view.dtype.size
+    block_bytes, repeat_bytes = (BLOCK_BYTES * stride for stride in strides)
+    table = [n // per_block * block_bytes + n % per_block * view.dtype.size for n in lanes]
+    return Region(
+        view.memory, view.start, view.dtype.size, ((repeats, repeat_bytes),), tuple(table)
+    )
+
+
+class Vectors(Recorder):
+    _mask: Int | tuple[int, int] | None = None
+    _mask_counts = False
+
+    def SetVectorMask(self, mask: Int | tuple[int, int]) -> None:
+        """The mask of later calls whose own is None."""
+        self._mask = mask
+
+    def SetMaskCount(self) -> None:
+        """Makes the mask an element count; repeatTime is then ignored."""
+        self._mask_counts = True
+
+    def SetMaskNorm(self) -> None:
+        self._mask_counts = False
+
+    def ResetMask(self) -> None:
+        self._mask = None
+
+    def _lanes(self, operands: Sequence[View], extent: Extent) -> Lanes:
+        per_repeat = REPEAT_BYTES // max([view.dtype.size for view in operands])
+        if len(extent) == 1:
+            self._mask, self._mask_counts = None, False
+            return self._counted(operands, self._param("count", extent[0], INT32), per_repeat)
+        mask, repeat_time, *params = extent
+        strides = self._strides(params[0] if params else BinaryRepeatParams(), len(operands))
+        return self._masked(operands, mask, repeat_time, strides, per_repeat)
+
+    @staticmethod
+    def _counted(operands: Sequence[View], count: int, per_repeat: int) -> Lanes:
+        regions = tuple([view.region(count * view.dtype.size) for view in operands])
+        return Lanes(regions, ceil_div(count, per_repeat), (1,) * len(operands), None, per_repeat)
+
+    def _strides(self, params: Any, operand_count: int) -> list[tuple[int, int]]:
+        """For each operand its block and its repeat stride."""
+        block_type = UINT8 if isinstance(params, BinaryRepeatParams) else UINT16
+        repeat_type = UINT16 if isinstance(params, CopyRepeatParams) else UINT8
+        names, half = params._fields, len(params) // 2
+        return [
+            (
+                self._param(names[n], params[n], block_type),
+                self._param(names[half + n], params[half + n], repeat_type, 4095),
+            )
+            for n in range(operand_count)
+        ]
+
+    def _masked(
+        self,
+        operands: Sequence[View],
+        mask: Mask,
+        repeat_time: Int,
+        strides: Sequence[tuple[int, int]],
+        per_repeat: int,
+    ) -> Lanes:
+        if self._mask_counts:
+            return self._counted_by_mask(operands, mask, strides, per_repeat)
+        repeats = self._param("repeatTime", repeat_time, UINT8)
+        active = self._active_lanes(mask, per_repeat)
+        pairs = list(zip(operands, strides, strict=True))
+        if not active or (isinstance(active, range) and all(each[0] == 1 for each in strides)):
+            regions = [
+                view.region(len(active) * view.dtype.size, (repeats, BLOCK_BYTES * stride[1]))
+                for view, stride in pairs
+            ]
+        else:
+            regions = [_region(view, active, repeats, stride) for view, stride in pairs]
+        return Lanes(
+            tuple(regions), repeats, tuple(each[0] for each in strides), active, per_repeat
+        )
+
+    def _counted_by_mask(
+        self,
+        operands: Sequence[View],
+        mask: Mask,
+        strides: Sequence[tuple[int, int]],
+        per_repeat: int,
+    ) -> Lanes:
+        given = self._mask if mask is None else mask
+        count = self._param("count", given[0] if isinstance(given, tuple) else given or 0, INT32)
+        pairs = list(zip(operands, strides, strict=True))
+        if not count or all(
+            stride == (1, per_repeat * view.dtype.size // BLOCK_BYTES) for view, stride in pairs
+        ):
+            return self._counted(operands, count, per_repeat)
+        repeats = ceil_div(count, per_repeat)
+        regions = []
+        for view, stride in pairs:
+            offsets = _region(view, range(per_repeat), repeats, stride).run_offsets().ravel()
+            table = tuple(offsets[:count].tolist())
+            regions.append(Region(view.memory, view.start, view.dtype.size, (), table))
+        return Lanes(tuple(regions), repeats, tuple(each[0] for each in strides), None, per_repeat)
+
+    def _active_lanes(self, mask: Mask, per_repeat: int) -> Sequence[int]:
+        if mask is None:
+            if self._mask is None:
+                return range(per_repeat)
+            mask = self._mask
+        self._mask = mask
+        if not isinstance(mask, tuple):
+            return range(min(self._param("mask", mask, INT32, per_repeat), per_repeat))
+        bits = mask[0] | mask[1] << 64
+        if bits >> per_repeat:
+            self._flaw("param-range", f"the mask has bits beyond the {per_repeat} lanes")
+        lanes = [lane for lane in range(per_repeat) if bits >> lane & 1]
+        return lanes if lanes != list(range(len(lanes))) else range(len(lanes))
+
+    def _emit_vector(self, instruction: VectorInstruction) -> None:
+        if instruction.lanes.block_strides[0] == 0 and instruction.writes[0].runs > 1:
+            self._flaw("param-range", "a destination block stride of 0 is undefined")
+        self._emit(instruction)

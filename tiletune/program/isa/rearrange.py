@@ -1,0 +1,152 @@
+"""Vector instructions that only rearrange: Copy, Brcb, Gather and the 16 x 16 Transpose."""
+
+from typing import Any
+
+import numpy as np
+
+from tiletune.ground.arith import BLOCK_BYTES, REPEAT_BYTES, UINT8, UINT16, UINT32
+from tiletune.ground.dtypes import Array, DType, float16, int16, uint16
+from tiletune.program.index import Int, extremes
+from tiletune.program.isa.elementwise import MOVABLE
+from tiletune.program.isa.lanes import (
+    BLOCKS_PER_REPEAT,
+    CopyRepeatParams,
+    Lanes,
+    Mask,
+    VectorInstruction,
+    Vectors,
+)
+from tiletune.program.nodes import Data, Machine
+from tiletune.program.tensors import LocalTensor
+
+
+class VectorCopy(VectorInstruction):
+    """Copies lanes. A source run of one element fills the whole destination run."""
+
+    only_moves = True
+
+    def __init__(self, name: str, unit: str, dtype: DType, lanes: Lanes) -> None:
+        super().__init__(name, unit, dtype.size, lanes)
+        self.dtype = dtype
+
+    def execute(self, machine: Machine) -> None:
+        machine.write(self.writes[0], machine.read(self.reads[0], self.dtype.bits))
+
+
+def take_along_last(table: Array, positions: Array, axes: int = 1) -> Array:
+    """`table[..., positions]` over the last `axes` of `positions`; leading axes broadcast."""
+    if table.size == table.shape[-1]:
+        return table.reshape(-1).take(positions)
+    rows = np.arange(table.size // table.shape[-1]).reshape(*table.shape[:-1], *[1] * axes)
+    return np.asarray(table.reshape(-1).take(positions + rows * table.shape[-1]))
+
+
+class VectorGather(VectorInstruction):
+    may_overlap = True  # the source is all that an offset can reach
+
+    def __init__(self, dtype: DType, lanes: Lanes) -> None:
+        super().__init__("Gather", "gather", dtype.size, lanes)
+        self.dtype = dtype
+
+    def execute(self, machine: Machine) -> None:
+        offsets_region, source = self.reads
+        offsets, undefined = machine.read(offsets_region, np.dtype(np.uint32))
+        if undefined is not None:
+            machine.fault("uninitialized", "Gather is given an undefined offset")
+            offsets = np.where(undefined, 0, offsets)
+        if np.bitwise_or.reduce(offsets, None) % self.dtype.size:
+            machine.fault("misaligned", "Gather is given a byte offset that splits an element")
+        if (highest := int(offsets.max())) + self.dtype.size > source.run_bytes:
+            limit = f"only {source.run_bytes} B of {source.memory.home.name} follow its source"
+            machine.fault("bad-index", f"Gather is given the byte offset {highest}, but {limit}")
+            return
+        table = machine.read(source, self.dtype.bits)
+        positions = offsets >> self.dtype.size // 2
+        axes = len(offsets_region.dims) + bool(offsets_region.table) + 1
+        result = [
+            None if part is None else take_along_last(part, positions, axes) for part in table
+        ]
+        machine.write(self.writes[0], Data(*result))  # type: ignore[arg-type]
+
+
+class Rearrangements(Vectors):
+    def Copy(
+        self,
+        dst: LocalTensor,
+        src: LocalTensor,
+        mask: Mask,
+        repeatTime: Int,
+        params: CopyRepeatParams,
+    ) -> None:
+        self._require_dtype("Copy", dst.dtype, MOVABLE)
+        if not self._mask_counts:
+            lanes = self._lanes((dst, src), (mask, repeatTime, params))
+            self._emit_vector(VectorCopy("Copy", "copy", dst.dtype, lanes))
+            return
+        # In counter mode the count is that of each repeat.
+        (dst_block, dst_repeat), (src_block, src_repeat) = self._strides(params, 2)
+        strides = [(each, each * BLOCKS_PER_REPEAT) for each in (dst_block, src_block)]
+        per_block = BLOCK_BYTES // dst.dtype.size
+        for n in self.loop(self._param("repeatTime", repeatTime, UINT8)):
+            operands = dst[n * dst_repeat * per_block], src[n * src_repeat * per_block]
+            lanes = self._masked(operands, mask, 1, strides, per_block * BLOCKS_PER_REPEAT)
+            self._emit_vector(VectorCopy("Copy", "copy", dst.dtype, lanes))
+
+    def Brcb(
+        self,
+        dst: LocalTensor,
+        src: LocalTensor,
+        repeatTime: Int,
+        dstBlkStride: Int = 1,
+        dstRepStride: Int = 8,
+    ) -> None:
+        """Each repeat spreads eight values over eight blocks."""
+        self._require_dtype("Brcb", dst.dtype, MOVABLE)
+        repeats = self._param("repeatTime", repeatTime, UINT8)
+        block = self._param("dstBlkStride", dstBlkStride, UINT16)
+        repeat = self._param("dstRepStride", dstRepStride, UINT16)
+        size, eight = dst.dtype.size, BLOCKS_PER_REPEAT
+        regions = (
+            dst.region(BLOCK_BYTES, (repeats, BLOCK_BYTES * repeat), (eight, BLOCK_BYTES * block)),
+            src.region(size, (repeats, eight * size), (eight, size)),
+        )
+        self._emit_vector(
+            VectorCopy("Brcb", "copy", dst.dtype, Lanes(regions, repeats, (block, 1)))
+        )
+
+    def Transpose(self, dst: LocalTensor, src: LocalTensor) -> None:
+        """One 16 x 16 matrix of a 16-bit type."""
+        self._require_dtype("Transpose", dst.dtype, (float16, int16, uint16))
+        rows, columns = (16, BLOCK_BYTES), (16, 2)
+        regions = dst.region(2, rows, columns), src.region(2, columns, rows)
+        transpose = VectorCopy("Transpose", "transpose", dst.dtype, Lanes(regions, 1, (1, 1)))
+        transpose.may_overlap = True
+        self._emit_vector(transpose)
+
+    def Gather(
+        self, dst: LocalTensor, src: LocalTensor, offsets: LocalTensor, base: Int, *extent: Any
+    ) -> None:
+        """Offsets and `base` are bytes. Ends in `count`, or `mask, repeatTime, dstRepStride`."""
+        self._require_dtype("Gather", dst.dtype, MOVABLE)
+        per_repeat = REPEAT_BYTES // dst.dtype.size
+        if len(extent) > 1:
+            mask, repeats, dst_stride = extent
+            strides = [(1, self._param("dstRepStride", dst_stride, UINT16)), (1, per_repeat // 8)]
+            self._gather(
+                src, base, self._masked((dst, offsets), mask, repeats, strides, per_repeat)
+            )
+            return
+        whole, rest = divmod(self._param("count", extent[0], UINT32), per_repeat)
+        done = per_repeat * self._param(f"Gather's repeats, count / {per_repeat},", whole, UINT8)
+        for first, count in ((0, done), (whole * per_repeat, rest)):
+            if count or self._flaws:
+                operands = dst[first], offsets[first]
+                self._gather(src, base, self._counted(operands, count, per_repeat))
+
+    def _gather(self, src: LocalTensor, base: Int, lanes: Lanes) -> None:
+        source = LocalTensor(src.memory, src.dtype, src.start + base)
+        reachable_bytes = max(src.memory.size_bytes - extremes(source.start)[1], src.dtype.size)
+        gather = VectorGather(src.dtype, lanes)
+        gather.reads += (source.region(reachable_bytes),)
+        gather.unaligned = gather.reads[1:]
+        self._emit_vector(gather)

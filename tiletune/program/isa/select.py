@@ -1,0 +1,140 @@
+"""Compare and Select, which meet in a mask of one bit for each lane, lowest bit first."""
+
+from typing import Any
+
+import numpy as np
+
+from tiletune.ground.arith import ceil_div
+from tiletune.ground.dtypes import Array, DType, int32
+from tiletune.program.isa.elementwise import REAL
+from tiletune.program.isa.lanes import Lanes, VectorInstruction, Vectors
+from tiletune.program.isa.scalar import Scalar, scalar_data
+from tiletune.program.nodes import Data, Machine, any_undefined
+from tiletune.program.tensors import LocalTensor
+
+COMPARISONS = {
+    "LT": np.less,
+    "GT": np.greater,
+    "EQ": np.equal,
+    "LE": np.less_equal,
+    "GE": np.greater_equal,
+    "NE": np.not_equal,
+}
+_BYTE = np.dtype(np.uint8)
+
+
+class _Masked(VectorInstruction):
+    """Its last source may be a scalar."""
+
+    def __init__(self, name: str, dtype: DType, lanes: Lanes, scalar: Scalar | None) -> None:
+        super().__init__(name, "add", dtype.size, lanes)
+        self.dtype, self.scalar = dtype, scalar
+
+    def _sources(self, machine: Machine) -> list[Data]:
+        regions = self.reads[: 2 if self.scalar is None else 1]
+        parts = [machine.read(region, self.dtype.numpy) for region in regions]
+        if self.scalar is not None:
+            parts.append(scalar_data(machine, self.scalar, self.dtype, regions[0]))
+        return parts
+
+
+class Comparison(_Masked):
+    may_overlap = True
+    mode = "EQ"
+
+    def execute(self, machine: Machine) -> None:
+        first, second = self._sources(machine)
+        holds = COMPARISONS[self.mode](first.values, second.values)
+        axes = len(self.reads[0].dims) + bool(self.reads[0].table) + 1
+
+        def packed(flags: Array, fill: bool) -> Array:
+            flags = np.broadcast_to(flags, holds.shape).reshape(*holds.shape[:-axes], -1)
+            widths = [(0, 0)] * (flags.ndim - 1) + [(0, -flags.shape[-1] % 8)]
+            return np.packbits(np.pad(flags, widths, constant_values=fill), -1, bitorder="little")
+
+        undefined = any_undefined(first, second)
+        undefined = packed(np.asarray(False) if undefined is None else undefined, True)
+        machine.write(self.writes[0], Data(packed(holds, False), undefined))
+
+
+class Selection(_Masked):
+    bits_per_repeat = 0  # 0 where every repeat uses the same bits
+
+    def _bits(self, mask: Array) -> Array:
+        """The mask's bit for each lane, in the shape of the operands."""
+        bits = np.unpackbits(mask, -1, bitorder="little").view(bool)
+        dst, lanes = self.writes[0], self.lanes
+        if lanes.active is None:
+            count = dst.size_bytes // self.dtype.size
+            bits = bits[..., :count] if self.bits_per_repeat else bits[..., _cycle(count, lanes)]
+        else:
+            repeats = np.arange(lanes.repeats)[:, None]
+            bits = bits[..., repeats * self.bits_per_repeat + np.array(lanes.active)]
+        return bits[..., None] if dst.table else bits
+
+    def execute(self, machine: Machine) -> None:
+        first, second = self._sources(machine)
+        mask = machine.read(self.reads[-1], _BYTE)
+        picks = self._bits(mask.values)
+        undefined = None
+        if first.undefined is not None or second.undefined is not None:
+            flags = [
+                False if part.undefined is None else part.undefined != 0 for part in (first, second)
+            ]
+            undefined = np.where(picks, *flags)
+        if mask.undefined is not None:
+            undefined = self._bits(mask.undefined) | (False if undefined is None else undefined)
+        machine.write(self.writes[0], Data(np.where(picks, first.values, second.values), undefined))
+
+
+def _cycle(count: int, lanes: Lanes) -> Array:
+    return np.arange(count) % lanes.per_repeat
+
+
+class Selections(Vectors):
+    def Compare(
+        self,
+        dst: LocalTensor,
+        src0: LocalTensor,
+        src1: LocalTensor | Scalar,
+        mode: str,
+        *extent: Any,
+    ) -> None:
+        """Compare, or with a scalar CompareScalar. `mode` is a key of COMPARISONS."""
+        self._require_dtype("Compare", src0.dtype, (*REAL, int32) if mode == "EQ" else REAL)
+        sources, scalar = ((src0, src1), None) if isinstance(src1, LocalTensor) else ((src0,), src1)
+        if len(extent) > 1:  # this chip ignores the mask
+            extent = (256 // src0.dtype.size, *extent[1:])
+        lanes = self._lanes((src0, *sources), extent)
+        bits = dst.region(ceil_div(lanes.regions[1].size_bytes // src0.dtype.size, 8))
+        lanes = lanes._replace(
+            regions=(bits, *lanes.regions[1:]), block_strides=(1, *lanes.block_strides[1:])
+        )
+        comparison = Comparison("Compare", src0.dtype, lanes, scalar)
+        comparison.mode = mode
+        self._emit_vector(comparison)
+
+    def Select(
+        self,
+        dst: LocalTensor,
+        mask: LocalTensor,
+        src0: LocalTensor,
+        src1: LocalTensor | Scalar,
+        mode: int,
+        *extent: Any,
+    ) -> None:
+        """A set bit picks `src0`. Mode 0 uses the first repeat's bits in every repeat."""
+        self._require_dtype("Select", dst.dtype, REAL)
+        sources, scalar = ((src0, src1), None) if isinstance(src1, LocalTensor) else ((src0,), src1)
+        lanes = self._lanes((dst, *sources), extent)
+        if lanes.active is None:
+            bits = lanes.regions[0].size_bytes // dst.dtype.size
+        else:
+            last_lane = max(lanes.active, default=-1)
+            bits = max((lanes.repeats - 1) * lanes.per_repeat + last_lane + 1, 0)
+        selection = Selection("Select", dst.dtype, lanes, scalar)
+        selection.bits_per_repeat = lanes.per_repeat if mode else 0
+        selection.reads += (
+            mask.region(ceil_div(bits if mode else min(bits, lanes.per_repeat), 8)),
+        )
+        self._emit_vector(selection)

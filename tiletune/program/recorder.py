@@ -1,0 +1,127 @@
+"""Records steps and loops, and checks parameters as they are passed."""
+
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from types import FrameType
+
+from tiletune.ground.arith import CInt
+from tiletune.ground.dtypes import DType
+from tiletune.ground.findings import Finding, finding
+from tiletune.program.index import Affine, Index, Int
+from tiletune.program.nodes import Loop, Node, Step
+
+_BUILDER_FOLDER = str(Path(__file__).parent)
+
+
+def kernel_line(frame: FrameType | None) -> tuple[str, int]:
+    """The innermost line on the stack that is not the builder's own."""
+    while frame and frame.f_code.co_filename.startswith(_BUILDER_FOLDER):
+        frame = frame.f_back
+    return (frame.f_code.co_filename, frame.f_lineno) if frame else ("", 0)
+
+
+class Recorder:
+    def __init__(self, *, unroll: bool = False) -> None:
+        self._phases: list[list[Node]] = [[]]
+        self._body = self._phases[0]
+        self._open_loops: list[Loop] = []
+        self._flaws: list[Finding] = []
+        self._unroll = unroll
+
+    def loop(self, count: Int, *, period: int = 1) -> Iterator[Int]:
+        """Like `range(count)`, but passes that do the same are recorded once.
+
+        The body must not carry Python variables from one pass to the next. `period=2` records
+        passes in pairs, so that `i % 2` can pick a buffer or a flag without unrolling the loop.
+        """
+        return self._passes(int(count), period, independent=False)
+
+    def tiles(self, count: Int, *, period: int = 1) -> Iterator[Int]:
+        """A `loop` over pieces of output that can be computed without each other.
+
+        Findings name the tile, and a sampled run may leave tiles out.
+        """
+        return self._passes(int(count), period, independent=True)
+
+    def _passes(self, count: int, period: int, *, independent: bool) -> Iterator[Int]:
+        done = 0
+        while done < count:
+            width = period if count - done >= period else 1
+            index = Index(1 if self._unroll else (count - done) // width, len(self._open_loops) + 1)
+            number = Affine(done, {index: width}) if index.count > 1 else done
+            self._open(Loop(index, independent, number if independent and width == 1 else None))
+            depth = len(self._open_loops)
+            try:
+                if width == 1:
+                    yield number
+                else:
+                    for offset in range(width):
+                        tile = number + offset if independent else None
+                        self._open(Loop(Index(1, depth + 1), independent, tile))
+                        yield number + offset
+                        self._close(depth)
+            except GeneratorExit:  # a break
+                index.count = 1
+                raise
+            finally:
+                self._close(depth - 1)
+            done += index.count * width
+
+    def _open(self, loop: Loop) -> None:
+        self._body.append(loop)
+        self._open_loops.append(loop)
+        self._body = loop.body
+
+    def _close(self, depth: int) -> None:
+        del self._open_loops[depth:]
+        self._body = self._open_loops[-1].body if self._open_loops else self._phases[-1]
+
+    def _start_phase(self) -> None:
+        """No loop runs across phases: each open one is cut here, and goes on in the next."""
+        interrupted = self._open_loops[:]
+        self._phases.append([])
+        self._close(0)
+        for loop in interrupted:
+            loop.index.count = 1
+            loop.independent = False
+            self._open(Loop(loop.index, False, loop.tile))
+
+    def _emit(self, step: Step) -> None:
+        step.source = self._source()
+        if self._flaws:
+            step.flaws, self._flaws = self._flaws, []
+        self._body.append(step)
+
+    def _source(self) -> tuple[str, int]:
+        return kernel_line(sys._getframe(3))
+
+    def _flaw(self, code: str, message: str, *, warning: bool = False, fix: str = "") -> None:
+        """Notes a fault on the next step."""
+        self._flaws.append(finding(code, message, warning=warning, fix=fix))
+
+    def _param(
+        self, name: str, given: Int, c_type: CInt, limit: int | None = None, *, used: bool = True
+    ) -> int:
+        """A parameter as the instruction gets it: cut to its C type, and at most `limit`."""
+        value = int(given)
+        if not 0 <= value <= c_type.high:
+            kept = c_type.wrap(value)
+            if kept != value:
+                effect = "" if used else ", with no effect here"
+                message = f"{name} = {value} does not fit its {c_type.name} and wraps to {kept}"
+                self._flaw("narrowing", message + effect, warning=not used)
+            if kept < 0:
+                self._flaw("param-range", f"{name} = {kept} is negative")
+            value = max(kept, 0)
+        if limit is not None and value > limit:
+            self._flaw("param-range", f"{name} = {value} is above its limit of {limit}")
+        return value
+
+    def _require_dtype(self, name: str, dtype: DType, allowed: tuple[DType, ...]) -> None:
+        if dtype not in allowed:
+            self._flaw(
+                "param-range",
+                f"{name} does not take {dtype} on this chip, only {', '.join(map(str, allowed))}",
+                fix="cast to one of those types first",
+            )
