@@ -1,0 +1,158 @@
+"""Each instruction's parameters, bounds and alignment, taken at the extremes of its loops."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from tiletune.ground.arith import REPEAT_BYTES
+from tiletune.ground.findings import Finding, Folder, finding
+from tiletune.program.index import (
+    Affine,
+    Index,
+    depends_on_data,
+    evaluate,
+    extremes,
+    first_above,
+    first_value,
+    steps,
+)
+from tiletune.program.isa.lanes import VectorInstruction
+from tiletune.program.isa.trans5hd import Trans5HD
+from tiletune.program.memory import Region, Tensor, first_shared_byte
+from tiletune.program.nodes import Instruction, Program, Site
+
+
+def check_operands(program: Program) -> list[Finding]:
+    folder = Folder()
+    for site in program.sites:
+        step = site.step
+        for flaw in step.flaws:
+            placed = replace(flaw, where=(site.where(),), count=site.runs)
+            folder.add(placed, flaw.message.partition(" =")[0])
+        if not isinstance(step, Instruction):
+            continue
+        for region in step.reads + step.writes:
+            low, high = extremes(region.start)
+            leaves = low < 0 or high + region.reach_bytes > region.memory.size_bytes
+            if leaves and region.reach_bytes and not depends_on_data(region.start):
+                folder.add(_out_of_bounds(region, step, site), _subject(region))
+            if region.memory.on_chip and (fault := _misaligned(region, step, site)):
+                folder.add(fault)
+        if step.writes and not step.may_overlap:
+            for region in step.reads:
+                if region.memory is step.writes[0].memory and _clobbers(step, region):
+                    folder.add(_overlap(region, site), step.name)
+    return folder.findings
+
+
+def _subject(region: Region) -> object:
+    """A tile that is too large overflows every buffer, which is one fault."""
+    return None if region.memory.on_chip else region.memory
+
+
+def _out_of_bounds(region: Region, step: Instruction, site: Site) -> Finding:
+    memory, name = region.memory, region.memory.home.name
+    verb = "writes" if region in step.writes else "reads"
+    code = "ub-overflow" if memory.on_chip else "gm-out-of-bounds"
+    low, high = extremes(region.start)
+    if low < 0:
+        env = first_above(-region.start, 0)
+        message = f"the kernel {verb} {-evaluate(region.start, env)} B before the start of {name}"
+        return finding(code, message, site.where(env))
+    env = first_above(region.start, memory.size_bytes - region.reach_bytes)
+    end_bytes = high + region.reach_bytes
+    if isinstance(memory, Tensor):
+        excess = f"{end_bytes - memory.size_bytes} B past the end of {name}"
+        message = f"the kernel {verb} up to {excess}, which has {memory.size_bytes} B"
+    else:
+        holder = f"each {name} buffer" if memory.home.slots > 1 else name
+        message = f"a tile needs {end_bytes} B, but {holder} holds {memory.size_bytes} B"
+    moving = steps(region.start)
+    alike = site.runs // int(np.prod([index.count for index in moving], dtype=object))
+    return finding(code, message, site.where(env), count=alike)
+
+
+def _misaligned(region: Region, step: Instruction, site: Site) -> Finding | None:
+    boundary, start = step.align_bytes, region.start
+    env: dict[Index, int] | None = None
+    if first_value(start) % boundary:
+        env = {}
+    elif isinstance(start, Affine):
+        env = next(({i: 1} for i, pitch in steps(start).items() if pitch % boundary), None)
+    stray = 0
+    if env is None and isinstance(step, Trans5HD):
+        stray = next((offset for offset in region.table if offset % boundary), 0)
+    if (env is None and not stray) or region in step.unaligned:
+        return None
+    offset = evaluate(start, env or {}) + stray
+    name = region.memory.home.name
+    message = f"an operand starts {offset} B into {name}, off the {boundary} B boundary"
+    return finding("misaligned", message, site.where(env), count=site.runs)
+
+
+def _clobbers(step: Instruction, source: Region) -> bool:
+    """Whether the instruction overwrites source bytes that it has yet to read."""
+    target = step.writes[0]
+    gap = source.start - target.start
+    if depends_on_data(gap):
+        return False
+    for gap_bytes in set(extremes(gap)):
+        in_place = not gap_bytes and source.pattern == target.pattern
+        if in_place and step.kind != "trans5hd" and all(pitch for _, pitch in target.dims):
+            continue
+        if first_shared_byte(source, gap_bytes, target, 0) is None:
+            continue
+        if not isinstance(step, VectorInstruction | Trans5HD):
+            return True
+        if _repeats_clash(step, source, gap_bytes):
+            return True
+    return False
+
+
+def _repeats_clash(step: VectorInstruction | Trans5HD, source: Region, gap_bytes: int) -> bool:
+    """A repeat's operands must be the same or apart, and none may read an earlier one's result."""
+    target = step.writes[0]
+    repeats = step.repeats if isinstance(step, Trans5HD) else step.lanes.repeats
+
+    def bytes_by_repeat(region: Region, start: int) -> list[np.ndarray]:
+        flat = (region.run_offsets()[..., None] + np.arange(region.run_bytes)).ravel() + start
+        if region.dims:
+            return list(flat.reshape(repeats, -1))
+        width = REPEAT_BYTES * region.size_bytes // max(source.size_bytes, target.size_bytes)
+        return np.split(flat, range(width, flat.size, width))
+
+    base = max(-gap_bytes, 0)
+    written = np.zeros(base + max(gap_bytes + source.reach_bytes, target.reach_bytes), bool)
+    reads, writes = bytes_by_repeat(source, base + gap_bytes), bytes_by_repeat(target, base)
+    for read, write in zip(reads, writes, strict=False):
+        if written[read].any():
+            return True
+        written[write] = True
+        shared = written[read]
+        if shared.any() and not shared.all() and read.size == write.size:
+            return True
+    return False
+
+
+def _overlap(region: Region, site: Site) -> Finding:
+    return finding(
+        "race",
+        f"the source and the destination overlap in {region.memory.home.name}",
+        site.where(),
+        fix="give the destination its own bytes, or make the two exactly the same",
+        count=site.runs,
+    )
+
+
+def check_coverage(program: Program) -> Iterator[Finding]:
+    """Fewer bytes stored than an output has: no need to run anything."""
+    stored = {tensor: 0 for tensor in program.tensors if tensor.role == "output"}
+    for instruction, site in program.instructions():
+        for region in instruction.writes:
+            if isinstance(region.memory, Tensor) and region.memory in stored:
+                stored[region.memory] += region.size_bytes * site.runs
+    for tensor, stored_bytes in stored.items():
+        if stored_bytes < tensor.size_bytes:
+            counts = f"{stored_bytes} B of {tensor.name}, which has {tensor.size_bytes} B"
+            yield finding("unwritten-output", f"the cores together store only {counts}")

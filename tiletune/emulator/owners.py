@@ -1,0 +1,83 @@
+"""Which core has touched which bytes of a tensor since the last all-core barrier."""
+
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from tiletune.emulator import planes
+from tiletune.ground.dtypes import Array
+from tiletune.program.memory import Region, Tensor
+
+Access = Literal["reads", "writes", "atomically updates"]
+
+CACHE_LINE_BYTES = 64
+
+_STAMP = np.dtype(np.uint16)
+_FIRST_STAMP = 65535  # cores run in ascending order, so an earlier core has the greater stamp
+
+
+class Clash(NamedTuple):
+    """What an earlier core did to a byte that this one touches."""
+
+    access: Access
+    core: int
+    offset_bytes: int
+
+
+class Owners:
+    def __init__(self, tensor: Tensor, granule_bytes: int) -> None:
+        self._tensor, self._granule_bytes = tensor, granule_bytes
+        self._cells = tensor.size_bytes // granule_bytes
+        self._stamps: dict[Access, Array] = {}
+        self._written = np.zeros(self._cells, bool)
+        self.dirty_lines: dict[int, int] = {}  # the core whose data cache holds each, by offset
+
+    def touch(self, region: Region, start: int, access: Access, core: int) -> Clash | None:
+        if start < 0 or start + region.reach_bytes > self._tensor.size_bytes:
+            return self._touch_inside(region, start, access, core)
+        if access not in self._stamps:
+            self._stamps[access] = np.zeros(self._cells, _STAMP)
+        cells = planes.in_granules(region, self._granule_bytes, _STAMP.itemsize)
+        first_cell = start // self._granule_bytes * _STAMP.itemsize
+        stamp, clash = _FIRST_STAMP - core, None
+        for earlier, plane in self._stamps.items():
+            stamps = planes.read(plane, cells, first_cell, _STAMP)
+            if (earlier != access or access == "writes") and stamps.max() > stamp:
+                *run, cell = np.unravel_index((stamps > stamp).argmax(), stamps.shape)
+                offset = start + region.run_offsets()[tuple(run)] + cell * self._granule_bytes
+                clash = Clash(earlier, _FIRST_STAMP - int(stamps[(*run, cell)]), int(offset))
+            if earlier == access:
+                np.maximum(stamps, stamp, out=stamps)
+        return clash
+
+    def _touch_inside(self, region: Region, start: int, access: Access, core: int) -> Clash | None:
+        clash = None
+        for offset in (region.run_offsets().ravel() + start).tolist():
+            low, high = max(offset, 0), min(offset + region.run_bytes, self._tensor.size_bytes)
+            if low < high:
+                clash = self.touch(Region(self._tensor, 0, high - low), low, access, core) or clash
+        return clash
+
+    def other_writer_of_line(self, line_offset: int, core: int) -> int | None:
+        """A core other than `core` that has written into this cache line."""
+        first, last = (
+            each // self._granule_bytes
+            for each in (line_offset, line_offset + CACHE_LINE_BYTES - 1)
+        )
+        for access, plane in self._stamps.items():
+            others = set(plane[first : last + 1].tolist()) - {0, _FIRST_STAMP - core}
+            if others and access != "reads":
+                return _FIRST_STAMP - int(max(others))
+        return None
+
+    def barrier(self) -> None:
+        if "writes" in self._stamps:
+            self._written |= self._stamps["writes"] != 0
+        self._stamps.clear()
+
+    def unwritten(self) -> Array | None:
+        """For each element, whether some of it was never written. Call `barrier` first."""
+        if self._written.all():
+            return None
+        by_byte = np.repeat(~self._written, self._granule_bytes)
+        return np.asarray(by_byte.view(self._tensor.dtype.bits) != 0)

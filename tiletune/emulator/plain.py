@@ -1,0 +1,221 @@
+"""The definition of what a Program does: each core in turn, one instruction at a time."""
+
+from collections.abc import Mapping
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from tiletune.emulator import planes
+from tiletune.emulator.locate import stores_to
+from tiletune.emulator.owners import CACHE_LINE_BYTES, Access, Clash, Owners
+from tiletune.emulator.stores import Computed, Dense, Logged, ValuesAt, Written
+from tiletune.ground.dtypes import Array
+from tiletune.ground.findings import Finding, Folder, finding
+from tiletune.program.index import Index, depends_on_data, evaluate
+from tiletune.program.memory import Region, Tensor
+from tiletune.program.nodes import (
+    Body,
+    CoreGroup,
+    Data,
+    Instruction,
+    Loop,
+    Pipe,
+    Program,
+    QueueCall,
+    Step,
+    any_undefined,
+    ub_bytes,
+)
+from tiletune.program.queues import Queues
+
+Inputs = Mapping[str, Array | ValuesAt]
+
+
+def passes(index: Index, sampled: bool) -> range:
+    """All passes of a loop, or its first and its last."""
+    return range(0, index.count, max(index.count - 1, 1) if sampled else 1)
+
+
+def flat_bytes(values: Array) -> Array:
+    return np.ascontiguousarray(values).reshape(-1).view(np.uint8)
+
+
+class GlobalMemory:
+    """The tensors, and what the cores have done to them."""
+
+    def __init__(self, tensors: list[Tensor], inputs: Inputs, sampled: bool = False) -> None:
+        self.stores = {each: self._store(each, inputs.get(each.name), sampled) for each in tensors}
+        self.owners: dict[Tensor, Owners] = {}
+
+    @staticmethod
+    def _store(
+        tensor: Tensor, given: Array | ValuesAt | None, sampled: bool
+    ) -> Dense | Computed | Logged:
+        if given is None:
+            return (
+                Logged(tensor) if sampled and tensor.is_result else Dense.fresh(tensor.size_bytes)
+            )
+        return Computed(tensor, given) if callable(given) else Dense(flat_bytes(given), None)
+
+    def written(self, tensor: Tensor) -> Written:
+        store = self.stores[tensor]
+        assert isinstance(store, Dense)
+        bits = tensor.dtype.bits
+        unwritten = self.owners[tensor].unwritten() if tensor.role == "output" else None
+        undefined = None
+        if store.undefined is not None and store.undefined.any():
+            undefined = store.undefined.view(bits) != 0
+        return Written(store.values.view(bits), None, undefined, unwritten)
+
+
+class CoreMachine:
+    """One core: its UB, its queues and its place in the loops."""
+
+    def __init__(
+        self, memory: GlobalMemory, number: int, ub_size_bytes: int, sampled: bool = False
+    ) -> None:
+        self.env: dict[Index, Any] = {}
+        self.registers: dict[object, Data] = {}
+        self.faults: dict[tuple[str, object], tuple[Finding, Step, dict[Index, Any]]] = {}
+        self.number = number
+        self._memory, self._sampled = memory, sampled
+        self._ub = Dense.fresh(ub_size_bytes)
+        self._queues: Queues[None] = Queues()
+        self._step: Step = Step()
+
+    def run(self, body: Body) -> None:
+        for node in body:
+            if isinstance(node, Instruction):
+                if all(region.reach_bytes for region in node.writes + node.reads):
+                    self._step = node
+                    node.execute(self)
+            elif isinstance(node, Loop):
+                for number in passes(node.index, self._sampled and node.independent):
+                    self.env[node.index] = number
+                    self.run(node.body)
+            elif isinstance(node, QueueCall):
+                self._queues.apply(node, None)
+                if node.name == "AllocTensor":
+                    assert self._ub.undefined is not None
+                    address = self._queues.address(node.lease)
+                    self._ub.undefined[address : address + node.lease.size_bytes] = planes.UNDEFINED
+
+    def fault(self, code: str, message: str, *where: str, fix: str = "") -> None:
+        found = finding(code, message, *where, fix=fix)
+        self.faults.setdefault((code, None), (found, self._step, dict(self.env)))
+
+    def read(self, region: Region, dtype: np.dtype[Any]) -> Data:
+        store, start = self._place(region, "reads")
+        return store.read(region, start, dtype)
+
+    def write(self, region: Region, data: Data) -> None:
+        store, start = self._place(region, "writes")
+        store.write(region, start, data)
+
+    def combine(self, region: Region, data: Data, operation: str) -> None:
+        store, start = self._place(region, "atomically updates")
+        old = store.read(region, start, data.values.dtype)
+        values = planes.COMBINERS[operation](old.values, data.values)
+        store.write(region, start, Data(values, any_undefined(old, data)))
+
+    def _place(self, region: Region, access: Access) -> tuple[Dense | Computed | Logged, int]:
+        memory, start = region.memory, evaluate(region.start, self.env)
+        if not 0 <= start <= memory.size_bytes - region.reach_bytes and depends_on_data(
+            region.start
+        ):
+            code = "ub-overflow" if memory.on_chip else "gm-out-of-bounds"
+            place = f"byte {start} of {memory.home.name}, which has {memory.size_bytes} B"
+            self.fault(
+                code, f"an offset from data {access} at {place}", fix="check the index first"
+            )
+        if not isinstance(memory, Tensor):
+            return self._ub, start + self._queues.address(memory)
+        store = self._memory.stores[memory]
+        if isinstance(store, Logged):
+            store.core = self.number
+        elif owners := self._memory.owners.get(memory):
+            if clash := owners.touch(region, start, access, self.number):
+                self._report_clash(memory, access, clash)
+            if (
+                access == "writes"
+                and isinstance(self._step, Instruction)
+                and self._step.pipe == Pipe.S
+            ):
+                self._dirty_line(memory, owners, start - start % CACHE_LINE_BYTES)
+        return store, start
+
+    def _report_clash(self, tensor: Tensor, access: Access, clash: Clash) -> None:
+        element = tensor.element_at(clash.offset_bytes)
+        both = f"core {clash.core} {clash.access} {element} and core {self.number} {access} it"
+        if "reads" in (access, clash.access):
+            self.fault("race", f"{both}, in no fixed order", fix="put a SyncAll between the two")
+        else:
+            self.fault("core-overlap", f"{both} too, in no fixed order")
+
+    def _dirty_line(self, tensor: Tensor, owners: Owners, line_offset: int) -> None:
+        if 0 <= line_offset < tensor.size_bytes:
+            owners.dirty_lines[line_offset] = self.number
+
+
+def shared_line_findings(tensor: Tensor, owners: Owners) -> list[Finding]:
+    """A data cache writes back whole lines, and with them stale copies of other cores' bytes."""
+    folder = Folder()
+    for line_offset, core in owners.dirty_lines.items():
+        if (other := owners.other_writer_of_line(line_offset, core)) is not None:
+            line = f"the {CACHE_LINE_BYTES} B cache line at {tensor.element_at(line_offset)}"
+            message = f"core {core} has SetValue write into {line}, which core {other} writes too"
+            fix = "give each core whole 64 B lines, or store through the UB with DataCopyPad"
+            folder.add(finding("core-overlap", message, fix=fix))
+    owners.dirty_lines.clear()
+    return folder.findings
+
+
+def run_plain(
+    program: Program, inputs: Inputs, sampled: bool = False
+) -> tuple[dict[Tensor, Written], list[Finding]]:
+    """Outputs and faults. `sampled` runs only the first and last tile and core of a kind."""
+    memory = GlobalMemory(list(program.tensors), inputs, sampled)
+    stored = {region.memory for each, _ in program.instructions() for region in each.writes}
+    for tensor, store in memory.stores.items():
+        if isinstance(store, Dense) and (tensor in stored or tensor.is_result):
+            memory.owners[tensor] = Owners(tensor, planes.granule_bytes(program, tensor))
+    folder = Folder()
+    cores: dict[tuple[CoreGroup, int], CoreMachine] = {}
+    with np.errstate(all="ignore"):
+        for phase in range(program.phase_count):
+            for group in program.groups:
+                for number in passes(group.index, sampled):
+                    core = cores.pop((group, number), None) or CoreMachine(
+                        memory, group.first_core + number, ub_bytes(group.buffers), sampled
+                    )
+                    core.env[group.index] = number
+                    core.run(group.phases[phase])
+                    if phase + 1 < program.phase_count:
+                        cores[group, number] = core
+                    else:
+                        _collect(program, core, folder)
+            for tensor, owners in memory.owners.items():
+                for found in shared_line_findings(tensor, owners):
+                    folder.add(found)
+                owners.barrier()
+    results = [tensor for tensor in program.tensors if tensor.is_result]
+    return {tensor: _result(program, memory, tensor, folder) for tensor in results}, folder.findings
+
+
+def _collect(program: Program, core: CoreMachine, folder: Folder) -> None:
+    for found, step, env in core.faults.values():
+        place = program.site_of(step).where(env)
+        folder.add(finding(found.code, found.message, place, *found.where, fix=found.fix))
+
+
+def _result(program: Program, memory: GlobalMemory, tensor: Tensor, folder: Folder) -> Written:
+    store = memory.stores[tensor]
+    if not isinstance(store, Logged):
+        return memory.written(tensor)
+    written, contested = store.close()
+    if contested.size:
+        offset = int(contested[0]) * tensor.dtype.size
+        message = f"two cores write {tensor.element_at(offset)}, in no fixed order"
+        folder.add(finding("core-overlap", message, *islice(stores_to(program, tensor, offset), 2)))
+    return written

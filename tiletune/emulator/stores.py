@@ -1,0 +1,133 @@
+"""The memories of the plain emulator: bytes, and for each bit whether it is defined."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tiletune.emulator import planes
+from tiletune.ground.dtypes import Array
+from tiletune.program.memory import Region, Tensor
+from tiletune.program.nodes import Data
+
+ValuesAt = Callable[[Array], Array]
+
+
+class Written(NamedTuple):
+    """An output's flat values: all of them, or those at `positions`."""
+
+    values: Array
+    positions: Array | None = None
+    undefined: Array | None = None
+    unwritten: Array | None = None
+
+
+class Dense:
+    """Every byte, in memory. Reads outside it are undefined, and writes there are dropped."""
+
+    def __init__(self, values: Array, undefined: Array | None) -> None:
+        self.values, self.undefined = values, undefined
+
+    @classmethod
+    def fresh(cls, size_bytes: int) -> "Dense":
+        return cls(np.zeros(size_bytes, np.uint8), np.full(size_bytes, planes.UNDEFINED, np.uint8))
+
+    def holds(self, region: Region, start: int) -> bool:
+        return 0 <= start <= self.values.size - region.reach_bytes
+
+    def read(self, region: Region, start: int, dtype: np.dtype[Any]) -> Data:
+        if not self.holds(region, start):
+            return self._read_clipped(planes.byte_offsets(region, start), dtype)
+        values = planes.read(self.values, region, start, dtype)
+        if self.undefined is None:
+            return Data(values)
+        return Data(values, planes.read_undefined(self.undefined, region, start, dtype))
+
+    def _read_clipped(self, offsets: Array, dtype: np.dtype[Any]) -> Data:
+        inside = (offsets >= 0) & (offsets < self.values.size)
+        clipped = Dense.fresh(offsets.size)
+        assert clipped.undefined is not None
+        values, undefined = (
+            each.reshape(offsets.shape) for each in (clipped.values, clipped.undefined)
+        )
+        values[inside] = self.values[offsets[inside]]
+        undefined[inside] = 0 if self.undefined is None else self.undefined[offsets[inside]]
+        return Data(values.view(dtype), undefined.view(planes.run_type(dtype.itemsize)))
+
+    def write(self, region: Region, start: int, data: Data) -> None:
+        if self.undefined is None:  # an input: the reference still needs the original
+            self.values, self.undefined = self.values.copy(), np.zeros(self.values.size, np.uint8)
+        bits = planes.undefined_bits(data.undefined, data.values.itemsize)
+        for plane, values in ((self.values, data.values), (self.undefined, bits)):
+            if self.holds(region, start):
+                planes.write(plane, region, start, values)
+            else:
+                offsets = planes.byte_offsets(region, start)
+                inside = (offsets >= 0) & (offsets < plane.size)
+                plane[offsets[inside]] = _spread(values, region).view(np.uint8)[inside]
+
+
+def _spread(values: Array, region: Region) -> Array:
+    shape = (*region.run_offsets().shape, region.run_bytes // values.itemsize)
+    return np.ascontiguousarray(np.broadcast_to(values, shape))
+
+
+class Computed:
+    """An input too large to hold, whose values follow from their positions."""
+
+    def __init__(self, tensor: Tensor, values_at: ValuesAt) -> None:
+        self._tensor, self._values_at = tensor, values_at
+
+    def read(self, region: Region, start: int, dtype: np.dtype[Any]) -> Data:
+        size, count = self._tensor.dtype.size, self._tensor.size_bytes // self._tensor.dtype.size
+        firsts, skews = np.divmod(region.run_offsets()[..., None] + start, size)
+        ragged = bool(skews.any() or region.run_bytes % size)
+        positions = firsts + np.arange(region.run_bytes // size + 2 * ragged)
+        outside = (positions < 0) | (positions >= count)
+        values = np.ascontiguousarray(self._values_at(np.where(outside, 0, positions)))
+        parts = [values, planes.undefined_bits(outside, size)] if outside.any() else [values]
+        if ragged:
+            picks = skews + np.arange(region.run_bytes)
+            parts = [np.take_along_axis(part.view(np.uint8), picks, -1) for part in parts]
+        bits = planes.run_type(dtype.itemsize)
+        return Data(parts[0].view(dtype), parts[1].view(bits) if parts[1:] else None)
+
+    def write(self, region: Region, start: int, data: Data) -> None:
+        raise NotImplementedError("a kernel that writes its inputs cannot be sampled")
+
+
+class Logged:
+    """An output too large to hold, of which only the stores are kept."""
+
+    def __init__(self, tensor: Tensor) -> None:
+        self.tensor = tensor
+        self.core = 0
+        self._log: list[tuple[Array, Array, Array, Array]] = []
+
+    def read(self, region: Region, start: int, dtype: np.dtype[Any]) -> Data:
+        raise NotImplementedError("a kernel that reads its outputs cannot be sampled")
+
+    def write(self, region: Region, start: int, data: Data) -> None:
+        dtype = self.tensor.dtype
+        firsts = (region.run_offsets()[..., None] + start) // dtype.size
+        positions = (firsts + np.arange(region.run_bytes // dtype.size)).ravel()
+        inside = (positions >= 0) & (positions < self.tensor.size_bytes // dtype.size)
+        bits = planes.undefined_bits(data.undefined, data.values.itemsize)
+        values, undefined = (
+            _spread(part, region).view(dtype.bits).ravel()[inside] for part in (data.values, bits)
+        )
+        cores = np.full(values.size, self.core, np.uint16)
+        self._log.append((positions[inside], values, undefined != 0, cores))
+
+    def close(self) -> tuple[Written, Array]:
+        """What the last store left at each position, and the positions that two cores stored."""
+        if not self._log:
+            nothing = np.zeros(0, np.int64)
+            return Written(nothing.astype(self.tensor.dtype.bits), nothing), nothing
+        columns = [np.concatenate(column) for column in zip(*self._log, strict=True)]
+        order = np.argsort(columns[0], kind="stable")
+        positions, values, undefined, cores = (column[order] for column in columns)
+        repeated = positions[:-1] == positions[1:]
+        last = np.append(~repeated, True)[: positions.size]
+        contested = positions[1:][repeated & (cores[:-1] != cores[1:])]
+        return Written(values[last], positions[last], undefined[last]), contested

@@ -1,0 +1,95 @@
+"""The whole launch: the slowest core, held back by the memory that all cores share."""
+
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from tiletune.chips import Chip
+from tiletune.ground.formats import fingerprint_of
+from tiletune.program.nodes import CoreGroup, Pipe, Program
+from tiletune.timing.costs import Costs
+from tiletune.timing.pipeline import Pipeline
+from tiletune.timing.schedule import Scheduler
+from tiletune.timing.traffic import measure_traffic
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """`group_us` is how long each group's cores would take with memory to themselves."""
+
+    time_us: float
+    launch_us: float
+    core_us: float
+    hbm_us: float
+    l2_us: float
+    group_us: tuple[float, ...]
+
+
+@cache
+def model_fingerprint() -> str:
+    return fingerprint_of(sorted(Path(__file__).parent.glob("*.py")))
+
+
+def launch_us(chip: Chip, cores: int, tiling_bytes: int, launcher: str = "ascendc") -> float:
+    constants = chip.timing
+    if launcher == "triton":
+        return constants["triton_launch_us"] + cores * constants["triton_launch_per_core_us"]
+    tiling_kib = tiling_bytes / 1024
+    per_core_us = (
+        constants["launch_per_core_us"] + tiling_kib * constants["launch_per_core_tiling_kib_us"]
+    )
+    return (
+        constants["launch_us"]
+        + tiling_kib * constants["launch_per_tiling_kib_us"]
+        + cores * per_core_us
+    )
+
+
+def _busiest_core_us(groups: list[CoreGroup], block_us: list[float], chip: Chip) -> float:
+    """Blocks beyond the core count are dealt out in turn."""
+    cores = chip.vector_cores
+    if sum(group.index.count for group in groups) <= cores:
+        return max(block_us)
+    loads_us = [-chip.timing["wave_us"]] * cores
+    for group, time_us in zip(groups, block_us, strict=True):
+        waves, extra = divmod(group.index.count, cores)
+        for n in range(cores if waves else extra):
+            blocks = waves + (n < extra)
+            loads_us[(group.first_core + n) % cores] += blocks * (time_us + chip.timing["wave_us"])
+    return max(loads_us)
+
+
+def predict(
+    program: Program, chip: Chip, warm: bool = False, *, extrapolate: bool = True
+) -> Prediction:
+    """For a Program that has passed the static checks. `warm`: the inputs start in the L2."""
+    constants = chip.timing
+    traffic = measure_traffic(program, chip, warm)
+    costs = Costs(chip, traffic)
+    cores = [
+        (Scheduler(costs, program.auto_sync), Pipeline(costs, extrapolate=extrapolate))
+        for _ in program.groups
+    ]
+    launch = launch_us(
+        chip, min(program.core_count, chip.vector_cores), program.tiling_bytes, program.launcher
+    )
+    launch += (program.phase_count - 1) * constants["sync_all_us"]
+    time_us, core_us, hbm_us, l2_us = launch, 0.0, 0.0, 0.0
+    for number, phase in enumerate(traffic.phases):
+        block_us, drain_us = [], 0.0
+        for group, (scheduler, pipeline) in zip(program.groups, cores, strict=True):
+            start_ns = pipeline.end_ns
+            pipeline.run(scheduler.events(group.phases[number]))
+            block_us.append((pipeline.end_ns - start_ns) / 1000)
+            if pipeline.done_ns[Pipe.MTE2] > start_ns:
+                drain_us = max(drain_us, (pipeline.end_ns - pipeline.done_ns[Pipe.MTE2]) / 1000)
+        core = _busiest_core_us(program.groups, block_us, chip)
+        hbm_bytes_per_us = 1000 * constants["hbm_gb_per_s"]
+        hbm = (phase.hbm_read_bytes + phase.hbm_write_bytes) / hbm_bytes_per_us
+        l2 = phase.l2_bytes / (constants["l2_bytes_per_cycle"] * chip.clock_mhz)
+        memory = max(hbm, l2)
+        power = constants["contention_exponent"]
+        time_us += (core**power + memory**power) ** (1 / power)
+        core_us, hbm_us, l2_us = core_us + core, hbm_us + hbm, l2_us + l2
+    group_us = tuple(pipeline.end_ns / 1000 for _, pipeline in cores)
+    return Prediction(time_us, launch, core_us, hbm_us, l2_us, group_us)

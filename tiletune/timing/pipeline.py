@@ -1,0 +1,97 @@
+"""One core's pipes over time. A loop is followed until it is steady, and then extrapolated."""
+
+from typing import Any
+
+from tiletune.program.nodes import Flag, Pipe, QueueCall
+from tiletune.program.queues import Queues
+from tiletune.timing.costs import Costs
+from tiletune.timing.schedule import Await, Event, Repeat, Stretch
+
+_MAX_ROUNDS = 8  # to wait for a steady state
+_STEADY_NS = 1e-3
+
+
+class Pipeline:
+    """`free_ns` is when each pipe can start more work, and `done_ns` when its results are there."""
+
+    def __init__(self, costs: Costs, *, extrapolate: bool = True) -> None:
+        self.free_ns = [0.0] * len(Pipe)
+        self.done_ns = [0.0] * len(Pipe)
+        self._flags: dict[object, float] = {}
+        self._queues: Queues[float] = Queues()
+        self._costs, self._extrapolate = costs, extrapolate
+
+    @property
+    def end_ns(self) -> float:
+        return max(*self.free_ns, *self.done_ns)
+
+    def run(self, events: list[Event]) -> None:
+        free, done = self.free_ns, self.done_ns
+        for event in events:
+            if type(event) is Stretch:
+                self._stretch(event)
+            elif type(event) is QueueCall:
+                free[0] += self._costs.queue_call_ns
+                source, target = event.event
+                awaited = self._queues.apply(event, max(done[source], free[source], free[0]))
+                if awaited is not None and awaited > free[target]:
+                    free[target] = awaited
+            elif type(event) is Flag:
+                free[0] += self._costs.issue_ns
+                source, target = event.event
+                if event.wait:
+                    free[target] = max(free[target], self._flags.pop(event.key))
+                else:
+                    self._flags[event.key] = max(done[source], free[source], free[0])
+            elif type(event) is Await:
+                free[event.waiter] = max(free[event.waiter], free[event.pipe], done[event.pipe])
+            elif type(event) is Repeat:
+                self._repeat(event)
+
+    def _stretch(self, stretch: Stretch) -> None:
+        free, now_ns = self.free_ns, self.free_ns[0]
+        for pipe, work in stretch.work.items():
+            free[pipe] = end_ns = max(free[pipe] + work.busy_ns, now_ns + work.reach_ns)
+            self.done_ns[pipe] = max(self.done_ns[pipe], end_ns + work.latency_ns)
+        free[0] = now_ns + stretch.issue_ns
+
+    def _repeat(self, repeat: Repeat) -> None:
+        left, period = repeat.count, repeat.period
+        history: list[list[float]] = []
+        while left:
+            for _ in range(min(left, period)):
+                self.run(repeat.body)
+                left -= 1
+            # The last round is run, so that a pipe that falls behind late still has its say.
+            if not self._extrapolate or (rounds := left // period - 1) < 1:
+                continue
+            history.append(self._times())
+            if len(history) >= 3 and (len(history) >= _MAX_ROUNDS or _is_steady(*history[-3:])):
+                gains = [
+                    (new - old) / 2 * rounds
+                    for old, new in zip(history[-3], history[-1], strict=True)
+                ]
+                self._advance(gains, rounds * period)
+                left -= rounds * period
+
+    def _times(self) -> list[float]:
+        tokens = [token or 0.0 for queue in self._queues.tokens() for token in queue]
+        flags = [self._flags[key] for key in sorted(self._flags, key=repr)]
+        return [*self.free_ns, *self.done_ns, *tokens, *flags]
+
+    def _advance(self, gains_ns: list[float], passes: int) -> None:
+        """Moves each of `_times` on by its own gain."""
+        gains = iter(gains_ns)
+        lists: list[list[Any]] = [self.free_ns, self.done_ns, *self._queues.tokens()]
+        for times in lists:
+            for n, (time_ns, gain_ns) in enumerate(zip(times, gains, strict=False)):
+                if time_ns is not None:
+                    times[n] = time_ns + gain_ns
+        for key in sorted(self._flags, key=repr):
+            self._flags[key] += next(gains)
+
+
+def _is_steady(first: list[float], second: list[float], third: list[float]) -> bool:
+    return all(
+        abs(a - 2 * b + c) < _STEADY_NS for a, b, c in zip(first, second, third, strict=True)
+    )

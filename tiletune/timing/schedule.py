@@ -1,0 +1,177 @@
+"""Reduces a body to what timing needs: stretches of work, and the waits between them.
+
+Between two waits the pipes do not interact, so all the instructions there, loops included, fold
+into one `Stretch`.
+"""
+
+from math import lcm
+
+from tiletune.program.nodes import (
+    Barrier,
+    Body,
+    Flag,
+    Instruction,
+    Loop,
+    Pipe,
+    QueueCall,
+)
+from tiletune.timing.cost import Cost
+from tiletune.timing.costs import Costs
+
+
+class Work:
+    """A pipe's share of a stretch. At best it ends `reach_ns` after the stretch is first issued."""
+
+    __slots__ = ("busy_ns", "label", "latency_ns", "reach_ns")
+
+    def __init__(self, label: Instruction) -> None:
+        self.label = label
+        self.busy_ns = self.reach_ns = self.latency_ns = 0.0
+
+
+class Stretch:
+    __slots__ = ("issue_ns", "work")
+
+    def __init__(self) -> None:
+        self.issue_ns = 0.0
+        self.work: dict[Pipe, Work] = {}
+
+    def add(self, instruction: Instruction, cost: Cost) -> None:
+        self.issue_ns += cost.issue_ns
+        if instruction.pipe != Pipe.S:
+            self._extend(instruction.pipe, instruction, cost.busy_ns, cost.busy_ns, cost.latency_ns)
+
+    def add_repeated(self, body: "Stretch", count: int) -> None:
+        for pipe, work in body.work.items():
+            reach_ns = work.reach_ns + (count - 1) * max(work.busy_ns, body.issue_ns)
+            self._extend(pipe, work.label, count * work.busy_ns, reach_ns, work.latency_ns)
+        self.issue_ns += count * body.issue_ns
+
+    def _extend(
+        self, pipe: Pipe, label: Instruction, busy_ns: float, reach_ns: float, latency_ns: float
+    ) -> None:
+        work = self.work.get(pipe)
+        if work is None:
+            work = self.work[pipe] = Work(label)
+        work.busy_ns += busy_ns
+        work.reach_ns = max(work.reach_ns + busy_ns, self.issue_ns + reach_ns)
+        work.latency_ns = latency_ns
+
+    def drain(self, pipe: Pipe) -> None:
+        work = self.work[pipe]
+        work.busy_ns += work.latency_ns
+        work.reach_ns += work.latency_ns
+        work.latency_ns = 0.0
+
+
+class Await:
+    """`waiter` goes on once all that `pipe` was given has finished."""
+
+    __slots__ = ("pipe", "waiter")
+
+    def __init__(self, pipe: Pipe, waiter: Pipe) -> None:
+        self.pipe, self.waiter = pipe, waiter
+
+
+class Repeat:
+    """A loop with waits in it. Its queues come round every `period` passes."""
+
+    __slots__ = ("body", "count", "period")
+
+    def __init__(self, body: "list[Event]", count: int) -> None:
+        self.body, self.count = body, count
+        periods = [each.queue.slots for each in body if isinstance(each, QueueCall)]
+        self.period: int = lcm(
+            *periods, *[each.period for each in body if isinstance(each, Repeat)]
+        )
+
+
+Event = Stretch | Await | Repeat | Flag | QueueCall
+
+
+class Scheduler:
+    """Turns the bodies of one core into events, adding the waits that auto-sync would."""
+
+    def __init__(self, costs: Costs, auto_sync: bool) -> None:
+        self._costs, self._auto_sync = costs, auto_sync
+        self._unsettled: set[object] = set()  # written by V since its last barrier
+        self._last_pipe: dict[object, Pipe] = {}
+
+    def events(self, body: Body) -> list[Event]:
+        events: list[Event] = []
+        self._extend(events, body)
+        return events
+
+    def _extend(self, events: list[Event], body: Body) -> None:
+        for node in body:
+            if isinstance(node, Instruction):
+                if self._auto_sync:
+                    self._insert_waits(events, node)
+                _stretch(events).add(node, self._costs.of(node))
+            elif isinstance(node, Loop):
+                self._loop(events, node)
+            elif isinstance(node, Barrier):
+                self._barrier(events, node.pipe)
+            elif isinstance(node, Flag | QueueCall):
+                events.append(node)
+                if isinstance(node, QueueCall) and node.name in ("AllocTensor", "DeQue"):
+                    self._last_pipe[node.lease] = node.event[1]
+                    self._unsettled.discard(node.lease)
+
+    def _loop(self, events: list[Event], loop: Loop) -> None:
+        count = loop.index.count
+        if count == 1:
+            self._extend(events, loop.body)
+            return
+        if self._auto_sync and not loop.synchronises:
+            self._hoist_waits(events, loop.body)
+        body = self.events(loop.body)
+        if self._auto_sync and not loop.synchronises and self._reads_unsettled(loop.body):
+            self._barrier(body, Pipe.V)
+        if len(body) == 1 and isinstance(body[0], Stretch):
+            _stretch(events).add_repeated(body[0], count)
+        elif body:
+            events.append(Repeat(body, count))
+
+    def _barrier(self, events: list[Event], pipe: Pipe | None) -> None:
+        if pipe in (Pipe.V, None):
+            self._unsettled.clear()
+        last = events[-1] if events else None
+        if pipe is None:
+            events += [Await(each, Pipe.S) for each in Pipe if each != Pipe.S]
+        elif isinstance(last, Stretch) and pipe in last.work:
+            last.drain(pipe)
+        else:
+            events.append(Await(pipe, pipe))
+
+    def _reads_unsettled(self, body: Body) -> bool:
+        return any(
+            region.memory in self._unsettled
+            for node in body
+            if isinstance(node, Instruction) and node.pipe == Pipe.V
+            for region in node.reads
+        )
+
+    def _hoist_waits(self, events: list[Event], body: Body) -> None:
+        """A wait for what came before a loop is needed once, not on every pass."""
+        if self._reads_unsettled(body):
+            self._barrier(events, Pipe.V)
+
+    def _insert_waits(self, events: list[Event], instruction: Instruction) -> None:
+        pipe = instruction.pipe
+        if pipe == Pipe.V:
+            if self._unsettled and self._reads_unsettled((instruction,)):
+                self._barrier(events, Pipe.V)
+            self._unsettled.add(instruction.writes[0].memory)
+        for region in instruction.reads + instruction.writes:
+            if region.memory.on_chip:
+                last = self._last_pipe.get(region.memory, Pipe.S)
+                if pipe == Pipe.S != last:
+                    events.append(Await(last, Pipe.S))
+                self._last_pipe[region.memory] = pipe
+
+
+def _stretch(events: list[Event]) -> Stretch:
+    if not events or not isinstance(last := events[-1], Stretch):
+        events.append(last := Stretch())
+    return last

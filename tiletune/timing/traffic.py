@@ -1,0 +1,136 @@
+"""What the cores together ask of the L2 cache and of HBM."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from math import gcd
+
+from tiletune.chips import Chip
+from tiletune.ground.arith import BLOCK_BYTES
+from tiletune.program.index import Affine, depends_on_data, first_value, steps
+from tiletune.program.memory import Region, Tensor
+from tiletune.program.nodes import Instruction, Loop, Program, Site
+
+
+def unaligned_share(region: Region, boundary_bytes: int = BLOCK_BYTES) -> float:
+    """The share of bursts that start off the boundary."""
+    moves = [pitch for count, pitch in region.dims if count > 1]
+    if isinstance(region.start, Affine):
+        moves += [
+            step for index, step in region.start.terms.items() if index.count > 1 or index.depth < 0
+        ]
+    stride = gcd(boundary_bytes, *moves)
+    return 1.0 if first_value(region.start) % stride else 1 - stride / boundary_bytes
+
+
+@dataclass
+class Phase:
+    l2_bytes: float = 0.0
+    hbm_read_bytes: float = 0.0
+    hbm_write_bytes: float = 0.0
+
+
+@dataclass
+class Traffic:
+    """`miss_share` is, for each load, the share of its bytes that come from HBM."""
+
+    phases: list[Phase]
+    miss_share: dict[Instruction, float] = field(default_factory=dict)
+    in_lockstep: set[Instruction] = field(default_factory=set)
+
+
+_Transfer = tuple[Instruction, Region, Site]
+
+
+def _transfers(program: Program) -> tuple[list[_Transfer], list[_Transfer]]:
+    loads, stores = [], []
+    for instruction, site in program.instructions():
+        for region in instruction.reads:
+            if not region.memory.on_chip:
+                loads.append((instruction, region, site))
+        for region in instruction.writes:
+            if not region.memory.on_chip:
+                stores.append((instruction, region, site))
+    return loads, stores
+
+
+def _bytes_by_tensor(transfers: list[_Transfer]) -> dict[object, int]:
+    totals: dict[object, int] = defaultdict(int)
+    for _, region, site in transfers:
+        totals[region.memory] += region.size_bytes * site.runs
+    return totals
+
+
+def _pass_bytes(loop: Loop, loads: list[_Transfer], cores: int) -> float:
+    """How many different bytes the running cores load during one pass of the loop."""
+    total = 0.0
+    for _, region, site in loads:
+        if loop in site.loops:
+            moving = steps(region.start)
+            distinct = region.size_bytes * (
+                min(site.group.index.count, cores) if site.group.index in moving else 1
+            )
+            for inner in site.loops[site.loops.index(loop) + 1 :]:
+                distinct *= inner.index.count if inner.index in moving else 1
+            total += distinct
+    return total
+
+
+def _evicted_share(region: Region, site: Site, loads: list[_Transfer], chip: Chip) -> float:
+    """The share of a load's runs that read again what the L2 has since lost."""
+    if depends_on_data(region.start):
+        return 0.0
+    moving, fresh_share = steps(region.start), 1.0
+    for loop in site.loops:
+        repeats = loop.index.count > 1 and loop.index not in moving
+        if repeats and _pass_bytes(loop, loads, chip.vector_cores) > chip.l2_bytes:
+            fresh_share /= loop.index.count
+    return 1 - fresh_share
+
+
+def measure_traffic(program: Program, chip: Chip, warm: bool) -> Traffic:
+    loads, stores = _transfers(program)
+    loaded, stored = _bytes_by_tensor(loads), _bytes_by_tensor(stores)
+    bypassing = {region.memory for each, region, _ in loads if each.bypasses_l2}
+    cached_bytes = sum(
+        min(loaded[tensor] + stored[tensor], tensor.size_bytes)
+        for tensor in program.tensors
+        if tensor not in bypassing
+    )
+    overflows = cached_bytes > chip.l2_bytes
+    spread_bytes = chip.timing["unaligned_burst_bytes"]
+    traffic = Traffic([Phase() for _ in range(program.phase_count)])
+    for instruction, region, site in loads:
+        tensor = region.memory
+        assert isinstance(tensor, Tensor)
+        first_reads = min(tensor.size_bytes / max(loaded[tensor], 1), 1.0)
+        starts_in_l2 = tensor.role in ("workspace", "output") or (warm and not overflows)
+        miss = 0.0 if starts_in_l2 else first_reads
+        if instruction.bypasses_l2:
+            miss = 1.0
+        elif overflows and first_reads < 1:
+            miss += (1 - miss) * _evicted_share(region, site, loads, chip)
+        traffic.miss_share[instruction] = miss
+        if site.group.index.count > 1 and site.group.index not in steps(region.start):
+            traffic.in_lockstep.add(instruction)
+        moved = site.runs * (
+            region.size_bytes + region.runs * spread_bytes * unaligned_share(region)
+        )
+        traffic.phases[site.phase].l2_bytes += moved
+        lines = min(moved, 2.0 * site.runs * region.size_bytes)
+        traffic.phases[site.phase].hbm_read_bytes += miss * lines
+    # Stores stay in the L2 until something pushes them out.
+    written = sum(
+        min(stored[tensor], tensor.size_bytes) for tensor in program.tensors if tensor.is_result
+    )
+    spilled = min(max(cached_bytes - chip.l2_bytes, 0), written)
+    for instruction, region, site in stores:
+        size_bytes = site.runs * region.size_bytes
+        phase = traffic.phases[site.phase]
+        phase.l2_bytes += size_bytes + site.runs * region.runs * spread_bytes * unaligned_share(
+            region
+        )
+        if instruction.bypasses_l2:
+            phase.hbm_write_bytes += size_bytes
+        elif spilled:
+            phase.hbm_write_bytes += spilled * size_bytes / sum(stored.values())
+    return traffic
