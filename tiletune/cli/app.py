@@ -1,0 +1,83 @@
+"""The `tiletune` program, and its exit status."""
+
+import io
+import os
+import sys
+from contextlib import suppress
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Annotated
+
+import typer
+
+from tiletune import __version__
+from tiletune.cli import catalog
+from tiletune.cli.common import BAD_INPUT, INTERRUPTED, complain
+from tiletune.ground.errors import InputError
+
+app = typer.Typer(
+    help="Plan, verify, search and gate Ascend kernel tilings, with no NPU and no CANN.",
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+for name in (
+    "plan",
+    "verify",
+    "search",
+    "explain",
+    "gate",
+    "export",
+    "import_",
+    "calibrate",
+    "init",
+):
+    if find_spec(f"tiletune.cli.{name}"):
+        app.command(name.rstrip("_"))(getattr(import_module(f"tiletune.cli.{name}"), name))
+for command in (catalog.ops, catalog.chips, catalog.schema):
+    app.command()(command)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"tiletune {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool,
+        typer.Option(
+            "--version", callback=_print_version, is_eager=True, help="Print the version."
+        ),
+    ] = False,
+) -> None:
+    pass
+
+
+def main(arguments: list[str] | None = None) -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        try:
+            app(arguments, prog_name="tiletune")
+        finally:
+            sys.stdout.flush()
+    except InputError as error:
+        for problem in error.problems:
+            complain(str(problem))
+        sys.exit(BAD_INPUT)
+    except KeyboardInterrupt:
+        sys.exit(INTERRUPTED)
+    except MemoryError:
+        complain("out of memory; use fewer or smaller cases, or --static")
+        sys.exit(BAD_INPUT)
+    except OSError as error:
+        with suppress(OSError, ValueError):  # or Python complains again when it flushes at exit
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if not isinstance(error, BrokenPipeError):
+            complain(str(error))
+        sys.exit(BAD_INPUT)

@@ -1,0 +1,131 @@
+"""The options and steps that commands share."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, NoReturn
+
+import typer
+
+from tiletune.ground.errors import InputError, Problem, suggest
+from tiletune.ground.files import check_writable, display_name
+
+if TYPE_CHECKING:
+    from tiletune.jobs.result import Result
+    from tiletune.spec.case import Case
+
+FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
+DEFAULT_SPEC = Path("op.yaml")
+
+Spec = Annotated[
+    Path, typer.Argument(help="A spec or a table; - is standard input.", readable=False)
+]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+ChipOption = Annotated[
+    str | None, typer.Option("--chip", metavar="NAME_OR_FILE", help="Use this chip for every case.")
+]
+CaseOption = Annotated[
+    list[str] | None,
+    typer.Option("--case", metavar="NAME", help="Only this case. May be repeated."),
+]
+Output = Annotated[
+    Path | None,
+    typer.Option("-o", "--output", metavar="TABLE", help="Write a table.", readable=False),
+]
+Seed = Annotated[int, typer.Option(min=0, max=2**31 - 1, help="Seeds the inputs and the search.")]
+Stock = Annotated[bool, typer.Option("--stock", help="Leave a faulty stock tiling unrepaired.")]
+NoUserCode = Annotated[
+    bool, typer.Option("--no-user-code", help="Refuse a spec that would run Python or C++.")
+]
+
+
+def complain(message: str) -> None:
+    printable = "".join(each if each.isprintable() else repr(each)[1:-1] for each in message)
+    print(f"error: {printable}", file=sys.stderr)
+
+
+def select(cases: list[Case], names: Sequence[str] | None, spec: Path) -> list[Case]:
+    """The cases that `--case` names. The name of a sweep stands for all of its cases."""
+    known = {each for case in cases for each in (case.name, case.family)}
+    for name in names or ():
+        if name not in known:
+            hint = suggest(name, [case.name for case in cases][:1000])[:400]
+            raise InputError(
+                Problem(f"--case: no case is named {name!r}; {hint}", display_name(spec))
+            )
+    return [case for case in cases if not names or case.name in names or case.family in names]
+
+
+def load_cases(
+    spec: Path,
+    chip: str | None,
+    names: Sequence[str] | None,
+    no_user_code: bool,
+    *outputs: Path | None,
+) -> list[Case]:
+    """Also makes sure, before any work, that the `outputs` can be written."""
+    from tiletune.spec.loader import load
+
+    cases = load(spec, chip=chip, user_code=not no_user_code)
+    if not cases:
+        raise InputError(Problem("cases: the list is empty; add a case", display_name(spec)))
+    for output in filter(None, outputs):
+        check_writable(output)
+    return select(cases, names, spec)
+
+
+@contextmanager
+def progress(verb: str, total: float) -> Iterator[Callable[[float], None]]:
+    """A bar on standard error, if that is a terminal. Yields the function that advances it."""
+    if not sys.stderr.isatty():
+        yield lambda _: None
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task(verb, total=total)
+        yield lambda amount: bar.advance(task, amount)
+
+
+def run_each(
+    verb: str, cases: Sequence[Case], job: Callable[[Case], Result]
+) -> list[tuple[Case, Result]]:
+    outcomes = []
+    with progress(verb, len(cases)) as advance:
+        for case in cases:
+            outcomes.append((case, job(case)))
+            advance(1)
+    return outcomes
+
+
+def finish(
+    outcomes: Sequence[tuple[Case, Result]],
+    as_json: bool,
+    table: Path | None = None,
+    *,
+    more: Any = None,
+    interrupted: bool = False,
+) -> NoReturn:
+    """Writes the table, prints the results and exits. A table that fails still leaves those."""
+    results = [result for _, result in outcomes]
+    try:
+        if table:
+            from tiletune.jobs.tables.table import write_table
+
+            write_table(table, outcomes)
+    finally:
+        if as_json:
+            from tiletune.report.as_json import json_report
+
+            sys.stdout.write(json_report(results))
+        else:
+            from tiletune.report.terminal import print_results
+
+            print_results(outcomes, more)
+    raise typer.Exit(
+        INTERRUPTED if interrupted else 0 if all(each.ok for each in results) else FAILED
+    )

@@ -1,0 +1,20 @@
+"""`tiletune plan`."""
+
+from tiletune.cli import common
+
+
+def plan(
+    spec: common.Spec = common.DEFAULT_SPEC,
+    stock: common.Stock = False,
+    output: common.Output = None,
+    as_json: common.AsJson = False,
+    chip: common.ChipOption = None,
+    case: common.CaseOption = None,
+    no_user_code: common.NoUserCode = False,
+) -> None:
+    """A legal tiling for each case, with its UB map, static checks and predicted time."""
+    from tiletune.jobs.plan import plan as plan_case
+
+    cases = common.load_cases(spec, chip, case, no_user_code, output)
+    outcomes = common.run_each("planning", cases, lambda each: plan_case(each, stock=stock))
+    common.finish(outcomes, as_json, output)

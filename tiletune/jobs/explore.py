@@ -1,0 +1,68 @@
+"""Ways through an operator's search space."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from math import log
+from typing import Any
+
+from tiletune.ops.base import Operator
+from tiletune.ops.space import Chooser, Illegal, Picker, Tiling
+
+Ordering = Callable[[str, Sequence[Any]], Sequence[Any]]
+
+
+def walk(operator: Operator, given: Mapping[str, Any], pick: Picker) -> Tiling | Illegal:
+    """The knobs at the end of one path, or the rule that ends it early."""
+    chooser = Chooser(pick, given)
+    try:
+        operator.space(chooser)
+    except Illegal as illegal:
+        return illegal
+    return chooser.knobs
+
+
+def objection(operator: Operator, knobs: Mapping[str, Any]) -> Illegal | None:
+    """The operator's own rule against these knobs, if it has one."""
+    outcome = walk(operator, knobs, lambda _, values: values[0])
+    return outcome if isinstance(outcome, Illegal) else None
+
+
+def all_paths(
+    operator: Operator, given: Mapping[str, Any], order: Ordering = lambda _, values: values
+) -> Iterator[Tiling | Illegal]:
+    """The end of every path, depth first."""
+    stack: list[tuple[Sequence[Any], int]] = []
+    depth = 0
+
+    def pick(name: str, values: Sequence[Any]) -> Any:
+        nonlocal depth
+        if depth == len(stack):
+            stack.append((order(name, values), 0))
+        options, position = stack[depth]
+        depth += 1
+        return options[position]
+
+    while True:
+        depth = 0
+        yield walk(operator, given, pick)
+        while stack and stack[-1][1] + 1 == len(stack[-1][0]):
+            stack.pop()
+        if not stack:
+            return
+        stack[-1] = stack[-1][0], stack[-1][1] + 1
+
+
+def distance(value: Any, wanted: Any) -> float:
+    """Sizes are compared by ratio."""
+    if isinstance(value, int) and isinstance(wanted, int) and min(value, wanted) >= 0:
+        return abs(log((value + 1) / (wanted + 1)))
+    return float(value != wanted)
+
+
+def nearest_first(wanted: Mapping[str, Any]) -> Ordering:
+    """A knob with no wanted value starts from the middle of its range."""
+
+    def order(name: str, values: Sequence[Any]) -> Sequence[Any]:
+        target = wanted.get(name, values[len(values) // 2])
+        return sorted(values, key=lambda value: distance(value, target))
+
+    return order

@@ -1,0 +1,136 @@
+"""What a command has found out about one case."""
+
+from collections import Counter
+from dataclasses import dataclass, field, fields
+from math import floor
+from typing import Any, Literal
+
+from tiletune.ground.findings import Finding, errors
+from tiletune.jobs.evaluate import Evaluation
+from tiletune.ops.space import Tiling
+from tiletune.program.index import extremes
+from tiletune.program.nodes import CoreGroup, Program, ub_bytes
+from tiletune.spec.case import Case
+from tiletune.timing import bound_us
+
+Checked = Literal["static", "sampled", "full"]
+
+
+@dataclass
+class Result:
+    """The fields of the JSON report, which docs/commands.md explains. Times are predicted."""
+
+    name: str
+    op: str
+    chip: str
+    checked: Checked = "static"
+    kernel: str = "model"
+    tiling: Tiling | None = None
+    ub_bytes: int | None = None
+    workspace_bytes: int | None = None
+    time_us: float | None = None
+    bound_us: float | None = None
+    stock_time_us: float | None = None
+    stock_tiling: Tiling | None = None
+    counts: dict[str, int] | None = None
+    ub_map: list[dict[str, Any]] = field(default_factory=list)
+    core_split: list[dict[str, int]] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
+
+    @property
+    def ok(self) -> bool:
+        return not errors(self.findings)
+
+    def to_json(self) -> dict[str, Any]:
+        entries = {each.name: getattr(self, each.name) for each in fields(self)}
+        del entries["findings"]
+        head = {"name": self.name, "op": self.op, "chip": self.chip, "ok": self.ok}
+        return head | entries | {"findings": [each.to_json() for each in self.findings]}
+
+
+def rounded_us(time_us: float | None) -> float | None:
+    return None if time_us is None else round(time_us, 4)
+
+
+def bare_result(case: Case, *findings: Finding) -> Result:
+    return Result(
+        case.name,
+        case.op,
+        case.chip.name,
+        kernel=case.operator.checked_code,
+        findings=list(findings),
+    )
+
+
+def result_of(case: Case, evaluation: Evaluation, stock: Evaluation | None) -> Result:
+    operator, tiling = case.operator, evaluation.tiling
+    result = bare_result(case, *evaluation.findings, *operator.warnings())
+    result.tiling = tiling
+    result.time_us = rounded_us(evaluation.time_us)
+    result.bound_us = floor(1e4 * bound_us(operator.arguments, case.chip, case.warm)) / 1e4
+    result.notes = list(operator.notes(tiling))
+    if stock:
+        result.stock_tiling, result.stock_time_us = stock.tiling, rounded_us(stock.time_us)
+    if program := evaluation.program:
+        result.ub_bytes = ub_bytes(program.buffers)
+        result.workspace_bytes = operator.workspace_bytes(tiling)
+        result.counts = counts(program)
+        result.ub_map = _ub_map(program)
+        result.core_split = _core_split(program)
+    return result
+
+
+def counts(program: Program) -> dict[str, int]:
+    """Calls over all cores, no-ops included."""
+    totals = dict.fromkeys(
+        ("load", "store", "ub_copy", "trans5hd", "gm_bytes_read", "gm_bytes_written"), 0
+    )
+    for instruction, site in program.instructions():
+        totals[instruction.kind] = totals.get(instruction.kind, 0) + site.runs
+        for key, regions in (
+            ("gm_bytes_read", instruction.reads),
+            ("gm_bytes_written", instruction.writes),
+        ):
+            for region in regions:
+                if not region.memory.on_chip:
+                    totals[key] += site.runs * region.size_bytes
+    return totals
+
+
+def _ub_map(program: Program) -> list[dict[str, Any]]:
+    used_bytes: dict[str, int] = {}
+    for instruction, _ in program.instructions():
+        for region in instruction.writes:
+            if region.memory.on_chip:
+                name, end = region.memory.home.name, extremes(region.start)[1] + region.reach_bytes
+                used_bytes[name] = max(used_bytes.get(name, 0), end)
+    return [
+        {
+            "name": buffer.name,
+            "address": buffer.address,
+            "buffers": buffer.slots,
+            "buffer_bytes": buffer.size_bytes,
+            "used_bytes": used_bytes.get(buffer.name, 0),
+        }
+        for buffer in program.buffers
+    ]
+
+
+def _core_split(program: Program) -> list[dict[str, int]]:
+    """Runs of cores that store equally often and equally much."""
+    stores: Counter[CoreGroup] = Counter()
+    stored_bytes: Counter[CoreGroup] = Counter()
+    for instruction, site in program.instructions():
+        for region in instruction.writes:
+            if not region.memory.on_chip:
+                stores[site.group] += site.runs // site.group.index.count
+                stored_bytes[site.group] += site.runs // site.group.index.count * region.size_bytes
+    split: list[dict[str, int]] = []
+    for group in program.groups:
+        work = {"stores": stores[group], "stored_bytes": stored_bytes[group]}
+        if split and work.items() <= split[-1].items():
+            split[-1]["cores"] += group.index.count
+        else:
+            split.append({"first_core": group.first_core, "cores": group.index.count, **work})
+    return split

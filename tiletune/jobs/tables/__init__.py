@@ -1,0 +1,1 @@
+"""Tiling tables: writing them, gating them, and moving tilings in and out."""

@@ -1,0 +1,1 @@
+"""The operators: each has its spec keys, stock rule, search space, kernel and reference."""

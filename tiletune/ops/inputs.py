@@ -1,0 +1,76 @@
+"""Input values for verification."""
+
+from math import prod
+
+import numpy as np
+
+from tiletune.ground.dtypes import Array, DType, uint16
+
+_RUN_ELEMENTS = 1 << 16
+
+
+def random_values(
+    rng: "np.random.Generator",
+    shape: tuple[int, ...],
+    dtype: DType,
+    low: float = -4,
+    high: float = 4,
+) -> Array:
+    """Uniform from `low` to `high`. Unsigned types start at 0 or above."""
+    if dtype.is_float:
+        return (rng.random(shape, np.float32) * (high - low) + low).astype(dtype.numpy)
+    if dtype.name == "bool":
+        return rng.integers(0, 2, shape).astype(bool)
+    low = max(low, 0) if dtype.name.startswith("u") else low
+    return rng.integers(int(low), int(high), shape, dtype.numpy, endpoint=True)
+
+
+class Labels:
+    """Bit patterns for data that is only moved, so that a misplaced element cannot hide.
+
+    They are all different as far as the width allows: for 16 bits, within each run of 65536.
+    Each follows from its position, so no tensor has to exist to know one.
+    """
+
+    def __init__(self, dtype: DType, seed: int) -> None:
+        self._bits = dtype.bits
+        self._salt = (seed + 1) * 0x9E3779B97F4A7C15 % (1 << 64)
+
+    def _within_run(self, places: Array) -> Array:
+        spread: Array = places.astype(np.uint32) * np.uint32(0x9E37_79B1)
+        if self._bits.itemsize == 1:  # or every 256 elements would repeat
+            spread = (spread ^ spread >> 15) * np.uint32(0x85EB_CA6B) >> 24
+        return spread.astype(self._bits)
+
+    def _of_run(self, runs: Array) -> Array:
+        if self._bits.itemsize >= 4:
+            wide = runs.astype(np.uint64) * np.uint64(0x9E37_79B1 << 16) + np.uint64(self._salt)
+            return wide.astype(self._bits)
+        mixed: Array = (runs.astype(np.uint64) + np.uint64(self._salt)) * np.uint64(
+            0xBF58476D1CE4E5B9
+        )
+        mixed = (mixed ^ mixed >> 29) * np.uint64(0x94D049BB133111EB) >> 40
+        return mixed.astype(self._bits)
+
+    def at(self, positions: Array) -> Array:
+        return np.asarray(self._of_run(positions >> 16) + self._within_run(positions & 0xFFFF))
+
+    def tensor(self, shape: tuple[int, ...]) -> Array:
+        count = prod(shape)
+        runs = self._of_run(np.arange(-(-count // _RUN_ELEMENTS)))
+        places = self._within_run(np.arange(min(count, _RUN_ELEMENTS), dtype=np.uint32))
+        return np.asarray((runs[:, None] + places).reshape(-1)[:count].reshape(shape))
+
+
+class Numbers(Labels):
+    """Floats from `low` to `high` that follow from their positions."""
+
+    def __init__(self, dtype: DType, seed: int, low: float, high: float) -> None:
+        super().__init__(uint16, seed)
+        self._table = random_values(np.random.default_rng(seed), (_RUN_ELEMENTS,), dtype, low, high)
+
+    def at(self, positions: Array) -> Array:
+        return self._table[super().at(positions)]
+
+    def tensor(self, shape: tuple[int, ...]) -> Array:
+        return np.asarray(self._table[super().tensor(shape)])

@@ -1,0 +1,84 @@
+"""How an operator describes its legal tilings: by choosing one knob after another."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from math import isqrt
+from typing import Any, TypeVar
+
+from tiletune.ground.arith import align_up, ceil_div
+
+T = TypeVar("T")
+
+Tiling = dict[str, Any]
+Picker = Callable[[str, Sequence[Any]], Any]
+
+
+class Illegal(Exception):
+    """The knobs chosen so far break a rule. `excess` is need over room, where it is about size."""
+
+    def __init__(self, rule: str, excess: float = float("inf")) -> None:
+        super().__init__(rule)
+        self.excess = excess
+        self.knobs: Tiling = {}
+
+
+class Chooser:
+    """What an operator's `space` is called with. Each call of `space` yields one tiling."""
+
+    def __init__(self, pick: Picker, given: Mapping[str, Any]) -> None:
+        self.given = given
+        self.knobs: Tiling = {}
+        self._pick = pick
+
+    def __call__(self, name: str, values: Sequence[T]) -> T:
+        """One of `values`, numbers ascending; or the user's own value, which may be any other.
+
+        So state each rule with `require` or `fit`, even where `values` keeps to it.
+        """
+        if name in self.given:
+            value = self.given[name]
+        else:
+            self.require(len(values) > 0, f"no value of {name} is legal")
+            value = self._pick(name, values)
+        self.knobs[name] = value
+        return value  # type: ignore[no-any-return]
+
+    def require(self, condition: bool, rule: str, excess: float = float("inf")) -> None:
+        if not condition:
+            illegal = Illegal(rule, excess)
+            illegal.knobs = self.knobs
+            raise illegal
+
+    def fit(self, need_bytes: int, room_bytes: int, what: str = "a tile") -> None:
+        if need_bytes > room_bytes:
+            rule = f"{what} needs {need_bytes} B, but there is room for {room_bytes} B"
+            self.require(False, rule, need_bytes / max(room_bytes, 1))
+
+
+MAX_SIZES = 64
+
+
+def tile_sizes(extent: int, limit: int, multiple: int = 1, also: Iterable[int] = ()) -> list[int]:
+    """The tile sizes up to `limit` that matter for covering `extent`.
+
+    For each number of tiles, that is the smallest size that needs no more; and the largest size
+    that fits. Sizes are multiples of `multiple`. Of very many, a geometric spread is kept.
+    """
+    units, most = ceil_div(max(extent, 1), multiple), max(limit // multiple, 1)
+    most = min(most, units)
+    if min(most, 2 * isqrt(units)) <= MAX_SIZES:
+        wanted: Iterable[int] = (
+            range(1, most + 1)
+            if most <= isqrt(units) * 2
+            else (
+                *range(1, isqrt(units) + 1),
+                *(
+                    ceil_div(units, count)
+                    for count in range(ceil_div(units, most), isqrt(units) + 2)
+                ),
+            )
+        )
+    else:
+        wanted = (round(most ** (n / MAX_SIZES)) for n in range(MAX_SIZES + 1))
+    even = {ceil_div(units, ceil_div(units, size)) for size in wanted if size <= most}
+    extra = (size for size in also if 0 < size <= min(limit, align_up(extent, multiple)))
+    return sorted({*(size * multiple for size in (*even, most)), *extra})

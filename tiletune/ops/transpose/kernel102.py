@@ -1,0 +1,158 @@
+"""[dim1, dim2, dim3] to [dim2, dim1, dim3], in copy mode and in trans mode, and 0213 on top."""
+
+from tiletune.ground.arith import BLOCK_BYTES, align_up
+from tiletune.ops.space import Tiling
+from tiletune.ops.transpose.kernel import LIST, Kernel, repeated
+from tiletune.ops.transpose.tiling import ROWS
+from tiletune.program.builder import Core
+from tiletune.program.index import Int
+from tiletune.program.isa.copies import DataCopyExtParams, DataCopyParams
+from tiletune.program.tensors import LocalTensor
+
+
+class Transpose102(Kernel):
+    """A tile is `p` indices of dim1 by `q` of dim2."""
+
+    def __init__(self, core: Core, tiling: Tiling, element_bytes: int) -> None:
+        super().__init__(core, tiling, element_bytes, "tailCore")
+        self.dim1, self.dim2, self.dim3 = (tiling[f"dim{n}Len"] for n in (1, 2, 3))
+        self.dim3_align = tiling["dim3LenAlign"]
+        self.dim1_once_max, self.dim2_once_max = tiling["dim1OnceMax"], tiling["dim2OnceMax"]
+        self.sub_mode = tiling["subMode"]
+        self.row_bytes = self.dim3 * element_bytes
+
+    def share(self) -> tuple[Int, int, Int, int]:
+        """This core's first index and length along dim1, and along dim2."""
+        if self.sub_mode == 0:
+            return self.first_task, self.tasks, 0, self.dim2
+        return 0, self.dim1, self.first_task, self.tasks
+
+    def process_0213(self) -> None:
+        for task in self.core.tiles(self.tasks):
+            slice_offset = (self.first_task + task) * (self.dim1 * self.dim2 * self.dim3)
+            self.process_copy_mode(0, self.dim1, 0, self.dim2, slice_offset)
+
+    def process_copy_mode(
+        self, first1: Int, count1: int, first2: Int, count2: int, base: Int = 0
+    ) -> None:
+        self._require_tile_sizes()
+        if self.sub_mode == 0:
+            for i, p in self.cut(count1, self.dim1_once_max):
+                for j, q in self.cut(count2, self.dim2_once_max):
+                    self.copy_in(base, first1 + i, first2 + j, self.packed_rows(p * q))
+                    self.compute_copy_mode(p, q)
+                    self.copy_out(
+                        base, first1 + i, first2 + j, self.strided_rows(q, p, self.dim1, 0)
+                    )
+        else:
+            for j, q in self.cut(count2, self.dim2_once_max):
+                for i, p in self.cut(count1, self.dim1_once_max):
+                    self.copy_in(base, first1 + i, first2 + j, self.strided_rows(p, q, self.dim2))
+                    self.compute_copy_mode(p, q)
+                    self.copy_out(base, first1 + i, first2 + j, self.packed_rows(p * q))
+
+    def process_trans_mode(self, first1: Int, count1: int, first2: Int, count2: int) -> None:
+        self._require_tile_sizes()
+        for i, p in self.cut(count1, self.dim1_once_max):
+            for j, q in self.cut(count2, self.dim2_once_max):
+                self.copy_in(0, first1 + i, first2 + j, self.strided_rows(p, q, self.dim2))
+                self.compute_trans_mode(p, q)
+                padding_blocks = p * (self.dim3_align - self.dim3) // self.block
+                self.copy_out(
+                    0, first1 + i, first2 + j, self.strided_rows(q, p, self.dim1, padding_blocks)
+                )
+
+    def _require_tile_sizes(self) -> None:
+        """The kernel works out both loop counts at the start, even on an idle core."""
+        divmod(self.dim1, self.dim1_once_max)
+        divmod(self.dim2, self.dim2_once_max)
+
+    def packed_rows(self, rows: int) -> DataCopyExtParams:
+        """Rows that are adjacent in GM."""
+        if self.dim3 == self.dim3_align:
+            return DataCopyExtParams(1, rows * self.row_bytes)
+        return DataCopyExtParams(rows, self.row_bytes)
+
+    def strided_rows(
+        self, bursts: int, rows: int, axis: int, store_ub_gap: int | None = None
+    ) -> DataCopyExtParams:
+        """Bursts of `rows` rows, one from each run of `axis` rows in GM."""
+        gm_gap = (axis - rows) * self.row_bytes
+        if store_ub_gap is None:
+            return DataCopyExtParams(bursts, rows * self.row_bytes, gm_gap, 0)
+        return DataCopyExtParams(bursts, rows * self.row_bytes, store_ub_gap, gm_gap)
+
+    def copy_in(self, base: Int, i: Int, j: Int, params: DataCopyExtParams) -> None:
+        local = self.que_in.AllocTensor(self.dtype)
+        self.core.DataCopyPad(local, self.src[base + (i * self.dim2 + j) * self.dim3], params)
+        self.que_in.EnQue(local)
+
+    def copy_out(self, base: Int, i: Int, j: Int, params: DataCopyExtParams) -> None:
+        local = self.que_out.DeQue(self.dtype)
+        self.core.DataCopyPad(self.dst[base + (j * self.dim1 + i) * self.dim3], local, params)
+        self.que_out.FreeTensor(local)
+
+    def compute_copy_mode(self, p: int, q: int) -> None:
+        """[p, q, row] to [q, p, row], with one call for each index of the shorter axis."""
+        core, row = self.core, self.dim3_align
+        src, dst = self.que_in.DeQue(self.dtype), self.que_out.AllocTensor(self.dtype)
+        row_blocks = row * self.size // BLOCK_BYTES
+        if q >= p:
+            params = DataCopyParams(q, row_blocks, 0, (p - 1) * row // self.block)
+            for i in core.loop(p):
+                core.DataCopy(dst[i * row], src[i * (q * row)], params)
+        else:
+            params = DataCopyParams(p, row_blocks, (q - 1) * row // self.block, 0)
+            for j in core.loop(q):
+                core.DataCopy(dst[j * (p * row)], src[j * row], params)
+        self.que_out.EnQue(dst)
+        self.que_in.FreeTensor(src)
+
+    def compute_trans_mode(self, p: int, q: int) -> None:
+        """Both buffers serve as scratch in turn. `p16` is `p` padded to 16."""
+        core, block, dim3, row = self.core, self.block, self.dim3, self.dim3_align
+        x, y = self.que_in.DeQue(self.dtype), self.que_out.AllocTensor(self.dtype)
+        p16 = align_up(p, ROWS)
+
+        # [p16, q * dim3] -> [q, dim3, p16]
+        self.rows_to_columns(y, x, p16, align_up(q * dim3, block))
+        self.barrier()
+        # -> [dim3, q, p16]
+        params = DataCopyParams(q, p16 // block, (dim3 - 1) * p16 // block, 0)
+        for k in core.loop(dim3):
+            core.DataCopy(x[k * (q * p16)], y[k * p16], params)
+        self.barrier()
+        # -> [q, p16, row]
+        repeats = repeated(q * p16 // ROWS, row * self.halves, self.halves)
+        for k in core.loop(row // block):
+            columns = x[k * (block * q * p16)].blocks(self.halves_apart(q * p16))
+            core.TransDataTo5HD(y[k * block].blocks(self.interleaved(row)), columns, repeats)
+        self.barrier()
+        # -> [q, p, row]
+        core.DataCopy(x, y, DataCopyParams(q, p * row // block, (p16 - p) * row // block, 0))
+        self.barrier()
+        if p != 1 and dim3 != row:
+            self.squeeze_rows(y, x, p, align_up(q, ROWS))
+        else:
+            core.DataCopy(y, x, DataCopyParams(1, q * p * row // block, 0, 0))
+        self.que_out.EnQue(y)
+        self.que_in.FreeTensor(x)
+
+    def rows_to_columns(self, dst: LocalTensor, src: LocalTensor, height: int, width: int) -> None:
+        """[height, width] to [width, height], 16 rows to a call."""
+        repeats = repeated(width // self.block, height, 1)
+        for i in self.core.loop(height // ROWS):
+            rows = src[i * (ROWS * width)].blocks(n * width for n in LIST)
+            self.core.TransDataTo5HD(dst[i * ROWS].blocks(self.rows(height)), rows, repeats)
+
+    def squeeze_rows(self, y: LocalTensor, x: LocalTensor, p: int, q16: int) -> None:
+        """[q16, p, row] to [q16, p * dim3, then padding], by way of its transpose."""
+        core, block, dim3, row = self.core, self.block, self.dim3, self.dim3_align
+        self.rows_to_columns(y, x, q16, p * row)
+        self.barrier()
+        core.DataCopy(x, y, DataCopyParams(p, dim3 * q16 // block, (row - dim3) * q16 // block, 0))
+        self.barrier()
+        repeats = repeated(p * row // block, 1, q16)
+        for i in core.loop(q16 // ROWS):
+            rows = y[i * (ROWS * p * row)].blocks(self.interleaved(p * row))
+            core.TransDataTo5HD(rows, x[i * ROWS].blocks(self.halves_apart(q16)), repeats)

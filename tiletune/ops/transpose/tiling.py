@@ -1,0 +1,27 @@
+"""TransposeV2's tiling struct and the constants that its host and kernel share."""
+
+from tiletune.ground.dtypes import int64, uint64
+from tiletune.ground.structs import Struct
+
+MAX_UB_BYTES = 196352  # fixed in the kernel, whatever the chip
+ROWS = 16  # of the matrix that one TransDataTo5HD repeat transposes
+SYSTEM_WORKSPACE_BYTES = 16 << 20
+
+_UNSIGNED = """dim1Len dim2Len dim3Len dim3LenAlign tasksPerCore tailCore subMode
+    dim1OnceMax dim2OnceMax doubleBuffer"""
+_SIGNED = """tasksTail inputH inputW inputH16Align inputWAlign hOnce tasksOnceMax
+    transLoop repeatH"""
+
+STRUCT = Struct.of(
+    "TransposeV2TilingData",
+    [(name, uint64) for name in _UNSIGNED.split()] + [(name, int64) for name in _SIGNED.split()],
+)
+FIELDS = [field.name for field in STRUCT.fields]
+
+# A tilingKey is one of these, plus ten times the element size.
+KEY_021, KEY_102_TRANS, KEY_102_COPY, KEY_0213 = 0, 100, 101, 201
+
+
+def buffer_bytes(buffer_count: int) -> int:
+    """The kernel halves the UB between its two queues, whatever the tile size."""
+    return MAX_UB_BYTES // 2 // buffer_count

@@ -1,0 +1,20 @@
+"""The JSON report."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+from tiletune.jobs.result import Result
+
+JSON_FORMAT = 1
+
+
+def dumps(document: Any) -> str:
+    return json.dumps(document, indent=2) + "\n"
+
+
+def json_report(results: Sequence[Result]) -> str:
+    """One line for each case: Python indents JSON ten times as slowly as it writes it flat."""
+    head = json.dumps({"format": JSON_FORMAT, "ok": all(result.ok for result in results)})
+    cases = ",\n".join(json.dumps(result.to_json()) for result in results)
+    return f'{head[:-1]}, "cases": [\n{cases}\n]}}\n'

@@ -1,0 +1,1 @@
+"""Specs and tables: from YAML to cases, and back."""

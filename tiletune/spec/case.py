@@ -1,0 +1,53 @@
+"""One operator call, with everything that a spec says about it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from tiletune.chips import Chip
+from tiletune.ops.base import Operator
+from tiletune.ops.space import Tiling
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    """`tiling` holds the fields that the user gave, and `stored` a table entry's `result`."""
+
+    name: str
+    operator: Operator
+    cache: str = "cold"
+    tiling: Tiling = field(default_factory=dict)
+    stored: Mapping[str, Any] = field(default_factory=dict)
+    file: str = ""
+    line: int = 0
+    family: str = ""  # the name of the sweep that it came from
+
+    @property
+    def op(self) -> str:
+        return self.operator.name
+
+    @property
+    def chip(self) -> Chip:
+        return self.operator.chip
+
+    @property
+    def warm(self) -> bool:
+        return self.cache == "warm"
+
+    def spelled_out(self, folder: Path | None = None) -> dict[str, Any]:
+        """Every key but the name and the tiling, as plain data. Paths are relative to `folder`."""
+        operator = self.operator
+        values = {
+            name: (key.kind, getattr(operator, name)) for name, key in operator.spec_keys().items()
+        }
+        return {
+            "op": operator.spec_name(folder),
+            "chip": self.chip.dump(),
+            "cache": self.cache,
+            **{
+                name: kind.dump_in(value, folder)
+                for name, (kind, value) in values.items()
+                if value is not None
+            },
+        }

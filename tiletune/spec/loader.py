@@ -1,0 +1,214 @@
+"""Reads a spec or a table into cases, reporting every problem at once."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from tiletune.chips import DEFAULT_CHIP, Chip, parse_chip
+from tiletune.ground.errors import InputError, Problem, Problems, spelling_key, suggest
+from tiletune.ground.files import display_name, read_text
+from tiletune.ground.formats import check_format
+from tiletune.ground.kinds import Choice
+from tiletune.ground.tree import Node, parse_documents
+from tiletune.ops.base import REQUIRED, Operator
+from tiletune.ops.registry import find_operator
+from tiletune.spec.case import Case
+from tiletune.spec.sweeps import Entries, Expansion
+
+TABLE_FORMAT = 1
+MAX_CASES = 100_000
+
+COMMON_KEYS = ("name", "op", "chip", "cache", "tiling", "result")
+CACHE = Choice("cold", "warm")
+
+_DOCUMENT_KEYS = ("format", "cases")
+
+
+def _respelled(mapping: Node, problems: Problems) -> Entries:
+    """The entries by `spelling_key`, so that a case overrides a key however either is typed."""
+    entries: Entries = {}
+    for key, node in mapping.mapping().items():
+        if earlier := entries.get(spelling_key(key)):
+            problems.add(node.error(f"repeats '{earlier.key}' of line {earlier.line}; keep one"))
+        entries[spelling_key(key)] = node
+    return entries
+
+
+class _Loader:
+    def __init__(self, folder: Path, chip: Chip | None, user_code: bool) -> None:
+        self.problems = Problems()
+        self._folder, self._forced_chip, self._user_code = folder, chip, user_code
+        self._chips: dict[str, Chip] = {}
+        self._operators: dict[str, type[Operator]] = {}
+        self._case_count = 0
+
+    def cases(self, document: Node) -> Iterator[tuple[Case, Node | None]]:
+        """Each case, and the node of its name if it has one of its own."""
+        check_format(document, TABLE_FORMAT, "table")
+        top = _respelled(document, self.problems)
+        inherited = {key: node for key, node in top.items() if key not in _DOCUMENT_KEYS}
+        listed = top["cases"].items("a list of cases") if "cases" in top else [document.holding({})]
+        expansions = []
+        for node in listed:
+            with self.problems.collect():
+                own = _respelled(node, self.problems)
+                expansions.append((node, own, Expansion(inherited | own)))
+        self._case_count += sum(expansion.count for _, _, expansion in expansions)
+        if self._case_count > MAX_CASES:
+            raise InputError(
+                Problem(
+                    f"expands to {self._case_count:,} cases, past the limit of {MAX_CASES:,}; "
+                    "give the ranges a step, or split the file",
+                    document.file,
+                    document.line,
+                )
+            )
+        used: set[type[Operator]] = set()
+        for node, own, expansion in expansions:
+            for entries, suffix in expansion:
+                with self.problems.collect():
+                    operator = self._operator(node, entries)
+                    used.add(operator)
+                    self._check_keys(own, {operator})
+                    case = self._case(node, entries, operator, suffix)
+                    yield case, None if suffix else own.get("name")
+        if used:
+            self._check_keys(inherited, used, *_DOCUMENT_KEYS)
+
+    def _check_keys(self, entries: Entries, operators: set[type[Operator]], *more: str) -> None:
+        valid = [
+            *COMMON_KEYS,
+            *more,
+            *sorted(key for each in operators for key in each.spec_keys()),
+        ]
+        known = set(map(spelling_key, valid))
+        for key, node in entries.items():
+            if key not in known:
+                self.problems.add(node.error(f"unknown key; {suggest(node.key, valid)}"))
+
+    def _operator(self, case: Node, entries: Entries) -> type[Operator]:
+        if "op" not in entries:
+            near = [node.key for key, node in entries.items() if key.startswith("op")]
+            hint = f"rename '{near[0]}' to 'op'" if near else "add one, such as 'op: transpose'"
+            raise case.error(f"'op' is missing; {hint}")
+        name = entries["op"].text("an operator's name")
+        if name not in self._operators:
+            self._operators[name] = find_operator(entries["op"], self._folder, self._user_code)
+        return self._operators[name]
+
+    def _chip(self, entries: Entries) -> Chip:
+        node = entries.get("chip", Node(DEFAULT_CHIP))
+        written = repr(node.plain())
+        if written not in self._chips:
+            self._chips[written] = self._forced_chip or parse_chip(node, self._folder)
+        return self._chips[written]
+
+    def _values(self, case: Node, entries: Entries, operator: type[Operator]) -> dict[str, Any]:
+        problems = Problems()
+        values = {}
+        for name, key in operator.spec_keys().items():
+            node = entries.get(spelling_key(name))
+            with problems.collect():
+                if node is not None and (node.value is not None or key.default is REQUIRED):
+                    values[name] = key.kind.parse_in(node, self._folder)
+                elif key.default is REQUIRED:
+                    raise case.error(f"'{name}' is missing; add it: {key.help}")
+        problems.raise_any()
+        return values
+
+    def _case(self, node: Node, entries: Entries, kind: type[Operator], suffix: str) -> Case:
+        problems = Problems()
+        chip, cache, values, tiling, name = self._chip({}), "cold", None, {}, None
+        with problems.collect():
+            chip = self._chip(entries)
+        with problems.collect():
+            cache = CACHE.parse(entries["cache"]) if "cache" in entries else cache
+        with problems.collect():
+            name = entries["name"].text("a name") + suffix if "name" in entries else None
+        with problems.collect():
+            values = self._values(node, entries, kind)
+        operator = kind(chip, values or {})
+        # Some operators' fields follow from their keys.
+        if "tiling" in entries and (values is not None or isinstance(kind.knobs, Mapping)):
+            with problems.collect():
+                tiling = parse_tiling(entries["tiling"], operator)
+        problems.raise_any()
+        stored = entries["result"].plain() if "result" in entries else None
+        stored = stored if isinstance(stored, dict) else {}
+        family = name.removesuffix(suffix) if name else ""
+        name = name or operator.label()
+        return Case(name, operator, cache, tiling, stored, node.file, node.line, family)
+
+
+def parse_tiling(node: Node, operator: Operator) -> dict[str, Any]:
+    if node.value is None:
+        return {}
+    problems = Problems()
+    tiling = {}
+    for name, each in node.fields(operator.fields, noun="tiling field", problems=problems).items():
+        try:
+            tiling[name] = operator.fields[name].parse(each)
+        except InputError as error:
+            problems.add(error)
+    problems.raise_any()
+    return tiling
+
+
+def parse(
+    text: str,
+    file: str,
+    folder: Path,
+    *,
+    chip: Chip | None = None,
+    user_code: bool = True,
+    keep_duplicates: bool = False,
+) -> list[Case]:
+    """`keep_duplicates` leaves cases that were given one name for the caller to report."""
+    loader = _Loader(folder, chip, user_code)
+    found: list[tuple[Case, Node | None]] = []
+    for document in parse_documents(text, file, loader.problems):
+        with loader.problems.collect():
+            found += loader.cases(document)
+    taken: dict[str, int] = {}
+    for case, name in found:
+        if name and case.name in taken and not keep_duplicates:
+            loader.problems.add(
+                name.error(f"line {taken[case.name]} has this name too; rename one")
+            )
+        elif name:
+            taken[case.name] = name.line
+    loader.problems.raise_any()
+    taken = dict.fromkeys(taken, 1)
+    return [case if name else _named_apart(case, taken) for case, name in found]
+
+
+def _named_apart(case: Case, taken: dict[str, int]) -> Case:
+    """`taken` holds, for each name, the last number that was put after it."""
+    name = case.name
+    while name in taken:
+        taken[case.name] += 1
+        name = f"{case.name}-{taken[case.name]}"
+    taken[name] = 1
+    return case if name == case.name else replace(case, name=name)
+
+
+def load(
+    path: str | PathLike[str] = "op.yaml",
+    *,
+    chip: str | PathLike[str] | None = None,
+    user_code: bool = True,
+    keep_duplicates: bool = False,
+) -> list[Case]:
+    """The cases of a spec or a table. `-` is standard input.
+
+    `chip`, a name or a file, replaces the spec's. Without `user_code`, a spec that names Python
+    or C++ is refused. Bad input raises InputError.
+    """
+    path = Path(path)
+    forced = None if chip is None else parse_chip(Node(str(chip), key="--chip"), Path())
+    text, file = read_text(path), display_name(path)
+    return parse(
+        text, file, path.parent, chip=forced, user_code=user_code, keep_duplicates=keep_duplicates
+    )

@@ -1,0 +1,93 @@
+"""The spec's JSON Schema, and starter specs, both made from the operators' own keys."""
+
+from typing import Any
+
+from tiletune.chips import DEFAULT_CHIP, chip_names
+from tiletune.ops.base import REQUIRED, Operator
+from tiletune.ops.registry import BUILT_IN, built_in
+from tiletune.spec.loader import CACHE, TABLE_FORMAT
+
+_SWEEP = {
+    "description": "Stands for each of several values; a case expands to the product.",
+    "type": "object",
+    "properties": {
+        "range": {"type": "array", "items": {"type": "integer"}, "minItems": 2, "maxItems": 3},
+        "each": {"type": "array", "minItems": 1},
+    },
+    "additionalProperties": False,
+    "minProperties": 1,
+    "maxProperties": 1,
+}
+
+
+def _sweepable(schemas: list[dict[str, Any]], description: str = "") -> dict[str, Any]:
+    distinct = [each for n, each in enumerate(schemas) if each not in schemas[:n]]
+    described = {"description": description} if description else {}
+    return {**described, "anyOf": [*distinct, {"$ref": "#/$defs/sweep"}]}
+
+
+def _closed(properties: dict[str, Any]) -> dict[str, Any]:
+    return {
+        "type": "object",
+        "properties": properties,
+        "patternProperties": {"^x-": {}},
+        "additionalProperties": False,
+    }
+
+
+def spec_schema() -> dict[str, Any]:
+    operators = [built_in(name) for name in BUILT_IN]
+    keys: dict[str, Any] = {
+        "name": {"type": ["string", "number", "boolean"]},
+        "op": _sweepable([{"type": "string", "examples": list(BUILT_IN)}], "the operator"),
+        "chip": {"type": ["string", "object"], "examples": chip_names(), "default": DEFAULT_CHIP},
+        "cache": _sweepable([CACHE.schema()], "warm means that the inputs are in L2"),
+        "tiling": {"type": ["object", "null"], "description": "fields to take literally"},
+        "result": {"type": "object", "description": "what a table remembers of its entry"},
+    }
+    for name in dict.fromkeys(name for operator in operators for name in operator.spec_keys()):
+        having = {
+            each.name: each.spec_keys()[name] for each in operators if name in each.spec_keys()
+        }
+        description = "; ".join(f"{op}: {key.help}" for op, key in having.items())
+        keys[name] = _sweepable([key.kind.schema() for key in having.values()], description)
+    cases = {"type": "array", "items": _closed(keys)}
+    return {
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        "title": "tiletune spec",
+        **_closed({"format": {"const": TABLE_FORMAT}, **keys, "cases": cases}),
+        "$defs": {"sweep": _SWEEP},
+    }
+
+
+def starter_spec(operator: type[Operator]) -> str:
+    """The operator's example, with every key explained."""
+    example = dict(line.split(": ", 1) for line in operator.example.splitlines())
+    rows = [
+        (f"op: {operator.name}", ""),
+        (f"chip: {DEFAULT_CHIP}", "'tiletune chips' lists the others"),
+        ("cache: cold", "warm means that the inputs are in L2"),
+    ]
+    for name, key in operator.spec_keys().items():
+        if name in example:
+            rows.append((f"{name}: {example[name]}", key.help))
+        elif key.default is not REQUIRED:
+            default = "" if key.default is None else f" {key.kind.dump(key.default)}"
+            rows.append((f"# {name}:{default}", key.help))
+    width = max(len(entry) for entry, _ in rows) + 2
+    lines = [f"{entry:{width}}# {comment}" if comment else entry for entry, comment in rows]
+    return "\n".join(
+        [
+            f"# {operator.summary()}",
+            *lines,
+            "",
+            "# To ask whether a tiling of your own is right, give its fields:",
+            "# tiling: {blockDim: 8}",
+            "",
+            "# Cases inherit the keys above, and may override any. A sweep stands for many:",
+            "# cases:",
+            "#   - name: sweep",
+            "#     cache: {each: [cold, warm]}",
+            "",
+        ]
+    )
