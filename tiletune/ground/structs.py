@@ -2,8 +2,8 @@
 
 import math
 import struct
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -58,10 +58,37 @@ class Field:
 
 
 @dataclass(frozen=True)
+class Member:
+    """A member as a header declares it. A base class is a member with no name."""
+
+    name: str
+    type: "DType | Struct"
+    offset_bytes: int
+    length: int | None = None
+
+    def fields(self) -> Iterator[Field]:
+        if isinstance(self.type, DType):
+            yield Field(self.name, self.type, self.offset_bytes, self.length)
+            return
+        for index in range(self.length or 1):
+            prefix = f"{self.name}[{index}]." if self.length else self.name and f"{self.name}."
+            start_bytes = self.offset_bytes + index * self.type.size_bytes
+            for each in self.type.fields:
+                offset_bytes = start_bytes + each.offset_bytes
+                yield replace(each, name=prefix + each.name, offset_bytes=offset_bytes)
+
+
+@dataclass(frozen=True)
 class Struct:
+    """`members` and `scope`, the namespaces around it, are known of one read from a header."""
+
     name: str
     fields: tuple[Field, ...]
     size_bytes: int
+    macro: bool = True
+    members: tuple[Member, ...] = ()
+    scope: tuple[str, ...] = ()
+    align_bytes: int = 8
 
     @classmethod
     def of(cls, name: str, members: Iterable[tuple[str, DType]]) -> "Struct":
