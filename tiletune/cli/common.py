@@ -79,7 +79,7 @@ def load_cases(
 
 @contextmanager
 def progress(verb: str, total: float) -> Iterator[Callable[[float], None]]:
-    """A bar on standard error, if that is a terminal. Yields the function that advances it."""
+    """A bar on standard error, if that is a terminal. Yields the function that sets it."""
     if not sys.stderr.isatty():
         yield lambda _: None
         return
@@ -88,17 +88,17 @@ def progress(verb: str, total: float) -> Iterator[Callable[[float], None]]:
 
     with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
         task = bar.add_task(verb, total=total)
-        yield lambda amount: bar.advance(task, amount)
+        yield lambda done: bar.update(task, completed=done)
 
 
 def run_each(
     verb: str, cases: Sequence[Case], job: Callable[[Case], Result]
 ) -> list[tuple[Case, Result]]:
     outcomes = []
-    with progress(verb, len(cases)) as advance:
+    with progress(verb, len(cases)) as show:
         for case in cases:
             outcomes.append((case, job(case)))
-            advance(1)
+            show(len(outcomes))
     return outcomes
 
 

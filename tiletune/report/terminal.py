@@ -135,7 +135,44 @@ def case_lines(case: Case, result: Result) -> Iterator[Text]:
             "the kernel's real source" if result.kernel == "source" else "a model of the kernel"
         )
         yield from rows("checked", [f"{_CHECKED[result.checked]} (on {subject})"])
+    if hasattr(result, "trials"):
+        yield from _search_lines(case, result)
     yield from rows("note", result.notes)
+
+
+def _search_lines(case: Case, result: Any) -> Iterator[Text]:
+    lines = [f"{result.trials} trials, {result.trials_run} of them now"]
+    if result.partial:
+        lines.append("partial: cut short, so this is the best so far")
+    if result.coverage:
+        covered = (
+            "{tilings} tilings: {evaluated} timed, {pruned} ruled out by bounds, {rejected} faulty"
+        )
+        lines.append(
+            ("" if result.partial else "optimal under the model among ")
+            + covered.format(**result.coverage)
+        )
+    if result.gain_within_model_error:
+        lines.append("the gain is smaller than the model's own error")
+    yield from rows("search", lines)
+    if result.measured_us is not None:
+        yield from rows(
+            "measured",
+            [f"{microseconds(result.measured_us)}, the best of {len(result.measurements)}"],
+        )
+    runners_up = []
+    for other in result.top:
+        changes = {
+            k: other["tiling"][k]
+            for k in case.operator.knobs
+            if other["tiling"][k] != result.tiling[k]
+        }
+        measured = (
+            f", {microseconds(other['measured_us'])} measured" if other["measured_us"] else ""
+        )
+        predicted = f"{microseconds(other['time_us'])} predicted"
+        runners_up.append(f"{predicted}{measured}: {' '.join(field_lines(changes))}")
+    yield from rows("next", runners_up)
 
 
 def plain_table(*headers: str) -> Table:

@@ -12,6 +12,8 @@ from tiletune.timing.pipeline import Pipeline
 from tiletune.timing.schedule import Scheduler
 from tiletune.timing.traffic import measure_traffic
 
+MODEL_ERROR = 0.10  # about the median error on published measurements
+
 
 @dataclass(frozen=True)
 class Prediction:

@@ -1,0 +1,154 @@
+"""Which tiling to try next: all of a small space; else Optuna's TPE, and then a local descent.
+
+A proposal depends only on the seed and the trials so far, so a search can be resumed anywhere.
+"""
+
+import random
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
+from typing import Any
+
+import optuna
+from optuna.distributions import BaseDistribution, FloatDistribution
+from optuna.trial import create_trial
+
+from tiletune.jobs.explore import all_paths, distance, walk
+from tiletune.jobs.search.history import History, key_of
+from tiletune.ops.base import Operator
+from tiletune.ops.space import Illegal, Tiling
+
+RANDOM_SHARE, TPE_SHARE = 0.15, 0.4  # of the trials, counted from the start
+
+_POSITION = FloatDistribution(0, 1)
+_PATHS_PER_TRIAL = 20  # to look at before a space counts as large
+_ATTEMPTS = 200
+
+
+def _nearest(values: Sequence[Any], wanted: Any) -> int:
+    if wanted in values:
+        return values.index(wanted)
+    return min(range(len(values)), key=lambda n: distance(values[n], wanted))
+
+
+def _at(values: Sequence[Any], position: float) -> Any:
+    return values[min(int(position * len(values)), len(values) - 1)]
+
+
+class Strategy:
+    def __init__(
+        self, operator: Operator, given: Mapping[str, Any], budget: int, seed: int
+    ) -> None:
+        self._operator, self._given, self._budget, self._seed = operator, given, budget, seed
+        self._whole_space = self._enumerated()
+        self._study = optuna.create_study(sampler=optuna.samplers.RandomSampler())
+        self._told: set[str] = set()
+        self._neighbours: dict[tuple[str, int], list[Tiling]] = {}
+
+    def _enumerated(self) -> list[Tiling] | None:
+        """Every tiling, if the budget covers them."""
+        paths, found = all_paths(self._operator, self._given), []
+        for outcome in islice(paths, _PATHS_PER_TRIAL * self._budget):
+            if not isinstance(outcome, Illegal):
+                found.append(outcome)
+                if len(found) >= self._budget:
+                    return None
+        return found if next(paths, None) is None else None
+
+    def propose(self, history: History) -> Tiling | None:
+        """A tiling that has not been tried, or None if none is to be found."""
+        rng = random.Random(f"{self._seed} {len(history)} {history.salt}")
+        if self._whole_space is not None:
+            left = [knobs for knobs in self._whole_space if knobs not in history]
+            return rng.choice(left) if left else None
+        progress = len(history) / self._budget
+        stages = [self._descent(history, rng), self._random(rng)]
+        if progress < RANDOM_SHARE:
+            stages.reverse()
+        elif progress < TPE_SHARE:
+            stages.insert(0, self._tpe(history, rng))
+        proposals = (each for stage in stages for each in stage if not isinstance(each, Illegal))
+        return next((knobs for knobs in proposals if knobs not in history), None)
+
+    def _random(self, rng: random.Random) -> Iterator[Tiling | Illegal]:
+        for _ in range(_ATTEMPTS):
+            yield walk(
+                self._operator,
+                self._given,
+                lambda _, values: _at(
+                    values, rng.random() ** 0.5 if len(values) > 2 else rng.random()
+                ),
+            )
+
+    def _offers(self, knobs: Tiling) -> dict[str, Sequence[Any]]:
+        """What each knob was chosen from, on the way to these."""
+        offers = {}
+
+        def pick(name: str, values: Sequence[Any]) -> Any:
+            offers[name] = values
+            return knobs[name]
+
+        walk(self._operator, self._given, pick)
+        return {name: values for name, values in offers.items() if len(values) > 1}
+
+    def _positions(self, knobs: Tiling) -> dict[str, float]:
+        """Each knob's place within what still fitted: that carries over between ranges."""
+        offers = self._offers(knobs).items()
+        return {
+            name: (_nearest(values, knobs[name]) + 0.5) / len(values) for name, values in offers
+        }
+
+    def _tpe(self, history: History, rng: random.Random) -> Iterator[Tiling | Illegal]:
+        for key, trial in history.trials.items():
+            if key not in self._told:
+                self._told.add(key)
+                params = self._positions(trial.knobs)
+                distributions: dict[str, BaseDistribution] = dict.fromkeys(params, _POSITION)
+                self._study.add_trial(
+                    create_trial(value=trial.time_us, params=params, distributions=distributions)
+                )
+        sampler = optuna.samplers.TPESampler(seed=rng.getrandbits(32), n_startup_trials=1)
+        blank = create_trial(state=optuna.trial.TrialState.RUNNING)
+
+        def pick(name: str, values: Sequence[Any]) -> Any:
+            if len(values) == 1:
+                return values[0]
+            return _at(values, sampler.sample_independent(self._study, blank, name, _POSITION))
+
+        for _ in range(2):
+            yield walk(self._operator, self._given, pick)
+
+    def _descent(self, history: History, rng: random.Random) -> Iterator[Tiling]:
+        """Around the best trial, in widening rings; around the runners-up, in narrower ones."""
+        ranked = history.ranked()
+        for reach in range(len(ranked) + 4):
+            for ring in range(min(reach, 3), -1, -1):
+                rank = reach - ring
+                if rank < len(ranked):
+                    neighbours = self._ring(ranked[rank].knobs, ring)
+                    yield from (
+                        rng.sample(neighbours, len(neighbours)) if history.salt else neighbours
+                    )
+
+    def _ring(self, centre: Tiling, ring: int) -> list[Tiling]:
+        key = (key_of(centre), ring)
+        if key not in self._neighbours:
+            self._neighbours[key] = [
+                each for each in self._moves(centre, ring) if not isinstance(each, Illegal)
+            ]
+        return self._neighbours[key]
+
+    def _moves(self, centre: Tiling, ring: int) -> Iterator[Tiling | Illegal]:
+        """One knob moves; those after it keep as near as they can to their values."""
+        for name, offered in self._offers(centre).items():
+            here = _nearest(offered, centre[name])
+            for step in _RINGS[ring]:
+                if 0 <= here + step < len(offered):
+                    yield self._near(centre | {name: offered[here + step]})
+
+    def _near(self, wanted: Tiling) -> Tiling | Illegal:
+        return walk(
+            self._operator, self._given, lambda name, values: values[_nearest(values, wanted[name])]
+        )
+
+
+_RINGS = ((1, -1, 0), (2, -2), (3, -3, 5, -5), (4, -4, 8, -8, 13, -13))

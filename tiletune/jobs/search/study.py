@@ -1,0 +1,118 @@
+"""Fills one case's study with trials."""
+
+import hashlib
+import json
+import time
+from contextlib import suppress
+from dataclasses import replace
+from math import inf
+from typing import NamedTuple
+
+import optuna
+
+from tiletune import __version__
+from tiletune.ground.findings import Refusal
+from tiletune.jobs.evaluate import Evaluation, complete, evaluate
+from tiletune.jobs.plan import make_plan
+from tiletune.jobs.search.exhaustive import exhaust
+from tiletune.jobs.search.history import History, StoredHistory, Trial
+from tiletune.jobs.search.result import Settings
+from tiletune.jobs.search.storage import explained, open_storage
+from tiletune.jobs.search.strategy import Strategy
+from tiletune.jobs.tables.table import fingerprints
+from tiletune.ops.space import Tiling
+from tiletune.spec.case import Case
+
+_POLL_S = 0.05
+
+
+class Outcome(NamedTuple):
+    ranked: list[Trial]
+    trials: int
+    trials_run: int
+    partial: bool
+    coverage: dict[str, int] | None
+
+
+class Study:
+    """Raises Refusal for a case that has no tiling at all."""
+
+    def __init__(self, case: Case, settings: Settings) -> None:
+        self.case = replace(case, tiling={}) if settings.retune else case
+        self._settings = settings
+        self.plan = make_plan(self.case)
+        self.starts = [self.plan.chosen]
+        if settings.retune and case.tiling:
+            with suppress(Refusal):
+                self.starts.insert(0, make_plan(case).chosen)
+
+    def knobs_of(self, evaluation: Evaluation) -> Tiling:
+        return {name: evaluation.tiling[name] for name in self.case.operator.knobs}
+
+    def evaluation(self, knobs: Tiling) -> Evaluation:
+        """A start keeps its own derived fields, where those are sound."""
+        for start in self.starts:
+            if start.prediction and self.knobs_of(start) == knobs:
+                return start
+        return evaluate(self.case, complete(self.case.operator, knobs, self.case.tiling))
+
+    def _price(self, knobs: Tiling) -> float:
+        return self.evaluation(knobs).time_us or inf
+
+    def _history(self) -> History:
+        if self._settings.storage is None:
+            return History()
+        case = self.case
+        described = case.spelled_out() | {"tiling": case.tiling}
+        # A study is found again only by what its costs depend on.
+        identity = json.dumps(
+            [described, fingerprints(case), __version__], sort_keys=True, default=str
+        )
+        name = f"{case.name[:200]} {hashlib.sha256(identity.encode()).hexdigest()[:16]}"
+        return StoredHistory(open_storage(self._settings.storage), name, described)
+
+    def fill(self) -> Outcome:
+        verbosity = optuna.logging.get_verbosity()
+        optuna.logging.set_verbosity(optuna.logging.ERROR)
+        try:
+            with explained(self._settings.storage):
+                return self._fill(self._history())
+        finally:
+            optuna.logging.set_verbosity(verbosity)
+
+    def _fill(self, history: History) -> Outcome:
+        settings = self._settings
+        allowed_s = (
+            inf if settings.timeout_s is None else 0 if settings.filled else settings.timeout_s
+        )
+        deadline_s = time.monotonic() + allowed_s
+        cut_short = False
+
+        def must_stop() -> bool:
+            nonlocal cut_short
+            cut_short = settings.stopped() or time.monotonic() > deadline_s
+            return cut_short
+
+        history.refresh(self._price)
+        for knobs in map(self.knobs_of, self.starts):
+            if knobs not in history:
+                history.run(knobs, self._price)
+        strategy = Strategy(self.case.operator, self.case.tiling, settings.trials, settings.seed)
+        while len(history.trials) < settings.trials:
+            proposal = strategy.propose(history) if len(history) < settings.trials else None
+            if (proposal is None and not history.claimed) or must_stop():
+                break
+            if proposal is not None:
+                history.run(proposal, self._price, settings.trials)
+                settings.on_progress(len(history) / settings.trials)
+            else:
+                time.sleep(_POLL_S)
+            history.refresh(self._price)
+        ranked, coverage = history.ranked(), None
+        if settings.exhaustive and not cut_short:
+            coverage, ranked = exhaust(
+                self.case, self.case.tiling, history, self._price, must_stop, settings.top + 1
+            )
+            if ranked and ranked[0].knobs not in history:
+                history.run(ranked[0].knobs, lambda _: ranked[0].time_us)
+        return Outcome(ranked, len(history.trials), history.run_count, cut_short, coverage)

@@ -1,0 +1,150 @@
+"""Picks what a search reports: the fastest tiling that verifies, or that measures fastest."""
+
+from collections.abc import Iterator
+from dataclasses import fields, replace
+from typing import NamedTuple
+
+from tiletune.ground.findings import Finding, Folder, Refusal, errors
+from tiletune.jobs.evaluate import Evaluation
+from tiletune.jobs.repair import spelled, with_advice
+from tiletune.jobs.result import Result, bare_result, result_of
+from tiletune.jobs.search.measure import MeasureFailed, measure_us, split_command
+from tiletune.jobs.search.result import SearchResult, Settings
+from tiletune.jobs.search.study import Outcome, Study
+from tiletune.jobs.verify import add_values
+from tiletune.spec.case import Case
+from tiletune.timing import MODEL_ERROR
+
+_MAX_FAILURES = 24
+
+
+class _Verified(NamedTuple):
+    evaluation: Evaluation
+    result: Result
+
+
+def _as_search_result(result: Result) -> SearchResult:
+    return SearchResult(**{each.name: getattr(result, each.name) for each in fields(Result)})
+
+
+def search_case(case: Case, settings: Settings) -> SearchResult:
+    begun = not settings.stopped()
+    try:
+        study = Study(case, settings)
+    except Refusal as refusal:
+        return _as_search_result(bare_result(case, refusal.finding))
+    if not begun:
+        plan = _as_search_result(result_of(study.case, *study.plan))
+        return replace(plan, partial=True)
+    outcome = study.fill()
+    result = _Podium(study, outcome, settings).result()
+    result.trials, result.trials_run = outcome.trials, outcome.trials_run
+    result.partial, result.coverage = outcome.partial, outcome.coverage
+    return result
+
+
+class _Podium:
+    def __init__(self, study: Study, outcome: Outcome, settings: Settings) -> None:
+        self._study, self._outcome, self._settings = study, outcome, settings
+        self._case = study.case
+        self._failures: list[_Verified] = []
+
+    def _verify(self, evaluation: Evaluation) -> _Verified:
+        result = result_of(self._case, evaluation, self._study.plan.stock)
+        add_values(self._case, evaluation, result, seed=self._settings.seed)
+        return _Verified(evaluation, result)
+
+    def _sound(self) -> Iterator[_Verified]:
+        """The trials that verify, fastest first. After many failures, only the starts are left."""
+        starts = [self._study.knobs_of(each) for each in self._study.starts]
+        for trial in self._outcome.ranked:
+            if len(self._failures) < _MAX_FAILURES or trial.knobs in starts:
+                verified = self._verify(self._study.evaluation(trial.knobs))
+                if verified.result.ok:
+                    yield verified
+                else:
+                    self._failures.append(verified)
+
+    def result(self) -> SearchResult:
+        settings = self._settings
+        measures = settings.measure is not None and not settings.stopped()
+        wanted = max(settings.top + 1, settings.measure_top * measures)
+        podium = [each for _, each in zip(range(wanted), self._sound(), strict=False)]
+        if not podium:
+            failed = self._failures[0] if self._failures else self._verify(self._study.plan.chosen)
+            result = _as_search_result(failed.result)
+            result.findings = with_advice(self._case, failed.evaluation.tiling, result.findings)
+            return result
+        measured, notes = self._measure(podium) if measures else ({}, [])
+        podium.sort(key=lambda each: measured.get(id(each), float("inf")))
+        winner, *others = podium
+        result = _as_search_result(winner.result)
+        result.findings += self._rejections() + self._stock_warnings(result)
+        result.notes += notes
+        result.measured_us = measured.get(id(winner))
+        result.measurements = [
+            {"tiling": each.evaluation.tiling, "measured_us": measured[id(each)]}
+            for each in podium
+            if id(each) in measured
+        ]
+        result.top = [
+            {
+                "tiling": each.result.tiling,
+                "time_us": each.result.time_us,
+                "measured_us": measured.get(id(each)),
+            }
+            for each in others[: settings.top]
+        ]
+        if result.stock_time_us and result.time_us and result.measured_us is None:
+            result.gain_within_model_error = (
+                1 < result.stock_time_us / result.time_us < 1 + MODEL_ERROR
+            )
+        return result
+
+    def _measure(self, podium: list[_Verified]) -> tuple[dict[int, float], list[str]]:
+        """Times by the `id` of an entry. The starts join the podium: the model may be wrong."""
+        settings, times_us, notes = self._settings, {}, []
+        words = split_command(settings.measure or "")
+        for start in self._study.starts:
+            if all(each.evaluation.tiling != start.tiling for each in podium):
+                verified = self._verify(start)
+                podium += [verified] if verified.result.ok else []
+        timeout_s = min(
+            settings.measure_timeout_s, settings.timeout_s or settings.measure_timeout_s
+        )
+        for each in podium:
+            try:
+                if not settings.stopped():
+                    times_us[id(each)] = measure_us(
+                        words, self._case, each.evaluation.tiling, timeout_s
+                    )
+            except MeasureFailed as failure:
+                notes.append(f"not measured: the command {failure} ({self._named(each)})")
+        return times_us, notes if times_us else [*notes, "nothing was measured, so the model chose"]
+
+    def _named(self, verified: _Verified) -> str:
+        knobs = self._study.knobs_of(verified.evaluation)
+        return spelled(
+            {name: value for name, value in knobs.items() if value and not isinstance(value, tuple)}
+        )
+
+    def _rejections(self) -> list[Finding]:
+        """They are faults of other tilings, so they do not fail the one that is reported."""
+        folder = Folder()
+        for failure in self._failures:
+            for fault in errors(failure.result.findings):
+                message = f"a candidate failed verification and was passed over: {fault.message}"
+                where = (f"tiling {self._named(failure)}", *fault.where)
+                folder.add(
+                    replace(fault, severity="warning", message=message, where=where, count=1)
+                )
+        return folder.findings
+
+    def _stock_warnings(self, result: Result) -> list[Finding]:
+        planned = self._study.plan.chosen.findings
+        repairs = [
+            each
+            for each in planned
+            if each.code == "stock-repaired" and each not in result.findings
+        ]
+        return [replace(each, where=()) for each in repairs]
