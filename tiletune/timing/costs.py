@@ -16,7 +16,7 @@ from tiletune.program.nodes import Instruction
 from tiletune.timing.cost import Cost
 from tiletune.timing.cube_costs import cube_cost
 from tiletune.timing.scalar_costs import scalar_cost
-from tiletune.timing.traffic import Traffic, unaligned_share
+from tiletune.timing.traffic import LINE_BYTES, Traffic, unaligned_share
 
 BANK_GROUPS = 16
 _BANK_ROW_BYTES = BANK_GROUPS * BLOCK_BYTES
@@ -48,6 +48,8 @@ class Costs:
             return (
                 self._load(instruction) if instruction.kind == "load" else self._store(instruction)
             )
+        if instruction.kind == "l1_load":
+            return self._load(instruction)
         if isinstance(instruction, Trans5HD):
             return self._trans5hd(instruction)
         if isinstance(instruction, VectorInstruction):
@@ -62,25 +64,27 @@ class Costs:
         return Cost(self.issue_ns, busy_ns, latency_ns)
 
     def _burst_ns(self, region: Region, direction: str) -> float:
+        """The least time of a burst. Realigning one costs more the more of a line it holds."""
         constants = self.constants
         if region.run_bytes < BLOCK_BYTES:
             return constants[f"short_{direction}_burst_ns"]
-        extra_ns = unaligned_share(region) * constants[f"unaligned_{direction}_burst_ns"]
-        return constants[f"{direction}_burst_ns"] + extra_ns
+        realigned = unaligned_share(region) * min(region.run_bytes / LINE_BYTES, 1)
+        return constants[f"{direction}_burst_ns"] + realigned * constants[f"unaligned_{direction}_line_ns"]
 
-    def _load(self, load: Move) -> Cost:
+    def _load(self, load: Instruction) -> Cost:
         constants, (region,) = self.constants, load.reads
         miss = self._traffic.miss_share[load]
-        hit_byte_ns = self.cycle_ns / constants["l2_load_bytes_per_cycle"]
-        byte_ns = miss / constants["hbm_load_gb_per_s"] + (1 - miss) * hit_byte_ns
-        latency_ns = (
-            miss * constants["hbm_load_latency_ns"] + (1 - miss) * constants["l2_load_latency_ns"]
-        )
-        burst_ns = self._burst_ns(region, "load")
-        if load.bypasses_l2:
-            burst_ns = max(burst_ns, constants["bypass_burst_ns"])
-            if load in self._traffic.in_lockstep:
-                burst_ns *= constants["lockstep_factor"]
+        if load.kind == "l1_load":
+            byte_ns = self.cycle_ns / constants["l1_load_bytes_per_cycle"]
+            burst_ns = constants["l1_load_row_ns"]
+        else:
+            hit_byte_ns = self.cycle_ns / constants["l2_load_bytes_per_cycle"]
+            byte_ns = miss / constants["hbm_load_gb_per_s"] + (1 - miss) * hit_byte_ns
+            burst_ns = self._burst_ns(region, "load")
+            burst_ns = max(burst_ns, load.bypasses_l2 * constants["bypass_burst_ns"])
+        if load.bypasses_l2 and load in self._traffic.in_lockstep:
+            burst_ns *= constants["lockstep_factor"]
+        latency_ns = miss * constants["hbm_load_latency_ns"] + (1 - miss) * constants["l2_load_latency_ns"]
         return self._transfer(region, burst_ns, byte_ns, latency_ns)
 
     def _store(self, store: Move) -> Cost:

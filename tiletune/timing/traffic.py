@@ -10,6 +10,8 @@ from tiletune.program.index import Affine, depends_on_data, first_value, steps
 from tiletune.program.memory import Region, Tensor
 from tiletune.program.nodes import Instruction, Loop, Program, Site
 
+LINE_BYTES = 512  # memory is served in lines of this size
+
 
 def unaligned_share(region: Region, boundary_bytes: int = BLOCK_BYTES) -> float:
     """The share of bursts that start off the boundary."""

@@ -26,8 +26,8 @@ timing:
   store_burst_ns: {value: 6, basis: measured}
   short_load_burst_ns: {value: 12, basis: measured}
   short_store_burst_ns: {value: 48, basis: measured}
-  unaligned_load_burst_ns: {value: 10, basis: measured}
-  unaligned_store_burst_ns: {value: 8, basis: guess}
+  unaligned_load_line_ns: {value: 25, basis: measured}
+  unaligned_store_line_ns: {value: 15, basis: guess}
   bypass_burst_ns: {value: 6.3, basis: measured}
   lockstep_factor: {value: 1.54, basis: measured}
   atomic_latency_ns: {value: 100, basis: guess}
