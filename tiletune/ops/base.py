@@ -151,6 +151,14 @@ class Operator(ABC):
         own = self.workspace(tiling)
         return own.size_bytes if own else 0
 
+    def for_tiling(self, tiling: Tiling) -> Self:
+        """The operator to take inputs and reference from, where those depend on the tiling."""
+        return self
+
+    def for_seed(self, seed: int) -> Self:
+        """The operator whose Programs suit `inputs(seed)`, where recording one reads its inputs."""
+        return self
+
     def inputs(self, seed: int) -> dict[str, Array]:
         rng = np.random.default_rng(seed)
         given = [each for each in self.arguments if each.role in ("input", "inout")]
