@@ -109,6 +109,11 @@ class CoreMachine:
         store, start = self._place(region, "reads")
         return store.read(region, start, dtype)
 
+    def pick(self, region: Region, offsets_bytes: Array, dtype: np.dtype[Any]) -> Data:
+        table = tuple(offsets_bytes.tolist())
+        data = self.read(Region(region.memory, region.start, dtype.itemsize, (), table), dtype)
+        return Data(data.values[:, 0], None if data.undefined is None else data.undefined[:, 0])
+
     def write(self, region: Region, data: Data) -> None:
         store, start = self._place(region, "writes")
         store.write(region, start, data)

@@ -9,6 +9,7 @@ from tiletune.program.isa.buffers import Setup, TPipe
 from tiletune.program.isa.cast import Casts
 from tiletune.program.isa.copies import Copies
 from tiletune.program.isa.elementwise import Elementwise
+from tiletune.program.isa.l1 import L1Loads
 from tiletune.program.isa.rearrange import Rearrangements
 from tiletune.program.isa.reduce import Reductions
 from tiletune.program.isa.scalar import Scalars
@@ -33,6 +34,7 @@ class Core(
     Rearrangements,
     Reductions,
     Scalars,
+    L1Loads,
 ):
     """A vector core, as a kernel sees it. Its methods have the names of Ascend C."""
 

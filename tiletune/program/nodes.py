@@ -58,6 +58,9 @@ class Machine(Protocol):
     def read(self, region: Region, dtype: np.dtype[Any]) -> Data:
         """An array of shape (..., *the region's runs, elements per run)."""
 
+    def pick(self, region: Region, offsets_bytes: Array, dtype: np.dtype[Any]) -> Data:
+        """One element at each of the offsets (their last axis) from the start of an input."""
+
     def write(self, region: Region, data: Data) -> None: ...
 
     def combine(self, region: Region, data: Data, operation: str) -> None:
