@@ -2,7 +2,7 @@
 
 import math
 import struct
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -30,12 +30,16 @@ _FORMATS = {
 
 @dataclass(frozen=True)
 class Field:
-    """A scalar, or with `length` an array. Members of nested structs have dotted names."""
+    """A scalar, or with `length` an array. Members of nested structs have dotted names.
+
+    A field with `words` takes one of them, and stores its position.
+    """
 
     name: str
     dtype: DType
     offset_bytes: int
     length: int | None = None
+    words: tuple[str, ...] = ()
 
     @property
     def format(self) -> str:
@@ -43,10 +47,16 @@ class Field:
 
     def narrow(self, value: Any) -> Any:
         """What the kernel reads back after the host stores `value` here."""
+        if self.words:
+            return value
         if self.length is None:
             return self._narrow_scalar(value)
         padded = [*value, *[0] * self.length][: self.length]
         return tuple(map(self._narrow_scalar, padded))
+
+    def spelled(self, stored: Any) -> Any:
+        """The word that a stored number stands for, if it stands for one."""
+        return dict(enumerate(self.words)).get(stored, stored)
 
     def _narrow_scalar(self, value: Any) -> Any:
         if self.dtype.is_float:
@@ -91,11 +101,17 @@ class Struct:
     align_bytes: int = 8
 
     @classmethod
-    def of(cls, name: str, members: Iterable[tuple[str, DType]]) -> "Struct":
+    def of(
+        cls,
+        name: str,
+        members: Iterable[tuple[str, DType]],
+        words: Mapping[str, Sequence[str]] = {},
+    ) -> "Struct":
         """Scalars, laid out as the vendor's tiling macros would."""
         fields, end_bytes = [], 0
         for member, dtype in members:
-            fields.append(Field(member, dtype, align_up(end_bytes, dtype.size)))
+            offset_bytes = align_up(end_bytes, dtype.size)
+            fields.append(Field(member, dtype, offset_bytes, words=tuple(words.get(member, ()))))
             end_bytes = fields[-1].offset_bytes + dtype.size
         return cls(name, tuple(fields), align_up(end_bytes, 8))
 
@@ -115,7 +131,9 @@ class Struct:
         content = bytearray(self.size_bytes)
         for field in self.fields:
             value = field.narrow(tiling[field.name])
-            values = value if field.length else (value,)
+            values = (
+                value if field.length else (field.words.index(value) if field.words else value,)
+            )
             struct.pack_into(field.format, content, field.offset_bytes, *values)
         return bytes(content)
 
@@ -125,5 +143,5 @@ class Struct:
         for field in self.fields:
             if field.offset_bytes + struct.calcsize(field.format) <= len(content):
                 values = struct.unpack_from(field.format, content, field.offset_bytes)
-                tiling[field.name] = values if field.length else values[0]
+                tiling[field.name] = values if field.length else field.spelled(values[0])
         return tiling

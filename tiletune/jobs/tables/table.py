@@ -8,12 +8,17 @@ from typing import Any
 import yaml
 
 from tiletune.ground.files import write_whole
+from tiletune.ground.formats import fingerprint_of
+from tiletune.ground.tree import Node
 from tiletune.jobs.result import Result
+from tiletune.ops.space import Tiling
 from tiletune.spec.case import Case
 from tiletune.spec.loader import TABLE_FORMAT
 from tiletune.timing import model_fingerprint
 
-_STORED = ("ok", "checked", "time_us", "stock_time_us", "measured_us", "partial")
+Entry = dict[str, Any]
+
+_STORED = ("ok", "checked", "time_us", "stock_time_us", "measured_us", "measurements", "partial")
 
 
 class _Dumper(getattr(yaml, "CSafeDumper", yaml.SafeDumper)):  # type: ignore[misc]
@@ -35,6 +40,12 @@ def dump_yaml(document: Any) -> str:
     return yaml.dump(document, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=1 << 30)
 
 
+def dump_for(path: Path, document: Any) -> str:
+    if path.suffix.lower() == ".json":
+        return json.dumps(document, indent=2, ensure_ascii=False) + "\n"
+    return dump_yaml(document)
+
+
 def fingerprints(case: Case) -> dict[str, str]:
     return {
         "kernel": case.operator.fingerprint(),
@@ -43,27 +54,45 @@ def fingerprints(case: Case) -> dict[str, str]:
     }
 
 
-def entry(case: Case, result: Result, folder: Path) -> dict[str, Any]:
+def as_text(data: Any) -> str:
+    """Equal for data that a spec would read the same."""
+    return json.dumps(Node.of(data).plain(), sort_keys=True)
+
+
+def seal(entry: Entry) -> str:
+    """Vouches that a finished search chose and verified this very tiling for this very case."""
+    result = {key: entry["result"].get(key) for key in ("checked", "fingerprints", "held")}
+    return fingerprint_of([], as_text(entry | {"name": None, "result": result}))
+
+
+def _held(case: Case, tiling: Tiling) -> list[str]:
+    """The fields that the search was not free to choose. A table's own entries only repeat."""
+    if case.stored.get("searched"):
+        return [name for name in tiling if name in (case.stored.get("held") or ())]
+    return list(case.tiling) if case.tiling.items() <= tiling.items() else []
+
+
+def entry(case: Case, result: Result, folder: Path) -> Entry:
     """A case with no tiling keeps the fields that it was given, so that nothing is lost."""
-    reported = result.to_json()
-    stored = {
-        key: reported[key]
-        for key in _STORED
-        if reported.get(key) not in (None, False) or key == "ok"
-    }
-    return {
+    values = {key: getattr(result, key, None) for key in _STORED}
+    stored = {key: value for key, value in values.items() if value or key == "ok"}
+    made = {
         "name": case.name,
         **case.spelled_out(folder),
         "tiling": result.tiling or case.tiling,
         "result": stored | {"fingerprints": fingerprints(case)},
     }
+    if result.ok and values["partial"] is False:
+        if held := _held(case, made["tiling"]):
+            made["result"]["held"] = held
+        made["result"]["searched"] = seal(made)
+    return made
+
+
+def write_entries(path: Path, entries: list[Entry]) -> None:
+    """As YAML, or as JSON if the name ends so."""
+    write_whole(path, dump_for(path, {"format": TABLE_FORMAT, "cases": entries}))
 
 
 def write_table(path: Path, outcomes: Iterable[tuple[Case, Result]]) -> None:
-    """As YAML, or as JSON if the name ends so."""
-    table = {"format": TABLE_FORMAT, "cases": [entry(*each, path.parent) for each in outcomes]}
-    as_json = path.suffix.lower() == ".json"
-    write_whole(
-        path,
-        json.dumps(table, indent=2, ensure_ascii=False) + "\n" if as_json else dump_yaml(table),
-    )
+    write_entries(path, [entry(*each, path.parent) for each in outcomes])
