@@ -107,8 +107,12 @@ def _constant(node: Node) -> tuple[float, str]:
         parts = node.fields(("value", "basis"), required=("value",))
         value = node.holding(parts["value"].value)
         basis = _BASIS.parse(parts["basis"]) if "basis" in parts else basis
-    divides = "_per_s" in node.key or "per_cycle" in node.key or "exponent" in node.key
-    return Number(1 if divides else 0).parse(value), basis
+    return Number(least_value(node.key)).parse(value), basis
+
+
+def least_value(constant: str) -> float:
+    """Rates and exponents are divided by."""
+    return float(any(word in constant.lower() for word in ("_per_s", "per_cycle", "exponent")))
 
 
 def parse_chip(node: Node, folder: Path, depth: int = 0) -> Chip:

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, NoReturn
+from typing import TYPE_CHECKING, Annotated, Any, NoReturn, TypeVar
 
 import typer
 
@@ -16,6 +16,8 @@ from tiletune.ground.files import check_writable, display_name
 if TYPE_CHECKING:
     from tiletune.jobs.result import Result
     from tiletune.spec.case import Case
+
+T = TypeVar("T")
 
 FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 DEFAULT_SPEC = Path("op.yaml")
@@ -59,6 +61,13 @@ def select(cases: list[Case], names: Sequence[str] | None, spec: Path) -> list[C
     return [case for case in cases if not names or case.name in names or case.family in names]
 
 
+def refuse_to_overwrite(output: Path, *inputs: Path) -> None:
+    if any(output.exists() and each.exists() and output.samefile(each) for each in inputs):
+        raise InputError(
+            Problem("is also an input, and would be lost; name another file", str(output))
+        )
+
+
 def load_cases(
     spec: Path,
     chip: str | None,
@@ -78,7 +87,7 @@ def load_cases(
 
 
 @contextmanager
-def progress(verb: str, total: float) -> Iterator[Callable[[float], None]]:
+def progress(verb: str, total: float | None) -> Iterator[Callable[[float], None]]:
     """A bar on standard error, if that is a terminal. Yields the function that sets it."""
     if not sys.stderr.isatty():
         yield lambda _: None
@@ -91,9 +100,7 @@ def progress(verb: str, total: float) -> Iterator[Callable[[float], None]]:
         yield lambda done: bar.update(task, completed=done)
 
 
-def run_each(
-    verb: str, cases: Sequence[Case], job: Callable[[Case], Result]
-) -> list[tuple[Case, Result]]:
+def run_each(verb: str, cases: Sequence[Case], job: Callable[[Case], T]) -> list[tuple[Case, T]]:
     outcomes = []
     with progress(verb, len(cases)) as show:
         for case in cases:

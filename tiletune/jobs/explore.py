@@ -66,3 +66,27 @@ def nearest_first(wanted: Mapping[str, Any]) -> Ordering:
         return sorted(values, key=lambda value: distance(value, target))
 
     return order
+
+
+def nearest(values: Sequence[Any], wanted: Any) -> int:
+    """The place of the value nearest to `wanted`."""
+    if wanted in values:
+        return values.index(wanted)
+    return min(range(len(values)), key=lambda n: distance(values[n], wanted))
+
+
+def near(operator: Operator, given: Mapping[str, Any], wanted: Tiling) -> Tiling | Illegal:
+    """Each knob as near its wanted value as the earlier ones allow."""
+    return walk(operator, given, lambda name, values: values[nearest(values, wanted[name])])
+
+
+def offers(operator: Operator, given: Mapping[str, Any], knobs: Tiling) -> dict[str, Sequence[Any]]:
+    """What each knob is chosen from on the way to these, where there is a choice."""
+    offered = {}
+
+    def pick(name: str, values: Sequence[Any]) -> Any:
+        offered[name] = values
+        return knobs[name]
+
+    walk(operator, given, pick)
+    return {name: values for name, values in offered.items() if len(values) > 1}

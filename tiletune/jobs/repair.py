@@ -1,14 +1,14 @@
 """Finding a legal tiling near a faulty one, and telling the user what to change."""
 
 import random
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from itertools import chain, islice
 from typing import Any
 
 from tiletune.ground.findings import CODES, Finding, Refusal, errors
 from tiletune.jobs.evaluate import Evaluation, complete, evaluate
-from tiletune.jobs.explore import all_paths, distance, nearest_first, objection, walk
+from tiletune.jobs.explore import all_paths, distance, nearest_first, objection, offers, walk
 from tiletune.ops.space import Illegal, Tiling
 from tiletune.spec.case import Case
 
@@ -57,19 +57,11 @@ class NoTiling(Refusal):
         self.nearest = nearest
 
 
-def _offered(case: Case, knobs: Tiling, name: str) -> Sequence[Any]:
-    """What the space lists for one knob, with the others as they are."""
-    offered: list[Sequence[Any]] = [()]
-    others = {key: value for key, value in knobs.items() if key != name}
-    walk(case.operator, others, lambda _, values: offered.append(values) or values[0])  # type: ignore[func-returns-value]
-    return offered[-1]
-
-
 def _one_change(case: Case, knobs: Tiling, name: str) -> str | None:
     def legal(value: Any) -> bool:
         return objection(case.operator, knobs | {name: value}) is None
 
-    current, offered = knobs[name], _offered(case, knobs, name)
+    current, offered = knobs[name], offers(case.operator, {}, knobs).get(name, (1,))
     by_distance = sorted(offered, key=lambda value: distance(value, current))
     value = next(filter(legal, by_distance), None)
     if value is None:

@@ -76,7 +76,7 @@ def result_of(case: Case, evaluation: Evaluation, stock: Evaluation | None) -> R
         result.ub_bytes = ub_bytes(program.buffers)
         result.workspace_bytes = operator.workspace_bytes(tiling)
         result.counts = counts(program)
-        result.ub_map = _ub_map(program)
+        result.ub_map = ub_map(program)
         result.core_split = _core_split(program)
     return result
 
@@ -98,7 +98,7 @@ def counts(program: Program) -> dict[str, int]:
     return totals
 
 
-def _ub_map(program: Program) -> list[dict[str, Any]]:
+def ub_map(program: Program) -> list[dict[str, Any]]:
     used_bytes: dict[str, int] = {}
     for instruction, _ in program.instructions():
         for region in instruction.writes:

@@ -69,7 +69,7 @@ def check_values(
     case: Case, evaluation: Evaluation, *, full: bool = False, seed: int = 0
 ) -> tuple[Checked, list[Finding]]:
     """How much was checked, and what was found beyond the static checks."""
-    operator, program = case.operator, evaluation.program
+    operator, program = case.operator.for_tiling(evaluation.tiling), evaluation.program
     faults = {each.code for each in errors(evaluation.findings)}
     if program is None or faults - _STILL_RUNNABLE:
         return "static", []
@@ -91,7 +91,13 @@ def check_values(
             expected = operator.reference(inputs)
     tolerance = operator.tolerance(evaluation.tiling)
     for tensor, written in outputs.items():
-        findings += compare(program, tensor, written, expected.get(tensor.name), tolerance)
+        findings += compare(
+            program,
+            tensor,
+            written,
+            expected.get(tensor.name),
+            tolerance if tensor.dtype.is_float else None,
+        )
     return "sampled" if sample else "full", findings
 
 
@@ -116,6 +122,7 @@ def verify(
     case: Case, *, static: bool = False, full: bool = False, seed: int = 0, stock: bool = False
 ) -> Result:
     """Plans the case, and checks the values too: a large case only in part, unless `full`."""
+    case = case.for_seed(seed)
     if static:
         return planned(case, stock)
     return planned(

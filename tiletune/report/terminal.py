@@ -52,7 +52,7 @@ def rows(label: str, lines: Sequence[str | Text]) -> Iterator[Text]:
         yield Text.assemble(head, inert(line) if isinstance(line, str) else line)
 
 
-def _spelled(value: Any) -> str:
+def spelled(value: Any) -> str:
     if isinstance(value, list | tuple):
         return f"[{','.join(map(str, value[:8]))}{',...' * (len(value) > 8)}]"
     return str(value)
@@ -60,7 +60,7 @@ def _spelled(value: Any) -> str:
 
 def field_lines(fields: dict[str, Any], width: int = 88) -> list[str]:
     lines = [""]
-    for word in (f"{name}={_spelled(value)}" for name, value in fields.items()):
+    for word in (f"{name}={spelled(value)}" for name, value in fields.items()):
         if lines[-1] and len(lines[-1]) + len(word) >= width:
             lines.append("")
         lines[-1] = f"{lines[-1]} {word}".lstrip()

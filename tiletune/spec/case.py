@@ -1,7 +1,7 @@
 """One operator call, with everything that a spec says about it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -34,6 +34,10 @@ class Case:
     @property
     def warm(self) -> bool:
         return self.cache == "warm"
+
+    def for_seed(self, seed: int) -> "Case":
+        """A kernel that reads values back has a Program for each set of inputs."""
+        return replace(self, operator=self.operator.for_seed(seed))
 
     def spelled_out(self, folder: Path | None = None) -> dict[str, Any]:
         """Every key but the name and the tiling, as plain data. Paths are relative to `folder`."""

@@ -37,8 +37,10 @@ def _respelled(mapping: Node, problems: Problems) -> Entries:
 
 
 class _Loader:
-    def __init__(self, folder: Path, chip: Chip | None, user_code: bool) -> None:
-        self.problems = Problems()
+    def __init__(
+        self, folder: Path, chip: Chip | None, user_code: bool, problems: Problems
+    ) -> None:
+        self.problems = problems
         self._folder, self._forced_chip, self._user_code = folder, chip, user_code
         self._chips: dict[str, Chip] = {}
         self._operators: dict[str, type[Operator]] = {}
@@ -166,9 +168,22 @@ def parse(
     keep_duplicates: bool = False,
 ) -> list[Case]:
     """`keep_duplicates` leaves cases that were given one name for the caller to report."""
-    loader = _Loader(folder, chip, user_code)
+    problems = Problems()
+    documents = parse_documents(text, file, problems)
+    return cases_from(documents, folder, problems, chip, user_code, keep_duplicates)
+
+
+def cases_from(
+    documents: list[Node],
+    folder: Path,
+    problems: Problems,
+    chip: Chip | None = None,
+    user_code: bool = True,
+    keep_duplicates: bool = False,
+) -> list[Case]:
+    loader = _Loader(folder, chip, user_code, problems)
     found: list[tuple[Case, Node | None]] = []
-    for document in parse_documents(text, file, loader.problems):
+    for document in documents:
         with loader.problems.collect():
             found += loader.cases(document)
     taken: dict[str, int] = {}
@@ -194,6 +209,10 @@ def _named_apart(case: Case, taken: dict[str, int]) -> Case:
     return case if name == case.name else replace(case, name=name)
 
 
+def chip_option(chip: str | PathLike[str] | None) -> Chip | None:
+    return None if chip is None else parse_chip(Node(str(chip), key="--chip"), Path())
+
+
 def load(
     path: str | PathLike[str] = "op.yaml",
     *,
@@ -207,7 +226,7 @@ def load(
     or C++ is refused. Bad input raises InputError.
     """
     path = Path(path)
-    forced = None if chip is None else parse_chip(Node(str(chip), key="--chip"), Path())
+    forced = chip_option(chip)
     text, file = read_text(path), display_name(path)
     return parse(
         text, file, path.parent, chip=forced, user_code=user_code, keep_duplicates=keep_duplicates

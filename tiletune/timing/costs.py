@@ -16,7 +16,7 @@ from tiletune.program.nodes import Instruction
 from tiletune.timing.cost import Cost
 from tiletune.timing.cube_costs import cube_cost
 from tiletune.timing.scalar_costs import scalar_cost
-from tiletune.timing.traffic import LINE_BYTES, Traffic, unaligned_share
+from tiletune.timing.traffic import Traffic, realigned_lines
 
 BANK_GROUPS = 16
 _BANK_ROW_BYTES = BANK_GROUPS * BLOCK_BYTES
@@ -64,12 +64,13 @@ class Costs:
         return Cost(self.issue_ns, busy_ns, latency_ns)
 
     def _burst_ns(self, region: Region, direction: str) -> float:
-        """The least time of a burst. Realigning one costs more the more of a line it holds."""
+        """The least time of a burst. Under a block it grows, toward that of a single byte."""
         constants = self.constants
+        burst_ns = constants[f"{direction}_burst_ns"]
         if region.run_bytes < BLOCK_BYTES:
-            return constants[f"short_{direction}_burst_ns"]
-        realigned = unaligned_share(region) * min(region.run_bytes / LINE_BYTES, 1)
-        return constants[f"{direction}_burst_ns"] + realigned * constants[f"unaligned_{direction}_line_ns"]
+            shortness = 1 - (max(region.run_bytes - 1, 0) / (BLOCK_BYTES - 1)) ** 0.5
+            burst_ns += shortness * max(constants[f"short_{direction}_burst_ns"] - burst_ns, 0)
+        return burst_ns + realigned_lines(region) * constants[f"unaligned_{direction}_line_ns"]
 
     def _load(self, load: Instruction) -> Cost:
         constants, (region,) = self.constants, load.reads
@@ -84,7 +85,9 @@ class Costs:
             burst_ns = max(burst_ns, load.bypasses_l2 * constants["bypass_burst_ns"])
         if load.bypasses_l2 and load in self._traffic.in_lockstep:
             burst_ns *= constants["lockstep_factor"]
-        latency_ns = miss * constants["hbm_load_latency_ns"] + (1 - miss) * constants["l2_load_latency_ns"]
+        latency_ns = (
+            miss * constants["hbm_load_latency_ns"] + (1 - miss) * constants["l2_load_latency_ns"]
+        )
         return self._transfer(region, burst_ns, byte_ns, latency_ns)
 
     def _store(self, store: Move) -> Cost:

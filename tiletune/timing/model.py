@@ -34,17 +34,25 @@ def model_fingerprint() -> str:
 
 def launch_us(chip: Chip, cores: int, tiling_bytes: int, launcher: str = "ascendc") -> float:
     constants = chip.timing
+    later_cores = max(cores - constants["launch_free_cores"], 0)
     if launcher == "triton":
-        return constants["triton_launch_us"] + cores * constants["triton_launch_per_core_us"]
-    tiling_kib = tiling_bytes / 1024
-    per_core_us = (
-        constants["launch_per_core_us"] + tiling_kib * constants["launch_per_core_tiling_kib_us"]
+        return constants["triton_launch_us"] + later_cores * constants["triton_launch_per_core_us"]
+    for_tiling_us = (
+        constants["launch_per_tiling_kib_us"]
+        + later_cores * constants["launch_per_core_tiling_kib_us"]
     )
     return (
         constants["launch_us"]
-        + tiling_kib * constants["launch_per_tiling_kib_us"]
-        + cores * per_core_us
+        + later_cores * constants["launch_per_core_us"]
+        + tiling_bytes / 1024 * for_tiling_us
     )
+
+
+def contended_us(chip: Chip, core_us: float, memory_us: float) -> float:
+    """A smooth maximum: cores queue for memory well before it is their only limit."""
+    low_us, high_us = sorted((core_us, memory_us))
+    power = chip.timing["contention_exponent"]
+    return float(high_us * (1 + (low_us / high_us) ** power) ** (1 / power)) if high_us else 0.0
 
 
 def _busiest_core_us(groups: list[CoreGroup], block_us: list[float], chip: Chip) -> float:
@@ -86,12 +94,15 @@ def predict(
             if pipeline.done_ns[Pipe.MTE2] > start_ns:
                 drain_us = max(drain_us, (pipeline.end_ns - pipeline.done_ns[Pipe.MTE2]) / 1000)
         core = _busiest_core_us(program.groups, block_us, chip)
-        hbm_bytes_per_us = 1000 * constants["hbm_gb_per_s"]
-        hbm = (phase.hbm_read_bytes + phase.hbm_write_bytes) / hbm_bytes_per_us
-        l2 = phase.l2_bytes / (constants["l2_bytes_per_cycle"] * chip.clock_mhz)
-        memory = max(hbm, l2)
-        power = constants["contention_exponent"]
-        time_us += (core**power + memory**power) ** (1 / power)
+        hbm_rate, l2_rate = (1000 * constants[f"{each}_gb_per_s"] for each in ("hbm", "l2"))
+        hbm = (phase.hbm_read_bytes + phase.hbm_write_bytes) / hbm_rate
+        l2 = (phase.l2_read_bytes + phase.l2_write_bytes) / l2_rate
+        loading = max(phase.hbm_read_bytes / hbm_rate, phase.l2_read_bytes / l2_rate)
+        # What follows the last load cannot hide the wait for it.
+        time_us += max(
+            contended_us(chip, core, max(hbm, l2)),
+            contended_us(chip, core - drain_us, loading) + drain_us,
+        )
         core_us, hbm_us, l2_us = core_us + core, hbm_us + hbm, l2_us + l2
     group_us = tuple(pipeline.end_ns / 1000 for _, pipeline in cores)
     return Prediction(time_us, launch, core_us, hbm_us, l2_us, group_us)

@@ -24,9 +24,20 @@ def unaligned_share(region: Region, boundary_bytes: int = BLOCK_BYTES) -> float:
     return 1.0 if first_value(region.start) % stride else 1 - stride / boundary_bytes
 
 
+def realigned_lines(region: Region) -> float:
+    """For each burst: an unaligned one has up to a line to realign."""
+    return unaligned_share(region) * min(region.run_bytes / LINE_BYTES, 1)
+
+
+def _line_bytes(region: Region, chip: Chip) -> float:
+    extra_bytes = realigned_lines(region) * chip.timing["unaligned_burst_bytes"]
+    return region.size_bytes + region.runs * extra_bytes
+
+
 @dataclass
 class Phase:
-    l2_bytes: float = 0.0
+    l2_read_bytes: float = 0.0
+    l2_write_bytes: float = 0.0
     hbm_read_bytes: float = 0.0
     hbm_write_bytes: float = 0.0
 
@@ -99,7 +110,6 @@ def measure_traffic(program: Program, chip: Chip, warm: bool) -> Traffic:
         if tensor not in bypassing
     )
     overflows = cached_bytes > chip.l2_bytes
-    spread_bytes = chip.timing["unaligned_burst_bytes"]
     traffic = Traffic([Phase() for _ in range(program.phase_count)])
     for instruction, region, site in loads:
         tensor = region.memory
@@ -110,16 +120,13 @@ def measure_traffic(program: Program, chip: Chip, warm: bool) -> Traffic:
         if instruction.bypasses_l2:
             miss = 1.0
         elif overflows and first_reads < 1:
-            miss += (1 - miss) * _evicted_share(region, site, loads, chip)
+            miss = min(miss + _evicted_share(region, site, loads, chip), 1.0)
         traffic.miss_share[instruction] = miss
         if site.group.index.count > 1 and site.group.index not in steps(region.start):
             traffic.in_lockstep.add(instruction)
-        moved = site.runs * (
-            region.size_bytes + region.runs * spread_bytes * unaligned_share(region)
-        )
-        traffic.phases[site.phase].l2_bytes += moved
-        lines = min(moved, 2.0 * site.runs * region.size_bytes)
-        traffic.phases[site.phase].hbm_read_bytes += miss * lines
+        moved_bytes = site.runs * _line_bytes(region, chip)
+        traffic.phases[site.phase].l2_read_bytes += moved_bytes
+        traffic.phases[site.phase].hbm_read_bytes += miss * moved_bytes
     # Stores stay in the L2 until something pushes them out.
     written = sum(
         min(stored[tensor], tensor.size_bytes) for tensor in program.tensors if tensor.is_result
@@ -128,9 +135,7 @@ def measure_traffic(program: Program, chip: Chip, warm: bool) -> Traffic:
     for instruction, region, site in stores:
         size_bytes = site.runs * region.size_bytes
         phase = traffic.phases[site.phase]
-        phase.l2_bytes += size_bytes + site.runs * region.runs * spread_bytes * unaligned_share(
-            region
-        )
+        phase.l2_write_bytes += site.runs * _line_bytes(region, chip)
         if instruction.bypasses_l2:
             phase.hbm_write_bytes += size_bytes
         elif spilled:

@@ -8,3 +8,4 @@ clock_mhz: 1850
 timing:
   # The vendor's data_copy sample streams at this rate.
   hbm_gb_per_s: {value: 1500, basis: measured}
+  l2_gb_per_s: {value: 5400, basis: measured}

@@ -8,3 +8,4 @@ clock_mhz: 1500
 timing:
   # Taken from the 910B4, which has the same clock.
   hbm_gb_per_s: {value: 780, basis: guess}
+  l2_gb_per_s: {value: 3200, basis: guess}

@@ -8,3 +8,4 @@ clock_mhz: 1500
 timing:
   # From published row reductions; the part behind them is inferred.
   hbm_gb_per_s: {value: 780, basis: measured}
+  l2_gb_per_s: {value: 3200, basis: measured}

@@ -1,43 +1,45 @@
 # What the Atlas A2 and A3 parts share. Each part's own file adds to this.
+# A constant is `measured` if it was read off, or fitted to, published runs on real parts; `vendor`
+# if it comes from the vendor's documents or models; and a `guess` if the data hardly shows it.
 format: 1
 ub_bytes: 196608
 ub_reported_bytes: 196352  # what the platform query tells the host
 l1_bytes: 524288
 timing:
   # Launch
-  launch_us: {value: 1.5, basis: measured}
-  launch_per_core_us: {value: 0.12, basis: measured}
-  launch_per_tiling_kib_us: {value: 1.0, basis: measured}
-  launch_per_core_tiling_kib_us: {value: 0.02, basis: measured}
-  triton_launch_us: {value: 1.5, basis: measured}
-  triton_launch_per_core_us: {value: 0.03, basis: measured}
-  wave_us: {value: 0.5, basis: guess}
-  sync_all_us: {value: 1.0, basis: guess}
+  launch_us: {value: 2.03, basis: measured}
+  launch_per_core_us: {value: 0.105, basis: measured}
+  launch_free_cores: {value: 4, basis: measured}
+  launch_per_tiling_kib_us: {value: 1.03, basis: measured}
+  launch_per_core_tiling_kib_us: {value: 0.0248, basis: measured}
+  triton_launch_us: {value: 1.19, basis: measured}
+  triton_launch_per_core_us: {value: 0.048, basis: measured}
+  wave_us: {value: 0.565, basis: guess}
+  sync_all_us: {value: 0.881, basis: guess}
 
   # Transfers of one core
-  hbm_load_latency_ns: {value: 200, basis: measured}
-  l2_load_latency_ns: {value: 110, basis: measured}
-  store_latency_ns: {value: 130, basis: measured}
+  hbm_load_latency_ns: {value: 203, basis: measured}
+  l2_load_latency_ns: {value: 66.5, basis: measured}
+  store_latency_ns: {value: 113, basis: measured}
   hbm_load_gb_per_s: {value: 91, basis: measured}
-  l2_load_bytes_per_cycle: {value: 64, basis: measured}
+  l2_load_bytes_per_cycle: {value: 80.9, basis: measured}
   store_bytes_per_cycle: {value: 64, basis: measured}
   transfer_cycles: {value: 20, basis: measured}
-  load_burst_ns: {value: 3, basis: measured}
-  store_burst_ns: {value: 6, basis: measured}
-  short_load_burst_ns: {value: 12, basis: measured}
-  short_store_burst_ns: {value: 48, basis: measured}
-  unaligned_load_line_ns: {value: 25, basis: measured}
-  unaligned_store_line_ns: {value: 15, basis: guess}
-  bypass_burst_ns: {value: 6.3, basis: measured}
-  lockstep_factor: {value: 1.54, basis: measured}
-  atomic_latency_ns: {value: 100, basis: guess}
+  load_burst_ns: {value: 3.11, basis: measured}
+  store_burst_ns: {value: 5.76, basis: measured}
+  short_load_burst_ns: {value: 34.3, basis: measured}
+  short_store_burst_ns: {value: 50.7, basis: measured}
+  unaligned_load_line_ns: {value: 37.4, basis: measured}
+  unaligned_store_line_ns: {value: 13.3, basis: guess}
+  bypass_burst_ns: {value: 5.58, basis: measured}
+  lockstep_factor: {value: 1.84, basis: measured}
+  atomic_latency_ns: {value: 85.3, basis: guess}
   l1_load_bytes_per_cycle: {value: 110, basis: measured}
-  l1_load_row_ns: {value: 2.9, basis: measured}
+  l1_load_row_ns: {value: 2.93, basis: measured}
 
   # What the cores share
-  l2_bytes_per_cycle: {value: 2900, basis: measured}
-  unaligned_burst_bytes: {value: 512, basis: measured}
-  contention_exponent: {value: 3, basis: guess}
+  unaligned_burst_bytes: {value: 611, basis: measured}
+  contention_exponent: {value: 2.32, basis: guess}
 
   # Vector unit: start-up, then cycles for each repeat
   vector_startup_cycles: {value: 22, basis: measured}
@@ -60,8 +62,8 @@ timing:
 
   # Scalar unit
   issue_cycles: {value: 2, basis: measured}
-  queue_call_cycles: {value: 35, basis: measured}
+  queue_call_cycles: {value: 37.7, basis: measured}
   address_list_cycles: {value: 32, basis: guess}
-  ub_access_cycles: {value: 11, basis: measured}
-  gm_near_access_ns: {value: 50, basis: measured}
-  gm_far_access_ns: {value: 100, basis: measured}
+  ub_access_cycles: {value: 11.4, basis: measured}
+  gm_near_access_ns: {value: 42.1, basis: measured}
+  gm_far_access_ns: {value: 88.4, basis: measured}

@@ -12,7 +12,7 @@ import optuna
 from optuna.distributions import BaseDistribution, FloatDistribution
 from optuna.trial import create_trial
 
-from tiletune.jobs.explore import all_paths, distance, walk
+from tiletune.jobs.explore import all_paths, near, nearest, offers, walk
 from tiletune.jobs.search.history import History, key_of
 from tiletune.ops.base import Operator
 from tiletune.ops.space import Illegal, Tiling
@@ -22,12 +22,6 @@ RANDOM_SHARE, TPE_SHARE = 0.15, 0.4  # of the trials, counted from the start
 _POSITION = FloatDistribution(0, 1)
 _PATHS_PER_TRIAL = 20  # to look at before a space counts as large
 _ATTEMPTS = 200
-
-
-def _nearest(values: Sequence[Any], wanted: Any) -> int:
-    if wanted in values:
-        return values.index(wanted)
-    return min(range(len(values)), key=lambda n: distance(values[n], wanted))
 
 
 def _at(values: Sequence[Any], position: float) -> Any:
@@ -79,22 +73,11 @@ class Strategy:
                 ),
             )
 
-    def _offers(self, knobs: Tiling) -> dict[str, Sequence[Any]]:
-        """What each knob was chosen from, on the way to these."""
-        offers = {}
-
-        def pick(name: str, values: Sequence[Any]) -> Any:
-            offers[name] = values
-            return knobs[name]
-
-        walk(self._operator, self._given, pick)
-        return {name: values for name, values in offers.items() if len(values) > 1}
-
     def _positions(self, knobs: Tiling) -> dict[str, float]:
         """Each knob's place within what still fitted: that carries over between ranges."""
-        offers = self._offers(knobs).items()
+        offered = offers(self._operator, self._given, knobs).items()
         return {
-            name: (_nearest(values, knobs[name]) + 0.5) / len(values) for name, values in offers
+            name: (nearest(values, knobs[name]) + 0.5) / len(values) for name, values in offered
         }
 
     def _tpe(self, history: History, rng: random.Random) -> Iterator[Tiling | Illegal]:
@@ -139,16 +122,11 @@ class Strategy:
 
     def _moves(self, centre: Tiling, ring: int) -> Iterator[Tiling | Illegal]:
         """One knob moves; those after it keep as near as they can to their values."""
-        for name, offered in self._offers(centre).items():
-            here = _nearest(offered, centre[name])
+        for name, offered in offers(self._operator, self._given, centre).items():
+            here = nearest(offered, centre[name])
             for step in _RINGS[ring]:
                 if 0 <= here + step < len(offered):
-                    yield self._near(centre | {name: offered[here + step]})
-
-    def _near(self, wanted: Tiling) -> Tiling | Illegal:
-        return walk(
-            self._operator, self._given, lambda name, values: values[_nearest(values, wanted[name])]
-        )
+                    yield near(self._operator, self._given, centre | {name: offered[here + step]})
 
 
 _RINGS = ((1, -1, 0), (2, -2), (3, -3, 5, -5), (4, -4, 8, -8, 13, -13))

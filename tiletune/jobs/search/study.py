@@ -38,6 +38,7 @@ class Study:
     """Raises Refusal for a case that has no tiling at all."""
 
     def __init__(self, case: Case, settings: Settings) -> None:
+        case = case.for_seed(settings.seed)
         self.case = replace(case, tiling={}) if settings.retune else case
         self._settings = settings
         self.plan = make_plan(self.case)

@@ -1,7 +1,7 @@
 """Picks what a search reports: the fastest tiling that verifies, or that measures fastest."""
 
 from collections.abc import Iterator
-from dataclasses import fields, replace
+from dataclasses import replace
 from typing import NamedTuple
 
 from tiletune.ground.findings import Finding, Folder, Refusal, errors
@@ -24,7 +24,7 @@ class _Verified(NamedTuple):
 
 
 def _as_search_result(result: Result) -> SearchResult:
-    return SearchResult(**{each.name: getattr(result, each.name) for each in fields(Result)})
+    return SearchResult(**vars(result))
 
 
 def search_case(case: Case, settings: Settings) -> SearchResult:

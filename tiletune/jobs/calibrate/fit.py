@@ -1,0 +1,116 @@
+"""Fits timing constants to measured times, by least squares on the logarithms of both."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from tiletune.chips import Chip
+from tiletune.ground.dtypes import Array
+from tiletune.program.nodes import Program
+from tiletune.timing import predict
+
+NOISE = 0.05  # cards differ by this much; larger errors count for less than their square
+PRIOR_SPREAD = 0.7  # a constant is believed to within a factor of about two
+
+_STEP = 0.05
+
+
+class Measurement(NamedTuple):
+    program: Program
+    chip: Chip
+    warm: bool
+    time_us: float
+
+
+class _Watched(Mapping[str, float]):
+    """Constants that note which of them are read."""
+
+    def __init__(self, constants: Mapping[str, float]) -> None:
+        self._constants = constants
+        self.read: set[str] = set()
+
+    def __getitem__(self, name: str) -> float:
+        self.read.add(name)
+        return self._constants[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._constants)
+
+    def __len__(self) -> int:
+        return len(self._constants)
+
+
+class Fit:
+    """The unknowns are logarithms of factors on the constants `names`, the same for every chip."""
+
+    def __init__(self, measurements: Sequence[Measurement], names: Sequence[str]) -> None:
+        self.measurements, self.names = measurements, names
+
+    def _error(self, row: int, shifts: Array) -> tuple[float, set[str]]:
+        program, chip, warm, time_us = self.measurements[row]
+        scaled = {
+            name: chip.timing[name] * float(np.exp(shift))
+            for name, shift in zip(self.names, shifts, strict=True)
+        }
+        constants = _Watched({**chip.timing, **scaled})
+        predicted_us = predict(program, replace(chip, timing=constants), warm).time_us
+        return float(np.log(predicted_us / time_us)), constants.read
+
+    def errors(self, shifts: Array, rows: Sequence[int]) -> Array:
+        """log(predicted / measured)."""
+        return np.array([self._error(row, shifts)[0] for row in rows])
+
+    def slopes(self, shifts: Array, rows: Sequence[int]) -> Array:
+        """How each row's error moves with each unknown."""
+        slopes = np.zeros((len(rows), len(self.names)))
+        for n, row in enumerate(rows):
+            error, read = self._error(row, shifts)
+            for column, step in enumerate(_STEP * np.eye(len(self.names))):
+                if self.names[column] in read:
+                    slopes[n, column] = (self._error(row, shifts + step)[0] - error) / _STEP
+        return slopes
+
+    def solve(
+        self,
+        rows: Sequence[int],
+        rounds: int = 8,
+        start: Array | None = None,
+        slopes: Array | None = None,
+    ) -> Array:
+        """Damped Gauss-Newton. Given `slopes` are kept for all rounds, which is far quicker."""
+        shifts = np.zeros(len(self.names)) if start is None else start
+        errors = self.errors(shifts, rows)
+        for _ in range(rounds):
+            step = _best_step(
+                errors, self.slopes(shifts, rows) if slopes is None else slopes, shifts
+            )
+            for scale in (1, 0.5, 0.2):
+                tried = self.errors(shifts + scale * step, rows)
+                if _loss(tried, shifts + scale * step) < _loss(errors, shifts) - 1e-3:
+                    shifts, errors = shifts + scale * step, tried
+                    break
+            else:
+                break
+        return shifts
+
+
+def _loss(errors: Array, shifts: Array) -> float:
+    return float(2 * np.hypot(1, errors / NOISE).sum() + np.square(shifts / PRIOR_SPREAD).sum())
+
+
+def _best_step(errors: Array, slopes: Array, shifts: Array) -> Array:
+    """The least `_loss` if the errors were linear in the unknowns, by reweighting."""
+    step, prior = np.zeros_like(shifts), PRIOR_SPREAD**-2
+    for _ in range(20):
+        weights = 1 / (NOISE**2 * np.hypot(1, (errors + slopes @ step) / NOISE))
+        normal = slopes.T @ (weights[:, None] * slopes) + prior * np.eye(shifts.size)
+        step = np.linalg.solve(normal, -slopes.T @ (weights * errors) - prior * shifts)
+    return np.clip(step, -0.7, 0.7)
+
+
+def spreads(slopes: Array) -> Array:
+    """How uncertain each unknown stays after a fit, as a standard deviation."""
+    normal = slopes.T @ slopes / NOISE**2 + np.eye(slopes.shape[1]) / PRIOR_SPREAD**2
+    return np.asarray(np.sqrt(np.diag(np.linalg.inv(normal))))
