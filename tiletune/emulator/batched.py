@@ -200,6 +200,13 @@ class Batch:
             planes.read_undefined(copies.undefined, region, start, dtype),
         )
 
+    def pick(self, region: Region, offsets_bytes: Array, dtype: np.dtype[Any]) -> Data:
+        starts = np.asarray(self._start(region))[..., None] + offsets_bytes
+        element = Region(region.memory, 0, dtype.itemsize)
+        return Data(
+            planes.read(self._shared.tensors[region.memory], element, starts, dtype)[..., 0]
+        )
+
     def write(self, region: Region, data: Data) -> None:
         if not region.memory.on_chip:
             self._store(region, data)

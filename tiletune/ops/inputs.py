@@ -44,7 +44,9 @@ class Labels:
 
     def _of_run(self, runs: Array) -> Array:
         if self._bits.itemsize >= 4:
-            wide = runs.astype(np.uint64) * np.uint64(0x9E37_79B1 << 16) + np.uint64(self._salt)
+            wide: Array = runs.astype(np.uint64) * np.uint64(0x9E37_79B1 << 16) + np.uint64(
+                self._salt
+            )
             return wide.astype(self._bits)
         mixed: Array = (runs.astype(np.uint64) + np.uint64(self._salt)) * np.uint64(
             0xBF58476D1CE4E5B9
