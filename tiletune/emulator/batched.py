@@ -6,21 +6,30 @@ passes are independent. It never reports a fault: at any sign of one it raises `
 
 from collections.abc import Iterator, Mapping
 from copy import copy
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import reduce
 from math import prod
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from tiletune.emulator import planes
-from tiletune.emulator.independence import Doubt, independence, is_pure_move, weighted_steps
+from tiletune.emulator import planes, scatter
+from tiletune.emulator.independence import (
+    Doubt,
+    Independent,
+    independence,
+    is_pure_move,
+    rounds_in_order,
+    weighted_steps,
+)
 from tiletune.emulator.plain import flat_bytes
 from tiletune.emulator.replay import Probe, Route
+from tiletune.emulator.sharing import sharing
 from tiletune.emulator.stores import Written
 from tiletune.ground.arith import BLOCK_BYTES, align_up
 from tiletune.ground.dtypes import Array
 from tiletune.program.index import Index, depends_on_data, evaluate, extremes, steps
-from tiletune.program.isa.copies import Move
+from tiletune.program.isa.scalar import Address, Compute, Load
 from tiletune.program.memory import Buffer, Memory, Region, Tensor
 from tiletune.program.nodes import Body, CoreGroup, Data, Instruction, Loop, Program, QueueCall
 
@@ -36,14 +45,23 @@ class _Copies:
     bases: Any
 
 
+class _Plan(NamedTuple):
+    """How to run a loop. `weight_bytes` is about how much memory each pass takes in a batch."""
+
+    independent: Independent | None
+    weight_bytes: int
+    replayable: bool
+
+
 class _Shared:
     """What all batches of a run have in common."""
 
     def __init__(self, program: Program, inputs: Mapping[str, Array]) -> None:
+        self.stored_bytes, self.loads = sharing(program)
         self.used_bytes: dict[Buffer | Tensor, int] = {}
         self.tensors: dict[Memory, Array] = {}
         self.written: dict[Memory, tuple[Array, int]] = {}
-        self.plans: dict[Loop, Any] = {}
+        self.plans: dict[Loop, _Plan] = {}
         self.routes: dict[Loop, Route] = {}
         for instruction, _ in program.instructions():
             for region in instruction.reads + instruction.writes:
@@ -52,10 +70,11 @@ class _Shared:
                 self.used_bytes[home] = max(
                     self.used_bytes.get(home, 0), align_up(end, BLOCK_BYTES)
                 )
+        for tensor in self.stored_bytes:
+            granule = planes.granule_bytes(program, tensor)
+            self.written[tensor] = np.zeros(tensor.size_bytes // granule, np.uint8), granule
         for tensor in program.tensors:
             if tensor.role == "output":
-                granule = planes.granule_bytes(program, tensor)
-                self.written[tensor] = np.zeros(tensor.size_bytes // granule, np.uint8), granule
                 self.tensors[tensor] = np.empty(tensor.size_bytes, np.uint8)
             elif tensor.role != "workspace":
                 given = flat_bytes(inputs[tensor.name])
@@ -84,7 +103,7 @@ class Batch:
             for region in _regions(body)
         )
         weight_bytes = self._weight_bytes(body, group.buffers) if together else BATCH_BYTES
-        for batch in self._batches(group.index, weight_bytes):
+        for batch in self._batches(group.index, weight_bytes, np.arange(group.index.count)):
             for buffer in group.buffers:
                 batch._copies[buffer] = batch._fresh(buffer)
             batch.run(body)
@@ -94,10 +113,16 @@ class Batch:
             if isinstance(node, Instruction):
                 if all(region.reach_bytes for region in node.writes + node.reads):
                     node.execute(self)
+                if load := self._shared.loads.get(node):
+                    self._check_same_slot(load.writes[0], node.reads[0])
             elif isinstance(node, Loop):
                 self._loop(node)
             elif isinstance(node, QueueCall):
                 self._queue_call(node)
+
+    def _check_same_slot(self, loaded: Region, stored: Region) -> None:
+        if self._on_chip(loaded).values is not self._on_chip(stored).values:
+            raise Doubt("nothing orders an update after its load")
 
     def _queue_call(self, call: QueueCall) -> None:
         fifo = self._fifos.setdefault(call.queue, [])
@@ -109,35 +134,79 @@ class Batch:
             self._copies[call.lease] = fifo.pop(0)
 
     def _loop(self, loop: Loop) -> None:
-        if loop not in self._shared.plans:
-            self._shared.plans[loop] = self._plan(loop)
-        independent, weight_bytes, replayable = self._shared.plans[loop]
-        if independent is None or any(self._fifos.get(queue) for queue in independent.queues):
+        independent, weight_bytes, replayable = self._plan(loop)
+        turns = self._turns(loop, independent) if independent else None
+        if independent is None or turns is None:
+            if independent and len(self.shape) > 1 and rounds_in_order(loop.body):
+                raise Doubt("atomic additions would change their order")
             for number in range(loop.index.count):
                 self.env[loop.index] = number
                 self.run(loop.body)
             return
         private = {self._copies[memory]: memory.home for memory in independent.private}
-        for batch in self._batches(loop.index, weight_bytes):
-            if replayable:
-                self._route(loop).replay(batch)
-                continue
-            for outer, home in private.items():
-                fresh = batch._fresh(home)
-                batch._copies |= {key: fresh for key, each in self._copies.items() if each is outer}
-            batch.run(loop.body)
+        for turn in turns:
+            for batch in self._batches(loop.index, weight_bytes, turn):
+                if replayable:
+                    self._route(loop).replay(batch)
+                    continue
+                for outer, home in private.items():
+                    fresh, values = batch._fresh(home), outer.values
+                    batch._copies |= {
+                        key: fresh for key, each in self._copies.items() if each.values is values
+                    }
+                batch.run(loop.body)
         for outer in private:
             outer.undefined[:] = planes.UNDEFINED
 
-    def _plan(self, loop: Loop) -> tuple[Any, int, bool]:
+    def _turns(self, loop: Loop, independent: Independent) -> list[Array] | None:
+        """Sets of passes that can run together, one set after another."""
+        if any(self._fifos.get(queue) for queue in independent.queues):
+            return None
+        if independent.scattered is None:
+            return [np.arange(loop.index.count)]
+        scout = self._with_passes(loop.index, np.arange(loop.index.count))
+        scout.registers = {}
+        try:
+            lows, highs = zip(*scout._spans(loop.body, independent.scattered), strict=True)
+        except KeyError:  # an offset comes from before the loop
+            return None
+        return scatter.schedule(
+            *(
+                np.broadcast_to(reduce(best, ends), scout.shape).reshape(-1, loop.index.count)
+                for best, ends in ((np.minimum, lows), (np.maximum, highs))
+            )
+        )
+
+    def _spans(self, body: Body, home: Buffer) -> Iterator[tuple[Array, Array]]:
+        """Where each access to `home` starts and ends. Only the offsets are worked out."""
+        for node in body:
+            if isinstance(node, Loop):
+                inner = self._with_passes(node.index, np.arange(node.index.count))
+                for low, high in inner._spans(node.body, home):
+                    yield np.atleast_1d(low).min(-1), np.atleast_1d(high).max(-1)
+            elif isinstance(node, Load | Compute | Address):
+                node.execute(self)
+            elif isinstance(node, Instruction):
+                for region in node.reads + node.writes:
+                    if region.memory.home is home:
+                        start = np.asarray(self._start(region))
+                        yield start, start + region.reach_bytes
+
+    def _plan(self, loop: Loop) -> _Plan:
+        if loop in self._shared.plans:
+            return self._shared.plans[loop]
         independent = independence(loop)
         replayable = bool(
             independent and independent.queues and self._probe is None and is_pure_move(loop)
         )
-        if independent is None or (loop.index.count == 1 and not replayable):
-            return None, 0, False
-        homes = [memory.home for memory in independent.private] + independent.queues
-        return independent, self._weight_bytes(loop.body, homes), replayable
+        homes = [*independent.private, *independent.queues] if independent else []
+        weight_bytes = self._weight_bytes(loop.body, [memory.home for memory in homes])
+        for inner in loop.body:  # to stay in order, such a loop has to fit into one batch
+            if isinstance(inner, Loop) and rounds_in_order(inner.body):
+                weight_bytes = max(weight_bytes, inner.index.count * self._plan(inner).weight_bytes)
+        is_batched = loop.index.count > 1 or replayable
+        plan = _Plan(independent if is_batched else None, weight_bytes, replayable)
+        return self._shared.plans.setdefault(loop, plan)
 
     def _weight_bytes(self, body: Body, homes: Any) -> int:
         """About how much memory one more member of a batch takes."""
@@ -152,22 +221,24 @@ class Batch:
             self._shared.routes[loop] = probe.route()
         return self._shared.routes[loop]
 
-    def _batches(self, index: Index, weight_bytes: int) -> Iterator[Self]:
+    def _batches(self, index: Index, weight_bytes: int, numbers: Array) -> Iterator[Self]:
         size = max(BATCH_BYTES // (weight_bytes * prod(self.shape)), 1)
-        for first in range(0, index.count, size):
-            numbers = np.arange(first, min(first + size, index.count))
-            batch = copy(self)
-            batch.shape, batch._fifos = (*self.shape, numbers.size), {}
-            batch.env = {key: _with_axis(value) for key, value in self.env.items()}
-            batch.env[index] = numbers.reshape(*[1] * len(self.shape), -1)
-            batch.registers = {
-                key: Data(*map(_with_axis, data)) for key, data in self.registers.items()
-            }
-            batch._copies = {
-                key: replace(each, bases=_with_axis(each.bases))
-                for key, each in self._copies.items()
-            }
-            yield batch
+        for first in range(0, numbers.size, size):
+            yield self._with_passes(index, numbers[first : first + size])
+
+    def _with_passes(self, index: Index, numbers: Array) -> Self:
+        batch = copy(self)
+        batch.shape, batch._fifos = (*self.shape, numbers.size), {}
+        batch.env = {key: _with_axis(value) for key, value in self.env.items()}
+        batch.env[index] = numbers.reshape(*[1] * len(self.shape), -1)
+        batch.registers = {
+            key: Data(*map(_with_axis, data)) for key, data in self.registers.items()
+        }
+        batch._copies = {
+            key: _Copies(each.values, each.undefined, _with_axis(each.bases))
+            for key, each in self._copies.items()
+        }
+        return batch
 
     def _fresh(self, home: Buffer | Tensor) -> _Copies:
         size_bytes, members = self._shared.used_bytes.get(home, 0), prod(self.shape)
@@ -218,8 +289,8 @@ class Batch:
         undefined = planes.undefined_bits(data.undefined, data.values.itemsize)
         if not depends_on_data(region.start):
             planes.write(copies.undefined, region, start, _fitted(undefined, start, run_axes))
-        elif undefined.any():  # and a defined write cannot clear a plane that the batch shares
-            raise Doubt("undefined data is stored at an offset from data")
+        elif undefined.any():
+            scatter.taint(copies.undefined, region, start, undefined)
 
     def _store(self, region: Region, data: Data) -> None:
         if data.undefined is not None and data.undefined.any():
@@ -236,15 +307,14 @@ class Batch:
     def combine(self, region: Region, data: Data, operation: str) -> None:
         if data.undefined is not None and data.undefined.any():
             raise Doubt("undefined data is stored")
-        size = data.values.itemsize
         starts = np.broadcast_to(self._start(region), self.shape)[(..., *[None] * len(region.dims))]
-        firsts, skews = np.divmod(starts + region.run_offsets(), size)
-        if skews.any():
+        starts = starts + region.run_offsets()
+        length, skew = divmod(region.run_bytes, data.values.itemsize)
+        if skew or np.any(starts % data.values.itemsize):
             raise Doubt("an atomic store splits elements")
-        positions = firsts[..., None] + np.arange(region.run_bytes // size)
-        target = self._shared.tensors[region.memory].view(data.values.dtype)
-        values = np.broadcast_to(data.values, positions.shape)
-        planes.COMBINERS[operation].at(target, positions.ravel(), values.ravel())
+        values = np.broadcast_to(data.values, (*starts.shape, length)).reshape(-1, length)
+        run = Region(region.memory, 0, region.run_bytes)
+        scatter.combine(self._shared.tensors[region.memory], run, starts.ravel(), values, operation)
 
 
 _ONE = np.ones(1, np.uint8)
@@ -274,38 +344,8 @@ def _regions(body: Body) -> Iterator[Region]:
             yield from step.reads + step.writes
 
 
-def _check_traffic(program: Program) -> None:
-    """Cores cannot disturb each other if inputs are only read and outputs stored exactly once.
-
-    Atomic stores may follow, after a barrier.
-    """
-    stored_bytes = {tensor: 0 for tensor in program.tensors if tensor.role == "output"}
-    last_store: dict[Memory, int] = {}
-    first_atomic: dict[Memory, int] = {}
-    for instruction, site in program.instructions():
-        for region in instruction.reads:
-            if isinstance(region.memory, Tensor) and region.memory.role != "input":
-                raise Doubt("the kernel reads what it may have written")
-        for region in instruction.writes:
-            tensor = region.memory
-            if not isinstance(tensor, Tensor):
-                continue
-            if instruction.atomic and tensor.is_result:
-                first_atomic[tensor] = min(first_atomic.get(tensor, site.phase), site.phase)
-            elif isinstance(instruction, Move) and tensor in stored_bytes:
-                stored_bytes[tensor] += region.size_bytes * site.runs
-                last_store[tensor] = max(last_store.get(tensor, 0), site.phase)
-            else:
-                raise Doubt("a store that needs watching")
-    if any(tensor.size_bytes != count for tensor, count in stored_bytes.items()) or any(
-        phase <= last_store.get(tensor, -1) for tensor, phase in first_atomic.items()
-    ):
-        raise Doubt("an output is not stored exactly once")
-
-
 def run_batched(program: Program, inputs: Mapping[str, Array]) -> dict[Tensor, Written]:
     """The outputs of a Program that has passed the static checks."""
-    _check_traffic(program)
     if any(buffer.generation for group in program.groups for buffer in group.buffers):
         raise Doubt("buffers share addresses")
     shared = _Shared(program, inputs)
@@ -316,8 +356,10 @@ def run_batched(program: Program, inputs: Mapping[str, Array]) -> dict[Tensor, W
                     Batch(shared).run_cores(group, phase)
                 except (KeyError, IndexError):
                     raise Doubt("a value or a queue tensor outlives its loop or phase") from None
-    if not all(written.all() for written, _ in shared.written.values()):
-        raise Doubt("an output is not stored exactly once")
+    for tensor, stored_bytes in shared.stored_bytes.items():
+        written, granule = shared.written[tensor]
+        if np.count_nonzero(written) * granule != stored_bytes:
+            raise Doubt("some bytes are stored twice")
     return {
         tensor: Written(shared.tensors[tensor].view(tensor.dtype.bits))
         for tensor in program.tensors

@@ -1,6 +1,6 @@
 """Holds an output against its reference."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import islice
 from typing import NamedTuple
 
@@ -21,13 +21,16 @@ class Tolerance(NamedTuple):
 
     rtol: float = 0.0
     atol: float = 0.0
+    tighter: "Mapping[str, Tolerance] | None" = None  # for some outputs, by name
 
 
 def _wrong(got: Array, expected: Array, tensor: Tensor, tolerance: Tolerance | None) -> Array:
     if tolerance is None:
         return np.asarray(got != expected.view(got.dtype))
     values = got.view(tensor.dtype.numpy).astype(np.float64)
-    return ~np.isclose(values, expected.astype(np.float64), *tolerance, equal_nan=True)
+    return ~np.isclose(
+        values, expected.astype(np.float64), tolerance.rtol, tolerance.atol, equal_nan=True
+    )
 
 
 def _first_wrong(
@@ -54,6 +57,7 @@ def compare(
     tolerance: Tolerance | None,
 ) -> Iterator[Finding]:
     """With no tolerance, bit for bit. With no reference, only that the output is defined."""
+    tolerance = tolerance and (tolerance.tighter or {}).get(tensor.name, tolerance)
 
     def fault(code: str, first: int, count: int, what: str, detail: str = "") -> Finding:
         position = first if written.positions is None else int(written.positions[first])

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from tiletune.program.index import Affine, Index, depends_on_data, extremes, steps
+from tiletune.program.isa.scalar import Load
 from tiletune.program.memory import Buffer, Lease, Memory, Region, Tensor
-from tiletune.program.nodes import Body, Instruction, Loop, QueueCall, Step
+from tiletune.program.nodes import Body, Instruction, Loop, QueueCall, Step, steps_in
 
 
 class Doubt(Exception):
@@ -20,10 +21,14 @@ class Use(NamedTuple):
 
 
 class Independent(NamedTuple):
-    """Each pass needs a copy of its own of the `private` memories, and uses the `queues`."""
+    """Each pass needs a copy of its own of the `private` memories, and uses the `queues`.
+
+    Passes meet in the `scattered` buffer, if at all, where their offsets from data do.
+    """
 
     private: list[Memory]
     queues: list[Buffer]
+    scattered: Buffer | None = None
 
 
 def weighted_steps(body: Body, runs: int = 1) -> Iterator[tuple[Step, int]]:
@@ -42,7 +47,7 @@ def independence(loop: Loop) -> Independent | None:
     """
     backlog: Counter[Buffer] = Counter()
     own: set[Lease] = set()
-    uses: dict[object, list[Use]] = defaultdict(list)
+    uses: dict[Buffer, list[Use]] = defaultdict(list)
     for step, runs in weighted_steps(loop.body):
         if isinstance(step, QueueCall):
             backlog[step.queue] += {"EnQue": runs, "DeQue": -runs}.get(step.name, 0)
@@ -58,18 +63,49 @@ def independence(loop: Loop) -> Independent | None:
     if any(backlog.values()):
         return None
     private: list[Memory] = []
-    for shared in uses.values():
+    scattered: list[Buffer] = []
+    for home, shared in uses.items():
         writes = [use.region for use in shared if use.writes]
-        if any(depends_on_data(region.start) for region in writes):
-            return None
-        if any(loop.index in steps(region.start) for region in writes):
-            if not _passes_keep_apart(shared, loop.index):
-                return None
-        elif writes:
-            if not shared[0].writes:
-                return None
+        moves = any(loop.index in steps(region.start) for region in writes)
+        if not writes:
+            continue
+        if shared[0].writes and not moves and not depends_on_data(writes[0].start):
             private += [region.memory for region in writes]
-    return Independent(private, list(backlog))
+        elif any(depends_on_data(region.start) for region in writes):
+            scattered.append(home)
+        elif not (moves and _passes_keep_apart(shared, loop.index)):
+            return None
+    if scattered and not (len(scattered) == 1 and _knows_offsets(loop, uses)):
+        return None
+    if rounds_in_order(loop.body) and (scattered or not _keeps_order(loop.body)):
+        return None
+    return Independent(private, list(backlog), *scattered)
+
+
+def _knows_offsets(loop: Loop, uses: dict[Buffer, list[Use]]) -> bool:
+    """Whether the loop's offsets from data can be read before it runs."""
+    written = {home for home, shared in uses.items() if any(use.writes for use in shared)}
+    return not any(
+        isinstance(step, QueueCall)
+        or (isinstance(step, Load) and step.reads[0].memory.home in written)
+        for step in steps_in(loop.body)
+    ) and all(len({use.region.memory for use in shared}) == 1 for shared in uses.values())
+
+
+def rounds_in_order(body: Body) -> bool:
+    """Whether it adds floats atomically, so that the order of its passes shows in the result."""
+    return any(
+        isinstance(step, Instruction) and step.atomic == "add" and step.dtype.is_float
+        for step in steps_in(body)
+    )
+
+
+def _keeps_order(body: Body) -> bool:
+    """A batch adds in program order if one instruction does it for all passes of all loops."""
+    first, *others = (node for node in body if rounds_in_order((node,)))
+    if others or not isinstance(first, Loop):
+        return not others
+    return _keeps_order(first.body) if first.index.count == 1 else bool(independence(first))
 
 
 def _passes_keep_apart(uses: list[Use], index: Index) -> bool:

@@ -43,16 +43,13 @@ class Labels:
         return spread.astype(self._bits)
 
     def _of_run(self, runs: Array) -> Array:
+        mixed: Array = runs.astype(np.uint64)
         if self._bits.itemsize >= 4:
-            wide: Array = runs.astype(np.uint64) * np.uint64(0x9E37_79B1 << 16) + np.uint64(
-                self._salt
-            )
-            return wide.astype(self._bits)
-        mixed: Array = (runs.astype(np.uint64) + np.uint64(self._salt)) * np.uint64(
-            0xBF58476D1CE4E5B9
-        )
-        mixed = (mixed ^ mixed >> 29) * np.uint64(0x94D049BB133111EB) >> 40
-        return mixed.astype(self._bits)
+            mixed = mixed * (0x9E37_79B1 << 16) + self._salt
+        else:
+            mixed = (mixed + self._salt) * 0xBF58476D1CE4E5B9
+            mixed = (mixed ^ mixed >> 29) * 0x94D049BB133111EB >> 40
+        return np.asarray(mixed, np.uint64).astype(self._bits)
 
     def at(self, positions: Array) -> Array:
         return np.asarray(self._of_run(positions >> 16) + self._within_run(positions & 0xFFFF))
@@ -65,14 +62,20 @@ class Labels:
 
 
 class Numbers(Labels):
-    """Floats from `low` to `high` that follow from their positions."""
+    """Floats from `low` to `high` that follow from their positions.
+
+    Each run of 65536 is one table of random values, turned by an amount of its own.
+    """
 
     def __init__(self, dtype: DType, seed: int, low: float, high: float) -> None:
         super().__init__(uint16, seed)
         self._table = random_values(np.random.default_rng(seed), (_RUN_ELEMENTS,), dtype, low, high)
 
     def at(self, positions: Array) -> Array:
-        return self._table[super().at(positions)]
+        return np.asarray(self._table[self._of_run(positions >> 16) + positions & 0xFFFF])
 
     def tensor(self, shape: tuple[int, ...]) -> Array:
-        return np.asarray(self._table[super().tensor(shape)])
+        count, twice = prod(shape), np.concatenate([self._table, self._table])
+        runs = np.lib.stride_tricks.sliding_window_view(twice, min(count, _RUN_ELEMENTS))
+        turns = self._of_run(np.arange(-(-count // _RUN_ELEMENTS)))
+        return np.asarray(runs[turns].reshape(-1)[:count].reshape(shape))

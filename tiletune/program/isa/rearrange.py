@@ -1,5 +1,6 @@
 """Vector instructions that only rearrange: Copy, Brcb, Gather and the 16 x 16 Transpose."""
 
+from math import prod
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,8 @@ from tiletune.program.isa.lanes import (
     VectorInstruction,
     Vectors,
 )
+from tiletune.program.isa.scalar import collapsed
+from tiletune.program.memory import Region
 from tiletune.program.nodes import Data, Machine
 from tiletune.program.tensors import LocalTensor
 
@@ -37,6 +40,8 @@ def take_along_last(table: Array, positions: Array, axes: int = 1) -> Array:
     """`table[..., positions]` over the last `axes` of `positions`; leading axes broadcast."""
     if table.size == table.shape[-1]:
         return table.reshape(-1).take(positions)
+    if prod(positions.shape[:-axes]) == 1:
+        return table.take(positions.reshape(positions.shape[-axes:]), -1)
     rows = np.arange(table.size // table.shape[-1]).reshape(*table.shape[:-1], *[1] * axes)
     return np.asarray(table.reshape(-1).take(positions + rows * table.shape[-1]))
 
@@ -54,15 +59,17 @@ class VectorGather(VectorInstruction):
         if undefined is not None:
             machine.fault("uninitialized", "Gather is given an undefined offset")
             offsets = np.where(undefined, 0, offsets)
+        axes = len(offsets_region.dims) + bool(offsets_region.table) + 1
+        offsets = collapsed(offsets, offsets.ndim - axes)
         if np.bitwise_or.reduce(offsets, None) % self.dtype.size:
             machine.fault("misaligned", "Gather is given a byte offset that splits an element")
         if (highest := int(offsets.max())) + self.dtype.size > source.run_bytes:
             limit = f"only {source.run_bytes} B of {source.memory.home.name} follow its source"
             machine.fault("bad-index", f"Gather is given the byte offset {highest}, but {limit}")
             return
-        table = machine.read(source, self.dtype.bits)
+        reached = Region(source.memory, source.start, highest + self.dtype.size)
+        table = machine.read(reached, self.dtype.bits)
         positions = offsets >> self.dtype.size // 2
-        axes = len(offsets_region.dims) + bool(offsets_region.table) + 1
         result = [
             None if part is None else take_along_last(part, positions, axes) for part in table
         ]

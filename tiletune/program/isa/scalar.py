@@ -67,6 +67,15 @@ def scalar_data(
     return Data(values.astype(dtype.numpy)[axes], None if undefined is None else undefined[axes])
 
 
+def collapsed(values: Array, axes: int) -> Array:
+    """Cuts to length 1 those of the first `axes` axes along which nothing changes."""
+    for axis in range(axes):
+        first = values[(*[slice(None)] * axis, slice(1))]
+        if values.shape[axis] > 1 and np.array_equiv(values, first):
+            values = first
+    return values
+
+
 class ScalarInstruction(Instruction):
     kind, pipe = "scalar", Pipe.S
     align_bytes = 1
@@ -125,7 +134,7 @@ class Address(ScalarInstruction):
         if undefined is not None and undefined.any():
             machine.fault("uninitialized", "an undefined value is used as an index")
             values = np.zeros_like(values)
-        machine.env[self.index] = values if values.ndim else int(values)
+        machine.env[self.index] = collapsed(values, values.ndim) if values.ndim else int(values)
 
 
 class Scalars(Recorder):
