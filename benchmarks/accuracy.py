@@ -84,9 +84,8 @@ def print_peer(errors):
     print(f"On msKPP's {len(peer)} rows, the median error:")
     print(f"  tiletune {median(errors[row['id']] for row in peer):.1%}")
     for setting in ("default", "hit1"):
-        print(
-            f"  msKPP, {setting} {median(abs(float(row[f'error_{setting}_pct'])) for row in peer):.1f}%"
-        )
+        percents = [abs(float(row[f"error_{setting}_pct"])) for row in peer]
+        print(f"  msKPP, {setting} {median(percents):.1f}%")
 
 
 def plot(path, rows, predicted_us):

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from tiletune.cli import common
-from tiletune.ground.files import check_writable, write_whole
+from tiletune.ground.files import write_whole
 
 
 def calibrate(
@@ -33,8 +33,7 @@ def calibrate(
     from tiletune.jobs.calibrate.readings import read_measurements
     from tiletune.report.calibration import calibration_json, print_calibration
 
-    common.refuse_to_overwrite(output, measurements, *times or ())
-    check_writable(output)
+    common.check_output(output, measurements, *times or ())
     readings = read_measurements(measurements, times or (), chip, not no_user_code)
     with common.progress("fitting", None):
         calibration = fit(readings, seed)

@@ -61,7 +61,8 @@ def select(cases: list[Case], names: Sequence[str] | None, spec: Path) -> list[C
     return [case for case in cases if not names or case.name in names or case.family in names]
 
 
-def refuse_to_overwrite(output: Path, *inputs: Path) -> None:
+def check_output(output: Path, *inputs: Path) -> None:
+    check_writable(output)
     if any(output.exists() and each.exists() and output.samefile(each) for each in inputs):
         raise InputError(
             Problem("is also an input, and would be lost; name another file", str(output))
@@ -73,16 +74,19 @@ def load_cases(
     chip: str | None,
     names: Sequence[str] | None,
     no_user_code: bool,
-    *outputs: Path | None,
+    table: Path | None = None,
 ) -> list[Case]:
-    """Also makes sure, before any work, that the `outputs` can be written."""
+    """Also makes sure, before any work, that the `table` can be written."""
     from tiletune.spec.loader import load
 
     cases = load(spec, chip=chip, user_code=not no_user_code)
     if not cases:
         raise InputError(Problem("cases: the list is empty; add a case", display_name(spec)))
-    for output in filter(None, outputs):
-        check_writable(output)
+    if table:
+        from tiletune.jobs.tables.incremental import read_entries
+
+        check_writable(table)
+        read_entries(table)
     return select(cases, names, spec)
 
 
@@ -115,15 +119,16 @@ def finish(
     table: Path | None = None,
     *,
     more: Any = None,
+    some_cases: bool = False,
     interrupted: bool = False,
 ) -> NoReturn:
     """Writes the table, prints the results and exits. A table that fails still leaves those."""
     results = [result for _, result in outcomes]
     try:
         if table:
-            from tiletune.jobs.tables.table import write_table
+            from tiletune.jobs.tables.incremental import update_table
 
-            write_table(table, outcomes)
+            update_table(table, outcomes, keep_others=some_cases, interrupted=interrupted)
     finally:
         if as_json:
             from tiletune.report.as_json import json_report

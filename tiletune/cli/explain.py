@@ -30,8 +30,8 @@ def explain(
     from tiletune.report.page import html_page
 
     for output in filter(None, (trace, html)):
-        common.refuse_to_overwrite(output, spec)
-    cases = common.load_cases(spec, chip, case, no_user_code, trace, html)
+        common.check_output(output, spec)
+    cases = common.load_cases(spec, chip, case, no_user_code)
     outcomes = common.run_each("explaining", cases, lambda each: explain_case(each, trials, seed))
     explanations = [explanation for _, explanation in outcomes]
     if trace:

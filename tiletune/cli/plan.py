@@ -17,4 +17,4 @@ def plan(
 
     cases = common.load_cases(spec, chip, case, no_user_code, output)
     outcomes = common.run_each("planning", cases, lambda each: plan_case(each, stock=stock))
-    common.finish(outcomes, as_json, output)
+    common.finish(outcomes, as_json, output, some_cases=bool(case))

@@ -66,9 +66,14 @@ def search(
     cases = common.load_cases(spec, chip, case, no_user_code, output)
     with _gentle_interrupt() as stopped, common.progress("searching", len(cases)) as show:
         from tiletune.jobs.search import search_all
-        from tiletune.jobs.search.result import SearchResult, Settings
+        from tiletune.jobs.search.result import Settings
+        from tiletune.jobs.tables.incremental import current_results
 
-        results: list[SearchResult] = []
+        # A table cannot say whether an entry is proved, nor what came second.
+        reuses = output and not (retune or exhaustive or top)
+        current = current_results(output, cases) if output and reuses else {}
+        results = {each: kept for each, kept in current.items() if kept.measured_us or not measure}
+        left = [each for each in cases if each not in results]
         settings = Settings(
             trials=trials,
             timeout_s=timeout,
@@ -83,7 +88,8 @@ def search(
             stopped=stopped,
             on_progress=lambda share: show(len(results) + share) if jobs == 1 else None,
         )
-        for result in search_all(cases, settings, jobs):
-            results.append(result)
+        for result, each in zip(search_all(left, settings, jobs), left, strict=True):
+            results[each] = result
             show(len(results))
-    common.finish(list(zip(cases, results, strict=True)), as_json, output, interrupted=stopped())
+    outcomes = [(each, results[each]) for each in cases]
+    common.finish(outcomes, as_json, output, some_cases=bool(case), interrupted=stopped())

@@ -28,4 +28,4 @@ def verify(
         raise InputError("--static and --full contradict each other; give one")
     cases = common.load_cases(spec, chip, case, no_user_code, output)
     job = partial(verify_case, static=static, full=full, seed=seed, stock=stock)
-    common.finish(common.run_each("verifying", cases, job), as_json, output)
+    common.finish(common.run_each("verifying", cases, job), as_json, output, some_cases=bool(case))

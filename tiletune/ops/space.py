@@ -5,6 +5,7 @@ from math import isqrt
 from typing import Any, TypeVar
 
 from tiletune.ground.arith import align_up, ceil_div
+from tiletune.timing.bound import Work
 
 T = TypeVar("T")
 
@@ -28,6 +29,7 @@ class Chooser:
         self.given = given
         self.knobs: Tiling = {}
         self._pick = pick
+        self.work = Work()
 
     def __call__(self, name: str, values: Sequence[T]) -> T:
         """One of `values`, numbers ascending; or the user's own value, which may be any other.
@@ -47,6 +49,10 @@ class Chooser:
             illegal = Illegal(rule, excess)
             illegal.knobs = self.knobs
             raise illegal
+
+    def expect(self, *, queue_calls: int = 0, load_bursts: int = 0, store_bursts: int = 0) -> None:
+        """Counts that the busiest core is sure to reach. They let a search skip hopeless tilings."""
+        self.work = Work(queue_calls, load_bursts, store_bursts)
 
     def fit(self, need_bytes: int, room_bytes: int, what: str = "a tile") -> None:
         if need_bytes > room_bytes:

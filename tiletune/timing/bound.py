@@ -1,16 +1,40 @@
 """A time that no tiling can beat, under the model."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from tiletune.chips import Chip
 from tiletune.program.memory import Tensor
 from tiletune.timing.model import contended_us, launch_us
 
 
-def bound_us(tensors: Sequence[Tensor], chip: Chip, warm: bool, cores: int | None = None) -> float:
+class Work(NamedTuple):
+    """Counts that the busiest core is sure to reach."""
+
+    queue_calls: int = 0
+    load_bursts: int = 0
+    store_bursts: int = 0
+
+
+def _least_core_us(work: Work, chip: Chip) -> float:
+    constants = chip.timing
+    return max(
+        work.queue_calls * constants["queue_call_cycles"] / chip.clock_mhz,
+        work.load_bursts * constants["load_burst_ns"] / 1000,
+        work.store_bursts * constants["store_burst_ns"] / 1000,
+    )
+
+
+def bound_us(
+    tensors: Sequence[Tensor],
+    chip: Chip,
+    warm: bool,
+    cores: int | None = None,
+    work: Work | None = None,
+) -> float:
     """Each input has to be read and each output written, once, at the best rates there are.
 
-    With `cores`, the bound for launches on that many.
+    With `cores` and `work`, the bound for the tilings that have those.
     """
     constants = chip.timing
     read = sum(each.size_bytes for each in tensors if each.role == "input" and not each.sparse)
@@ -26,8 +50,9 @@ def bound_us(tensors: Sequence[Tensor], chip: Chip, warm: bool, cores: int | Non
     )
     store_bytes_per_us = chip.clock_mhz * constants["store_bytes_per_cycle"]
     one_core_us = max(read / load_bytes_per_us, written / store_bytes_per_us)
+    work_us = _least_core_us(work or Work(), chip)
     counts = [min(cores, chip.vector_cores)] if cores else range(1, chip.vector_cores + 1)
     return min(
-        launch_us(chip, count, 0) + contended_us(chip, one_core_us / count, memory_us)
+        launch_us(chip, count, 0) + contended_us(chip, max(one_core_us / count, work_us), memory_us)
         for count in counts
     )

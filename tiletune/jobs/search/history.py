@@ -28,16 +28,19 @@ class Trial(NamedTuple):
     time_us: float
 
 
-def key_of(knobs: Tiling) -> str:
-    return json.dumps(knobs, sort_keys=True)
+Key = frozenset[tuple[str, Any]]
+
+
+def key_of(knobs: Tiling) -> Key:
+    return frozenset(knobs.items())
 
 
 class History:
     """Trials in memory. `claimed` holds the tilings that other workers are at."""
 
     def __init__(self) -> None:
-        self.trials: dict[str, Trial] = {}
-        self.claimed: dict[str, Any] = {}
+        self.trials: dict[Key, Trial] = {}
+        self.claimed: dict[Key, Any] = {}
         self.run_count = 0
         self.salt = 0  # sets apart workers that would otherwise propose alike
 

@@ -4,8 +4,9 @@ A proposal depends only on the seed and the trials so far, so a search can be re
 """
 
 import random
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice
+from math import inf
 from typing import Any
 
 import optuna
@@ -13,9 +14,10 @@ from optuna.distributions import BaseDistribution, FloatDistribution
 from optuna.trial import create_trial
 
 from tiletune.jobs.explore import all_paths, near, nearest, offers, walk
-from tiletune.jobs.search.history import History, key_of
-from tiletune.ops.base import Operator
+from tiletune.jobs.search.bounds import least_us
+from tiletune.jobs.search.history import History, Key, key_of
 from tiletune.ops.space import Illegal, Tiling
+from tiletune.spec.case import Case
 
 RANDOM_SHARE, TPE_SHARE = 0.15, 0.4  # of the trials, counted from the start
 
@@ -29,14 +31,14 @@ def _at(values: Sequence[Any], position: float) -> Any:
 
 
 class Strategy:
-    def __init__(
-        self, operator: Operator, given: Mapping[str, Any], budget: int, seed: int
-    ) -> None:
-        self._operator, self._given, self._budget, self._seed = operator, given, budget, seed
+    def __init__(self, case: Case, budget: int, seed: int) -> None:
+        self._case, self._operator, self._given = case, case.operator, case.tiling
+        self._budget, self._seed = budget, seed
+        self._bounds: dict[Key, float] = {}
         self._whole_space = self._enumerated()
         self._study = optuna.create_study(sampler=optuna.samplers.RandomSampler())
-        self._told: set[str] = set()
-        self._neighbours: dict[tuple[str, int], list[Tiling]] = {}
+        self._told: set[Key] = set()
+        self._neighbours: dict[tuple[Key, int], list[Tiling]] = {}
 
     def _enumerated(self) -> list[Tiling] | None:
         """Every tiling, if the budget covers them."""
@@ -61,7 +63,16 @@ class Strategy:
         elif progress < TPE_SHARE:
             stages.insert(0, self._tpe(history, rng))
         proposals = (each for stage in stages for each in stage if not isinstance(each, Illegal))
-        return next((knobs for knobs in proposals if knobs not in history), None)
+        best_us = min((trial.time_us for trial in history.trials.values()), default=inf)
+        fallback = None
+        for knobs in proposals:
+            if (key := key_of(knobs)) not in history.trials and key not in history.claimed:
+                if key not in self._bounds:
+                    self._bounds[key] = least_us(self._case, knobs)
+                if self._bounds[key] < best_us:
+                    return knobs
+                fallback = fallback or knobs
+        return fallback
 
     def _random(self, rng: random.Random) -> Iterator[Tiling | Illegal]:
         for _ in range(_ATTEMPTS):

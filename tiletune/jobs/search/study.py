@@ -98,7 +98,7 @@ class Study:
         for knobs in map(self.knobs_of, self.starts):
             if knobs not in history:
                 history.run(knobs, self._price)
-        strategy = Strategy(self.case.operator, self.case.tiling, settings.trials, settings.seed)
+        strategy = Strategy(self.case, settings.trials, settings.seed)
         while len(history.trials) < settings.trials:
             proposal = strategy.propose(history) if len(history) < settings.trials else None
             if (proposal is None and not history.claimed) or must_stop():
@@ -111,9 +111,7 @@ class Study:
             history.refresh(self._price)
         ranked, coverage = history.ranked(), None
         if settings.exhaustive and not cut_short:
-            coverage, ranked = exhaust(
-                self.case, self.case.tiling, history, self._price, must_stop, settings.top + 1
-            )
+            coverage, ranked = exhaust(self.case, history, self._price, must_stop, settings.top + 1)
             if ranked and ranked[0].knobs not in history:
                 history.run(ranked[0].knobs, lambda _: ranked[0].time_us)
         return Outcome(ranked, len(history.trials), history.run_count, cut_short, coverage)

@@ -14,6 +14,7 @@ from tiletune.ops.transpose.tiling import (
     buffer_bytes,
 )
 
+QUEUE_CALLS_PER_TILE = 8
 KEYS = {"021": (KEY_021,), "102": (KEY_102_TRANS, KEY_102_COPY), "0213": (KEY_0213,)}
 
 
@@ -58,8 +59,20 @@ class Space:
             self._trans_tile(choose, extents, buffer_bytes(buffers))
         else:
             self._copy_tile(choose, extents, sub_mode != 0, buffer_bytes(buffers))
+        self._expect(choose, extents, max(shares) if self._form == "0213" else 1, transposes)
         choose("tasksOnceMax", (0,))
         choose("hOnce", (0,))
+
+    @staticmethod
+    def _expect(choose: Chooser, extents: list[int], slices: int, transposes: bool) -> None:
+        """A strided copy has a burst for each index of one axis, in each tile of the other."""
+        tiles = [ceil_div(extents[n], choose.knobs[f"dim{n + 1}OnceMax"]) for n in (0, 1)]
+        sub_mode = choose.knobs["subMode"]
+        choose.expect(
+            queue_calls=QUEUE_CALLS_PER_TILE * slices * tiles[0] * tiles[1],
+            load_bursts=slices * extents[0] * tiles[1] if transposes or sub_mode else 0,
+            store_bursts=slices * extents[1] * tiles[0] if transposes or not sub_mode else 0,
+        )
 
     def _core_counts(self, tasks: int) -> Sequence[int]:
         """One more core only helps if it shortens the longest share."""
@@ -142,6 +155,7 @@ class Space:
         once = choose("tasksOnceMax", tile_sizes(max(shares), most))
         choose.require(once > 0, "tasksOnceMax must be at least 1")
         h_once = choose("hOnce", (align_up(height, ROWS) if wide == width else group,))
+        choose.expect(queue_calls=QUEUE_CALLS_PER_TILE * ceil_div(max(shares), once))
         tiles = {each for share in shares for each in (once * (share >= once), share % once)} - {0}
         choose.require(h_once > 0 or tiles == {once}, "hOnce must be at least 1")
         for tasks in tiles:

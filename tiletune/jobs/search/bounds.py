@@ -1,0 +1,21 @@
+"""Lower bounds that rule a tiling out without building its Program."""
+
+from tiletune.jobs.evaluate import complete
+from tiletune.ops.space import Chooser, Illegal, Tiling
+from tiletune.spec.case import Case
+from tiletune.timing import bound_us
+
+
+def least_us(case: Case, knobs: Tiling) -> float:
+    operator = case.operator
+    chooser = Chooser(lambda _, values: values[0], knobs)
+    try:
+        operator.space(chooser)
+    except Illegal:
+        return 0.0
+    block_dim = knobs.get("blockDim") or complete(operator, knobs, case.tiling)["blockDim"]
+    # A derived field that the user has fixed may change the work from what the knobs imply.
+    work = None if case.tiling.keys() - operator.knobs.keys() else chooser.work
+    return bound_us(
+        operator.arguments, case.chip, case.warm, block_dim * (1 + operator.mixed), work
+    )
