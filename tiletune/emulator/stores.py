@@ -131,3 +131,63 @@ class Logged:
         last = np.append(~repeated, True)[: positions.size]
         contested = positions[1:][repeated & (cores[:-1] != cores[1:])]
         return Written(values[last], positions[last], undefined[last]), contested
+
+
+class Updated(Logged):
+    """An `inout` tensor too large to hold, of which only the pages in use are kept."""
+
+    _PAGE_ELEMENTS = 64
+
+    def __init__(self, tensor: Tensor, values_at: ValuesAt) -> None:
+        super().__init__(tensor)
+        self._values_at, self._count = values_at, tensor.size_bytes // tensor.dtype.size
+        self._pages: dict[int, int] = {}
+        fields = [("position", np.int64), ("value", tensor.dtype.bits)]
+        self._cells = np.zeros(0, [*fields, ("undefined", bool), ("written", bool)])
+
+    def _places(self, region: Region, start: int) -> Array:
+        """Of the region's elements, among the cells."""
+        size = self.tensor.dtype.size
+        firsts = (region.run_offsets()[..., None] + start) // size
+        pages, within = np.divmod(firsts + np.arange(region.run_bytes // size), self._PAGE_ELEMENTS)
+        distinct, which = np.unique(pages, return_inverse=True)
+        if new := [page for page in distinct.tolist() if page not in self._pages]:
+            self._add(new)
+        slots = np.array([self._pages[page] for page in distinct.tolist()])
+        return np.asarray(slots[which].reshape(pages.shape) * self._PAGE_ELEMENTS + within)
+
+    def _add(self, pages: list[int]) -> None:
+        used, width = len(self._pages), self._PAGE_ELEMENTS
+        self._pages.update({page: used + n for n, page in enumerate(pages)})
+        end = len(self._pages) * width
+        if end > self._cells.size:
+            self._cells = np.append(self._cells, np.zeros(end, self._cells.dtype))
+        cells = self._cells[used * width : end]
+        cells["position"] = positions = (np.c_[pages] * width + np.arange(width)).ravel()
+        cells["undefined"] = outside = (positions < 0) | (positions >= self._count)
+        cells["value"] = self._values_at(np.where(outside, 0, positions)).view(cells["value"].dtype)
+
+    def read(self, region: Region, start: int, dtype: np.dtype[Any]) -> Data:
+        places = self._places(region, start)
+        values, undefined = (self._cells[name][places] for name in ("value", "undefined"))
+        bits = planes.undefined_bits(undefined, dtype.itemsize) if undefined.any() else None
+        return Data(values.view(dtype), bits)
+
+    def write(self, region: Region, start: int, data: Data) -> None:
+        places, cells = self._places(region, start), self._cells
+        cells["value"][places] = data.values.view(self.tensor.dtype.bits)
+        cells["undefined"][places] = data.undefined is not None and data.undefined != 0
+        cells["written"][places] = True
+
+    def close(self) -> tuple[Written, Array]:
+        """An element that two cores update shows as a wrong value, so none counts as contested."""
+        cells = self._cells[self._cells["written"]]
+        cells = cells[np.argsort(cells["position"])]
+        cells = cells[(cells["position"] >= 0) & (cells["position"] < self._count)]
+        parts = (cells[name].copy() for name in ("value", "position", "undefined"))
+        return Written(*parts), np.zeros(0, np.int64)
+
+
+def large(tensor: Tensor, values_at: ValuesAt) -> Computed | Updated:
+    """The memory for a given tensor that is too large to hold."""
+    return Updated(tensor, values_at) if tensor.is_result else Computed(tensor, values_at)
