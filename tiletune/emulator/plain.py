@@ -9,7 +9,7 @@ import numpy as np
 from tiletune.emulator import planes
 from tiletune.emulator.locate import stores_to
 from tiletune.emulator.owners import CACHE_LINE_BYTES, Access, Clash, Owners
-from tiletune.emulator.stores import Computed, Dense, Logged, ValuesAt, Written
+from tiletune.emulator.stores import Computed, Dense, Logged, ValuesAt, Written, large
 from tiletune.ground.dtypes import Array
 from tiletune.ground.findings import Finding, Folder, finding
 from tiletune.program.index import Index, depends_on_data, evaluate
@@ -56,7 +56,7 @@ class GlobalMemory:
             return (
                 Logged(tensor) if sampled and tensor.is_result else Dense.fresh(tensor.size_bytes)
             )
-        return Computed(tensor, given) if callable(given) else Dense(flat_bytes(given), None)
+        return large(tensor, given) if callable(given) else Dense(flat_bytes(given), None)
 
     def written(self, tensor: Tensor) -> Written:
         store = self.stores[tensor]

@@ -13,6 +13,7 @@ from tiletune.program.isa.l1 import L1Loads
 from tiletune.program.isa.rearrange import Rearrangements
 from tiletune.program.isa.reduce import Reductions
 from tiletune.program.isa.scalar import Scalars
+from tiletune.program.isa.scalar_loops import ScalarLoops
 from tiletune.program.isa.select import Selections
 from tiletune.program.isa.sync import Synchronisation
 from tiletune.program.isa.trans5hd import Transposes
@@ -34,6 +35,7 @@ class Core(
     Rearrangements,
     Reductions,
     Scalars,
+    ScalarLoops,
     L1Loads,
 ):
     """A vector core, as a kernel sees it. Its methods have the names of Ascend C."""

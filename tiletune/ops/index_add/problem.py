@@ -1,0 +1,85 @@
+"""An index_add as its kernels see it: [outer, extent, inner] += [outer, count, inner]."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from tiletune.ground.arith import BLOCK_BYTES, align_up
+from tiletune.ground.dtypes import Array, DType, bfloat16, float16, float32, int64
+from tiletune.ops.grid import Axis
+from tiletune.ops.space import Tiling
+from tiletune.program.isa.scalar_loops import Rounding
+
+_EPSILON = 1e-6  # an alpha this close to 1 is not multiplied by
+
+
+class Sizes(NamedTuple):
+    """A tile's extents."""
+
+    outer: int
+    indices: int
+    inner: int
+
+    @classmethod
+    def of(cls, tiling: Tiling) -> "Sizes":
+        return cls(tiling["tileOuter"], tiling["tileIndex"], tiling["tileInner"])
+
+
+@dataclass(frozen=True)
+class Problem:
+    dtype: DType
+    index_dtype: DType
+    outer: int
+    extent: int
+    count: int
+    inner: int
+    on_last_axis: bool
+    given_alpha: float
+
+    @cached_property
+    def alpha(self) -> float:
+        """After its way through float32 into the data's type."""
+        return self.dtype.numpy.type(np.float32(self.given_alpha)).item()  # type: ignore[no-any-return]
+
+    @cached_property
+    def scales(self) -> bool:
+        return abs(self.alpha - 1) > _EPSILON
+
+    @cached_property
+    def widens(self) -> bool:
+        """Whether the ub variant works on float32 copies. That goes by the unrounded alpha."""
+        is_one = abs(float(np.float32(self.given_alpha)) - 1) < _EPSILON
+        return self.dtype is bfloat16 or (
+            self.dtype is float16 and self.index_dtype is int64 and is_one
+        )
+
+    @property
+    def rounds_each_sum(self) -> bool:
+        """In the ub variant. Otherwise the sums stay in float32 until the end."""
+        return not self.widens or self.scales or self.index_dtype is not int64
+
+    @property
+    def scalar_rounding(self) -> Rounding:
+        return Rounding(self.dtype, flushes=self.dtype is bfloat16)
+
+    def scaled(self, values: Array) -> Array:
+        """The scalar unit's product."""
+        exact = float32.numpy if self.dtype.is_float else self.dtype.numpy
+        return self.scalar_rounding(values.astype(exact) * exact.type(self.alpha))
+
+    def padded(self, length: int) -> int:
+        """The elements that a row takes in the UB."""
+        return align_up(length, BLOCK_BYTES // self.dtype.size)
+
+    def layout(self, sizes: Sizes, on_axis: int) -> tuple[int, int]:
+        """The rows and columns of a tile that has `on_axis` entries along the indexed axis."""
+        if self.on_last_axis:
+            return sizes.outer, self.padded(on_axis)
+        return sizes.outer * on_axis, self.padded(sizes.inner)
+
+    def axes(self, sizes: Sizes) -> list[Axis]:
+        """Outer, inner and index."""
+        inner = Axis(self.inner, 1 if self.on_last_axis else sizes.inner)
+        return [Axis(self.outer, sizes.outer), inner, Axis(self.count, sizes.indices)]

@@ -1,0 +1,42 @@
+"""Inputs and expected sums for an index_add that is too large to hold."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from tiletune.ground.dtypes import Array
+from tiletune.ops.base import Sample
+from tiletune.ops.index_add.problem import Problem
+from tiletune.ops.index_add.reference import Rules, index_add
+from tiletune.ops.inputs import Labels
+
+
+def sample_of(
+    problem: Problem, rules: Rules, values: Mapping[str, Labels], index: Array, chunk: int
+) -> Sample:
+    """A sampled run may skip all chunks of indices but the first and last, so those add zero."""
+    count, extent, inner = problem.count, problem.extent, problem.inner
+    last_chunk = (count - 1) // chunk * chunk
+    live = np.union1d(np.arange(min(chunk, count)), np.arange(last_chunk, count))
+
+    def source(positions: Array) -> Array:
+        entries, given = positions // inner % count, values["source"].at(positions)
+        return np.where((entries < chunk) | (entries >= last_chunk), given, given.dtype.type(0))
+
+    def expected(positions: Array) -> Array:
+        """Works on just the rows and the lines across them that are asked for."""
+        planes, within = divmod(positions, extent * inner)
+        lines, line_of = np.unique(planes * inner + within % inner, return_inverse=True)
+        rows, planes = np.union1d(within // inner, index[live]), lines[:, None] // inner
+
+        def block(name: str, length: int, entries: Array) -> Array:
+            places = (planes * length + entries) * inner + lines[:, None] % inner
+            return values[name].at(places).view(problem.dtype.numpy)[..., None]
+
+        targets = rows.searchsorted(index[live]).astype(index.dtype)
+        sums = index_add(block("self", extent, rows), block("source", count, live), targets, rules)
+        return np.asarray(sums[line_of, rows.searchsorted(within // inner), 0])
+
+    return Sample(
+        {"self": values["self"].at, "source": source, "index": index.take}, {"self": expected}
+    )
