@@ -2,6 +2,9 @@
 
 import csv
 import json
+import os
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +20,7 @@ from tiletune.spec.loader import parse
 ROOT = Path(__file__).parent.parent
 DATA = ROOT / "tests" / "data"
 CHIP = built_in("Ascend910B2")
+ENVIRONMENT = {**os.environ, "PYTHONPATH": str(ROOT)}
 
 
 def rows(name):
@@ -54,3 +58,20 @@ def run_kernel(kernel, tensors, inputs=None, expected=None, block_dim=1, **optio
         found += compare(program, tensor, written, (expected or {}).get(tensor.name), None)
     values = {each.name: written.values.view(each.dtype.numpy) for each, written in outputs.items()}
     return values, findings + found
+
+
+def cli(*arguments, stdin=None, cwd=None, **options):
+    """Runs the real program."""
+    return subprocess.run(
+        command(*arguments),
+        input=stdin,
+        cwd=cwd,
+        env=ENVIRONMENT,
+        capture_output=True,
+        text=True,
+        **options,
+    )
+
+
+def command(*arguments):
+    return [sys.executable, "-m", "tiletune", *map(str, arguments)]

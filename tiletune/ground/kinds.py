@@ -216,7 +216,7 @@ class Shape(Integers):
 
 
 class Axes(Integers):
-    """Axis numbers, negative ones too. `021` is 0, 2, 1."""
+    """A permutation. Negative axes count from the end, and `021` is 0, 2, 1."""
 
     def __init__(self) -> None:
         super().__init__(SIGNED)
@@ -224,4 +224,5 @@ class Axes(Integers):
     def parse(self, node: Node) -> tuple[int, ...]:
         if isinstance(node.value, str) and _normal(node.value).isdigit():
             node = node.holding(" ".join(_normal(node.value)))
-        return super().parse(node)
+        axes = super().parse(node)
+        return tuple(axis % len(axes) if -len(axes) <= axis < 0 else axis for axis in axes)

@@ -4,6 +4,8 @@ YAML's own typing reads `021` as 17, `no` as false and `1.10` as 1.1. Here every
 text until the key that owns it says what it is.
 """
 
+import json
+import re
 from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any
@@ -17,6 +19,8 @@ MAX_DEPTH = 32
 MAX_NODES = 5_000_000  # with every alias expanded
 
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+# JSON writes characters beyond 16 bits in a way that YAML refuses.
+_SURROGATE_PAIR = re.compile(r"(?<!\\)\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2}")
 _NULLS = frozenset({"", "~", "null", "Null", "NULL"})
 
 
@@ -200,6 +204,7 @@ def parse_documents(text: str, file: str, problems: Problems) -> list[Node]:
     """Every document that holds something. Faults that allow reading on go to `problems`."""
     documents = []
     try:
+        text = _SURROGATE_PAIR.sub(lambda pair: json.loads(f'"{pair[0]}"'), text)
         composed = _Composer(text, file, problems).documents()
         documents = [node for node in composed if node.value is not None]
     except yaml.YAMLError as error:

@@ -51,7 +51,7 @@ class Chooser:
             raise illegal
 
     def expect(self, *, queue_calls: int = 0, load_bursts: int = 0, store_bursts: int = 0) -> None:
-        """Counts that the busiest core is sure to reach. They let a search skip hopeless tilings."""
+        """Counts that the busiest core is sure to reach. A search skips hopeless tilings by them."""
         self.work = Work(queue_calls, load_bursts, store_bursts)
 
     def fit(self, need_bytes: int, room_bytes: int, what: str = "a tile") -> None:

@@ -11,7 +11,7 @@ from functools import cache
 from pathlib import Path
 
 from optuna.exceptions import StorageInternalError
-from optuna.storages import BaseStorage, JournalStorage, RDBStorage
+from optuna.storages import BaseStorage, JournalStorage, get_storage
 from optuna.storages.journal import JournalFileBackend
 
 from tiletune.ground.errors import InputError, Problem
@@ -107,7 +107,7 @@ def _database(url: str) -> BaseStorage:
     with_driver = re.sub(r"^postgres(ql)?://", "postgresql+psycopg://", url)
     for attempt in range(1, _SCHEMA_ATTEMPTS + 1):
         try:
-            return RDBStorage(with_driver)
+            return get_storage(with_driver)  # which caches finished trials
         except Exception as error:
             # Workers that start together on an empty database collide in making its tables.
             collided = isinstance(

@@ -28,13 +28,13 @@ def _as_search_result(result: Result) -> SearchResult:
 
 
 def search_case(case: Case, settings: Settings) -> SearchResult:
-    begun = not settings.stopped()
+    begun = settings.filled or not settings.stopped()
     try:
         study = Study(case, settings)
     except Refusal as refusal:
         return _as_search_result(bare_result(case, refusal.finding))
     if not begun:
-        plan = _as_search_result(result_of(study.case, *study.plan))
+        plan = _as_search_result(result_of(study.case, study.starts[0], study.plan.stock))
         return replace(plan, partial=True)
     outcome = study.fill()
     result = _Podium(study, outcome, settings).result()

@@ -57,12 +57,8 @@ class Transpose(Operator):
     struct = STRUCT
 
     @cached_property
-    def axes(self) -> tuple[int, ...]:
-        return tuple(axis + len(self.shape) * (axis < 0) for axis in self.perm)
-
-    @cached_property
     def folded(self) -> Folded:
-        return fold(self.shape, self.axes, self.dtype.size)
+        return fold(self.shape, self.perm, self.dtype.size)
 
     @cached_property
     def _space(self) -> Space:
@@ -71,13 +67,13 @@ class Transpose(Operator):
     def validate(self) -> None:
         self.require_dtype(self.dtype, FLOATS)
         self.require(
-            sorted(self.axes) == list(range(len(self.shape))),
+            sorted(self.perm) == list(range(len(self.shape))),
             f"perm {list(self.perm)} must name each axis of shape {list(self.shape)} once",
         )
         _ = self.folded
 
     def tensors(self) -> list[Tensor]:
-        permuted = tuple(self.shape[axis] for axis in self.axes)
+        permuted = tuple(self.shape[axis] for axis in self.perm)
         return [Tensor("x", self.dtype, self.shape), Tensor("y", self.dtype, permuted, "output")]
 
     def stock(self) -> Tiling:
@@ -117,14 +113,14 @@ class Transpose(Operator):
         return {"x": Labels(self.dtype, seed).tensor(self.shape)}
 
     def reference(self, inputs: Mapping[str, Array]) -> Mapping[str, Array]:
-        return {"y": np.ascontiguousarray(inputs["x"].transpose(self.axes))}
+        return {"y": np.ascontiguousarray(inputs["x"].transpose(self.perm))}
 
     def sample(self, seed: int) -> Sample:
         labels = Labels(self.dtype, seed)
 
         def expected(positions: Array) -> Array:
             place = np.unravel_index(positions, self.arguments[1].shape)
-            source = [place[self.axes.index(axis)] for axis in range(len(self.shape))]
+            source = [place[self.perm.index(axis)] for axis in range(len(self.shape))]
             return labels.at(np.asarray(np.ravel_multi_index(source, self.shape)))
 
         return Sample({"x": labels.at}, {"y": expected})
@@ -135,7 +131,7 @@ class Transpose(Operator):
 
     def notes(self, tiling: Tiling) -> Iterator[str]:
         form, shape = self.folded
-        if (form, shape) != ("".join(map(str, self.axes)), self.shape):
+        if (form, shape) != ("".join(map(str, self.perm)), self.shape):
             yield f"folded to shape {'x'.join(map(str, shape))}, perm {form}"
 
     def warnings(self) -> Iterator[Finding]:
