@@ -28,22 +28,26 @@ REQUIRED: Any = object()
 
 
 class Key(Generic[T]):
-    """A spec key. As an attribute of an operator it gives the case's value."""
+    """A spec key. As an attribute of an operator it gives the case's value.
 
-    name: str
+    `name` is for a key that cannot be called as its attribute is.
+    """
 
-    def __init__(self, kind: Kind[T], help: str, default: T = REQUIRED) -> None:
-        self.kind, self.help, self.default = kind, help, default
+    def __init__(self, kind: Kind[T], help: str, default: T = REQUIRED, name: str = "") -> None:
+        self.kind, self.help, self.default, self.name = kind, help, default, name
 
     def __set_name__(self, owner: type, name: str) -> None:
-        self.name = name
+        self.name = self.name or name
+
+    def of(self, operator: "Operator") -> T:
+        return operator.values.get(self.name, self.default)  # type: ignore[no-any-return]
 
     @overload
     def __get__(self, operator: None, owner: type) -> Self: ...
     @overload
     def __get__(self, operator: "Operator", owner: type) -> T: ...
     def __get__(self, operator: "Operator | None", owner: type) -> Any:
-        return self if operator is None else operator.values.get(self.name, self.default)
+        return self if operator is None else self.of(operator)
 
 
 class Sample(NamedTuple):
@@ -77,8 +81,8 @@ class Operator(ABC):
     @classmethod
     @cache
     def spec_keys(cls) -> dict[str, Key[Any]]:
-        members = (vars(base).items() for base in reversed(cls.__mro__))
-        return {name: each for items in members for name, each in items if isinstance(each, Key)}
+        members = (each for base in reversed(cls.__mro__) for each in vars(base).values())
+        return {each.name: each for each in members if isinstance(each, Key)}
 
     @classmethod
     def summary(cls) -> str:

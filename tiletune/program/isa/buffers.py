@@ -17,6 +17,7 @@ READY_EVENTS = {
     "VECIN": (Pipe.MTE2, Pipe.V),
     "VECOUT": (Pipe.V, Pipe.MTE3),
     "VECIN_VECOUT": (Pipe.MTE2, Pipe.MTE3),
+    "VECCALC": (Pipe.V, Pipe.V),
 }
 
 
@@ -44,32 +45,35 @@ class TQue:
         self._core, self.buffer, self._depth = core, buffer, depth
         self._ready, self._free = ready, (ready[1], ready[0])
 
-    def _call(self, action: QueueAction, lease: Lease, event: Event) -> None:
-        self._core._emit(QueueCall(action, self.buffer, lease, event, self._depth))
+    def call(self, action: QueueAction, lease: Lease, event: str | None = None) -> None:
+        """Any of the four calls, for a caller that keeps its own leases."""
+        own = self._ready if action in ("EnQue", "DeQue") else self._free
+        pipes = event_named(event) if event else own
+        self._core._emit(QueueCall(action, self.buffer, lease, pipes, self._depth))
 
-    def _take(self, action: QueueAction, dtype: DType, event: Event) -> LocalTensor:
+    def _take(self, action: QueueAction, dtype: DType, event: str | None = None) -> LocalTensor:
         lease = Lease(self.buffer)
-        self._call(action, lease, event)
+        self.call(action, lease, event)
         return LocalTensor(lease, dtype)
 
-    def _give(self, action: QueueAction, tensor: LocalTensor, event: Event) -> None:
+    def _give(self, action: QueueAction, tensor: LocalTensor, event: str | None = None) -> None:
         if isinstance(tensor.memory, Lease):
-            self._call(action, tensor.memory, event)
+            self.call(action, tensor.memory, event)
         else:
             self._core._flaw("queue-misuse", f"{tensor.memory.name} does not come from a queue")
             self._core._emit(Setup(f"{self.buffer.name}.{action}"))
 
     def AllocTensor(self, dtype: DType) -> LocalTensor:
-        return self._take("AllocTensor", dtype, self._free)
+        return self._take("AllocTensor", dtype)
 
     def EnQue(self, tensor: LocalTensor, event: str | None = None) -> None:
-        self._give("EnQue", tensor, event_named(event) if event else self._ready)
+        self._give("EnQue", tensor, event)
 
     def DeQue(self, dtype: DType, event: str | None = None) -> LocalTensor:
-        return self._take("DeQue", dtype, event_named(event) if event else self._ready)
+        return self._take("DeQue", dtype, event)
 
     def FreeTensor(self, tensor: LocalTensor) -> None:
-        self._give("FreeTensor", tensor, self._free)
+        self._give("FreeTensor", tensor)
 
 
 class TPipe(Recorder):

@@ -89,7 +89,9 @@ class Move(Instruction):
         left, right, bits, fills_block = self.padding
         end = left + data.values.shape[-1]
         values = np.empty((*data.values.shape[:-1], length), self.dtype.bits)
-        values[..., :left] = values[..., end:] = bits or 0
+        values[..., :left] = values[..., end:] = (
+            (bits or 0) if left + right else data.values[..., :1]
+        )
         values[..., left:end] = data.values
         rows = () if data.undefined is None else data.undefined.shape[:-1]
         undefined = ~np.zeros((*rows, length), self.dtype.bits)

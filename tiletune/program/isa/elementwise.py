@@ -1,80 +1,25 @@
 """Element-wise arithmetic, and the fills Duplicate and CreateVecIndex."""
 
-from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
 from tiletune.ground.dtypes import (
-    Array,
     DType,
-    bfloat16,
     float16,
-    float32,
-    int16,
-    int32,
     uint16,
-    uint32,
 )
 from tiletune.program.index import Affine
 from tiletune.program.isa.lanes import Extent, Lanes, VectorInstruction, Vectors
+from tiletune.program.isa.operations import ARITHMETIC, MOVABLE, OPERATIONS, REAL, Operation
 from tiletune.program.isa.scalar import Scalar, Store, scalar_data
 from tiletune.program.isa.sync import LIBRARY_EVENT_ID
 from tiletune.program.memory import Region
 from tiletune.program.nodes import Barrier, Data, Flag, Machine, Pipe, any_undefined
 from tiletune.program.tensors import LocalTensor
 
-REAL = (float16, float32)
-ARITHMETIC = (*REAL, int16, int32)
-WHOLE = (int16, int32, uint16, uint32)
-MOVABLE = (*REAL, bfloat16, *WHOLE)
-
-
-class Operation(NamedTuple):
-    function: Callable[..., Array]
-    dtypes: tuple[DType, ...]
-    unit: str
-    bitwise: bool = False
-
-
-def _relu(values: Array) -> Array:
-    return np.maximum(values, 0)
-
-
-def _leaky_relu(values: Array, slope: Array) -> Array:
-    return np.where(values < 0, values * slope, values)
-
-
-def _rsqrt(values: Array) -> Array:
-    return np.reciprocal(np.sqrt(values))
-
-
-OPERATIONS = {
-    "Add": Operation(np.add, ARITHMETIC, "add"),
-    "Sub": Operation(np.subtract, ARITHMETIC, "add"),
-    "Mul": Operation(np.multiply, ARITHMETIC, "add"),
-    "Max": Operation(np.maximum, ARITHMETIC, "add"),
-    "Min": Operation(np.minimum, ARITHMETIC, "add"),
-    "Div": Operation(np.divide, REAL, "div"),
-    "And": Operation(np.bitwise_and, WHOLE, "add", bitwise=True),
-    "Or": Operation(np.bitwise_or, WHOLE, "add", bitwise=True),
-    "Adds": Operation(np.add, ARITHMETIC, "add"),
-    "Muls": Operation(np.multiply, ARITHMETIC, "add"),
-    "Maxs": Operation(np.maximum, ARITHMETIC, "add"),
-    "Mins": Operation(np.minimum, ARITHMETIC, "add"),
-    "LeakyRelu": Operation(_leaky_relu, REAL, "add"),
-    "ShiftLeft": Operation(np.left_shift, WHOLE, "add"),
-    "ShiftRight": Operation(np.right_shift, WHOLE, "add"),
-    "Abs": Operation(np.abs, REAL, "add"),
-    "Relu": Operation(_relu, (*REAL, int32), "add"),
-    "Not": Operation(np.invert, WHOLE, "add", bitwise=True),
-    "Reciprocal": Operation(np.reciprocal, REAL, "add"),
-    "Rsqrt": Operation(_rsqrt, REAL, "add"),
-    "Sqrt": Operation(np.sqrt, REAL, "exp"),
-    "Exp": Operation(np.exp, REAL, "exp"),
-    "Ln": Operation(np.log, REAL, "exp"),
-    "Duplicate": Operation(np.asarray, MOVABLE, "copy"),
-}
+__all__ = ["ARITHMETIC", "MOVABLE", "OPERATIONS", "REAL", "Elementwise", "Map", "Operation"]
 
 
 class Map(VectorInstruction):
@@ -85,12 +30,13 @@ class Map(VectorInstruction):
     ) -> None:
         super().__init__(name, operation.unit, dtype.size, lanes)
         self.operation, self.dtype, self.scalar = operation, dtype, scalar
+        self.source_dtypes = [dtype] * len(self.reads)
         # The one overlap that the hardware allows: every repeat accumulates into src1.
         self.may_overlap = (
-            len(self.reads) == 2
+            len(self.reads) >= 2
             and lanes.repeats > 1
-            and self.reads[1].memory is self.writes[0].memory
-            and any(each.dims and not each.dims[0][1] for each in (self.reads[1], self.writes[0]))
+            and self.reads[-1].memory is self.writes[0].memory
+            and any(each.dims and not each.dims[0][1] for each in (self.reads[-1], self.writes[0]))
         )
 
     def execute(self, machine: Machine) -> None:
@@ -102,7 +48,8 @@ class Map(VectorInstruction):
 
     def _apply(self, machine: Machine, regions: Sequence[Region]) -> None:
         dst, *sources = regions
-        parts = [machine.read(region, self.dtype.numpy) for region in sources]
+        typed = zip(sources, self.source_dtypes, strict=True)
+        parts = [machine.read(region, dtype.numpy) for region, dtype in typed]
         if self.scalar is not None:
             parts.append(scalar_data(machine, self.scalar, self.dtype, dst))
         values = self.operation.function(*[part.values for part in parts])
@@ -150,9 +97,19 @@ class Elementwise(Vectors):
         """Any operation of the table by name, such as "Ln". The first operand is the result."""
         operation, dtype = OPERATIONS[name], operands[0].dtype
         self._require_dtype(name, dtype, operation.dtypes)
-        if any(view.dtype is not dtype for view in operands):
+        if name in ("And", "Or") and dtype.size == 4 and len(extent) == 1:
+            # On this chip the count is one of 16-bit halves, whatever the type.
+            dtype, operands = uint16, [view.ReinterpretCast(uint16) for view in operands]
+        allowed = (dtype, float16) if name in ("Axpy", "MulAddDst") else (dtype,)
+        if any(view.dtype not in allowed for view in operands):
             self._flaw("param-range", f"the operands of {name} differ in type", fix="cast first")
-        self._emit_vector(Map(name, operation, dtype, self._lanes(operands, extent), scalar))
+        lanes, sources = self._lanes(operands, extent), list(operands[1:])
+        if operation.accumulates:
+            lanes = lanes._replace(regions=(*lanes.regions, lanes.regions[0]))
+            sources.append(operands[0])
+        instruction = Map(name, operation, dtype, lanes, scalar)
+        instruction.source_dtypes = [view.dtype for view in sources]
+        self._emit_vector(instruction)
 
     def Add(self, dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, *extent: Any) -> None:
         self.Elementwise("Add", (dst, src0, src1), extent)

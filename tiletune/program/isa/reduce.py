@@ -1,10 +1,11 @@
 """Reductions: of each repeat, of each block, and of a whole count."""
 
+from collections.abc import Iterator
 from typing import Literal
 
 import numpy as np
 
-from tiletune.ground.arith import BLOCK_BYTES, INT32, REPEAT_BYTES, UINT8
+from tiletune.ground.arith import BLOCK_BYTES, INT32, REPEAT_BYTES, UINT8, ceil_div
 from tiletune.ground.dtypes import Array, DType
 from tiletune.program.index import Int
 from tiletune.program.isa.elementwise import REAL
@@ -36,7 +37,7 @@ class Reduction(VectorInstruction):
     def __init__(
         self, name: str, reducer: Reducer, dtype: DType, lanes: Lanes, group_lanes: int, order: str
     ) -> None:
-        unit = "reduce_block" if name == "BlockReduce" else "reduce"
+        unit = "reduce" if name in ("WholeReduce", "Reduce") else "reduce_block"
         super().__init__(name + reducer, unit, dtype.size, lanes)
         self.reducer, self.dtype, self.group_lanes, self.order = reducer, dtype, group_lanes, order
         self.unaligned = self.writes
@@ -69,13 +70,15 @@ class Reduction(VectorInstruction):
         machine.write(self.writes[0], Data(result, undefined))
 
 
+def _moved(view: LocalTensor, offset_bytes: Int) -> LocalTensor:
+    return LocalTensor(view.memory, view.dtype, view.start + offset_bytes)
+
+
 class Reductions(Vectors):
     def _source_lanes(
         self, src: LocalTensor, mask: Mask, repeats: Int, block_stride: Int, repeat_stride: Int
     ) -> Lanes:
         self._require_dtype("a reduction", src.dtype, REAL)
-        if self._mask_counts:
-            self._flaw("unsupported-call", "a reduction in counter mask mode is not modelled")
         strides = [
             (
                 self._param("srcBlkStride", block_stride, INT32, 65535),
@@ -89,6 +92,19 @@ class Reductions(Vectors):
     def _into(dst: Region, lanes: Lanes) -> Lanes:
         regions, strides = (dst, *lanes.regions), (1, *lanes.block_strides)
         return lanes._replace(regions=regions, block_strides=strides)
+
+    def _counted_repeats(self, mask: Mask, src: LocalTensor) -> Iterator[tuple[int, int, int]]:
+        """A counter mask as normal calls: the first repeat, the lanes and the repeats of each."""
+        given = self._mask if mask is None else mask
+        count = self._param("count", given[0] if isinstance(given, tuple) else given or 0, INT32)
+        per_repeat = REPEAT_BYTES // src.dtype.size
+        whole, rest = divmod(count, per_repeat)
+        self._mask_counts = False
+        for first in range(0, whole, 255):
+            yield first, per_repeat, min(whole - first, 255)
+        if rest:
+            yield whole, rest, 1
+        self._mask, self._mask_counts = given, True
 
     def WholeReduce(
         self,
@@ -106,6 +122,13 @@ class Reductions(Vectors):
         order = "ONLY_VALUE" if reducer == "Sum" else order.removeprefix("ORDER_")
         size = src.dtype.size
         unit_bytes = {"ONLY_VALUE": size, "ONLY_INDEX": 4}.get(order, 2 * size)
+        if self._mask_counts:
+            strides = dstRepStride, srcBlkStride, srcRepStride
+            for first, count, repeats in self._counted_repeats(mask, src):
+                to = _moved(dst, first * unit_bytes * dstRepStride)
+                source = _moved(src, first * BLOCK_BYTES * srcRepStride)
+                self.WholeReduce(reducer, to, source, count, repeats, *strides, order)
+            return
         lanes = self._source_lanes(src, mask, repeatTime, srcBlkStride, srcRepStride)
         pitch = unit_bytes * self._param("dstRepStride", dstRepStride, INT32, 65535)
         results = dst.region(unit_bytes, (lanes.repeats, pitch), (1 if lanes.active else 0, 0))
@@ -126,6 +149,13 @@ class Reductions(Vectors):
         """BlockReduceSum, Max or Min: one result for each block that has an active lane."""
         size = src.dtype.size
         per_block = BLOCK_BYTES // size
+        if self._mask_counts:
+            strides = dstRepStride, srcBlkStride, srcRepStride
+            for first, count, repeats in self._counted_repeats(mask, src):
+                to = dst[first * BLOCKS_PER_REPEAT * dstRepStride]
+                source = _moved(src, first * BLOCK_BYTES * srcRepStride)
+                self.BlockReduce(reducer, to, source, repeats, count, *strides)
+            return
         lanes = self._source_lanes(src, mask, repeatTime, srcBlkStride, srcRepStride)
         pitch = BLOCKS_PER_REPEAT * size * self._param("dstRepStride", dstRepStride, INT32, 65535)
         table = tuple(sorted({lane // per_block * size for lane in lanes.active or ()}))
@@ -144,3 +174,72 @@ class Reductions(Vectors):
         result = dst.region(src.dtype.size * (1 + index), (1 if lanes.repeats else 0, 0))
         order = "VALUE_INDEX" if index else "ONLY_VALUE"
         self._emit(Reduction("Reduce", reducer, src.dtype, self._into(result, lanes), 0, order))
+
+    def ReduceRepeats(
+        self,
+        reducer: Reducer,
+        dst: LocalTensor,
+        src: LocalTensor,
+        mask: Mask,
+        repeatTime: Int,
+        srcRepStride: Int = 8,
+        index: bool = False,
+    ) -> None:
+        """`Reduce`, of the active lanes of some repeats."""
+        self._require_dtype("a reduction", src.dtype, REAL)
+        size = src.dtype.size
+        active = self._active_lanes(mask, REPEAT_BYTES // size)
+        repeats = self._param("repeatTime", repeatTime, INT32)
+        pitch = BLOCK_BYTES * self._param("srcRepStride", srcRepStride, INT32, 65535)
+        table = tuple([n * pitch + lane * size for n in range(repeats) for lane in active])
+        if index and table != tuple(range(0, len(table) * size, size)):
+            self._flaw("unsupported-call", f"Reduce{reducer} with an index, of lanes with gaps")
+        source = Region(src.memory, src.start, size if table else 0, (), table)
+        lanes = Lanes((dst.region(size * (1 + index)), source), repeats, (1, 1))
+        order = "VALUE_INDEX" if index else "ONLY_VALUE"
+        self._emit(Reduction("Reduce", reducer, src.dtype, lanes, 0, order))
+
+    def ReduceAxis(
+        self,
+        reducer: Reducer,
+        dst: LocalTensor,
+        src: LocalTensor,
+        axis: int,
+        shape: tuple[int, int],
+        pitch: int,
+    ) -> None:
+        """Reduces one axis of a matrix whose rows are `pitch` elements apart."""
+        self._require_dtype("a reduction", src.dtype, REAL)
+        size = src.dtype.size
+        kept, reduced = ((shape[0], pitch * size), (shape[1], size))[:: 1 if axis else -1]
+        table = tuple(range(0, reduced[0] * reduced[1], reduced[1] or 1))
+        source = Region(src.memory, src.start, size if table else 0, (kept,), table)
+        repeats = ceil_div(source.size_bytes, REPEAT_BYTES)
+        lanes = Lanes((dst.region(size, (kept[0], size), (1, 0)), source), repeats, (1, 1))
+        self._emit(Reduction("Reduce", reducer, src.dtype, lanes, 0, "ONLY_VALUE"))
+
+    def PairReduceSum(
+        self,
+        dst: LocalTensor,
+        src: LocalTensor,
+        repeatTime: Int,
+        mask: Mask,
+        dstRepStride: Int = 1,
+        srcBlkStride: Int = 1,
+        srcRepStride: Int = 8,
+    ) -> None:
+        """The sum of each two neighbours. `dstRepStride` counts half repeats."""
+        if self._mask_counts:
+            strides = dstRepStride, srcBlkStride, srcRepStride
+            for first, count, repeats in self._counted_repeats(mask, src):
+                to = _moved(dst, first * REPEAT_BYTES // 2 * dstRepStride)
+                source = _moved(src, first * BLOCK_BYTES * srcRepStride)
+                self.PairReduceSum(to, source, repeats, count, *strides)
+            return
+        size = src.dtype.size
+        lanes = self._source_lanes(src, mask, repeatTime, srcBlkStride, srcRepStride)
+        pitch = REPEAT_BYTES // 2 * self._param("dstRepStride", dstRepStride, INT32, 65535)
+        table = tuple(sorted({lane // 2 * size for lane in lanes.active or ()}))
+        dims = ((lanes.repeats, pitch),)
+        lanes = self._into(Region(dst.memory, dst.start, size if table else 0, dims, table), lanes)
+        self._emit(Reduction("PairReduce", "Sum", src.dtype, lanes, 2, "ONLY_VALUE"))

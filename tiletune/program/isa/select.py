@@ -4,10 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from tiletune.ground.arith import ceil_div
+from tiletune.ground.arith import REPEAT_BYTES, ceil_div
 from tiletune.ground.dtypes import Array, DType, int32
 from tiletune.program.isa.elementwise import REAL
-from tiletune.program.isa.lanes import Lanes, VectorInstruction, Vectors
+from tiletune.program.isa.lanes import Lanes, VectorInstruction
+from tiletune.program.isa.packing import Packing
 from tiletune.program.isa.scalar import Scalar, scalar_data
 from tiletune.program.nodes import Data, Machine, any_undefined
 from tiletune.program.tensors import LocalTensor
@@ -91,7 +92,7 @@ def _cycle(count: int, lanes: Lanes) -> Array:
     return np.arange(count) % lanes.per_repeat
 
 
-class Selections(Vectors):
+class Selections(Packing):
     def Compare(
         self,
         dst: LocalTensor,
@@ -103,8 +104,13 @@ class Selections(Vectors):
         """Compare, or with a scalar CompareScalar. `mode` is a key of COMPARISONS."""
         self._require_dtype("Compare", src0.dtype, (*REAL, int32) if mode == "EQ" else REAL)
         sources, scalar = ((src0, src1), None) if isinstance(src1, LocalTensor) else ((src0,), src1)
+        per_repeat = REPEAT_BYTES // src0.dtype.size
         if len(extent) > 1:  # this chip ignores the mask
-            extent = (256 // src0.dtype.size, *extent[1:])
+            extent = (per_repeat, *extent[1:])
+        elif rest := max(int(extent[0]), 0) % per_repeat:
+            message = f"Compare takes whole repeats of {per_repeat}, so it drops {rest} elements"
+            self._flaw("param-range", message, warning=True, fix="round the count up to 256 B")
+            extent = (extent[0] - rest,)
         lanes = self._lanes((src0, *sources), extent)
         bits = dst.region(ceil_div(lanes.regions[1].size_bytes // src0.dtype.size, 8))
         lanes = lanes._replace(

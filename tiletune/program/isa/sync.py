@@ -2,8 +2,9 @@
 
 from tiletune.ground.arith import INT32
 from tiletune.program.index import Int
-from tiletune.program.nodes import Barrier, Event, Flag, Pipe, event_name
+from tiletune.program.nodes import Barrier, Event, Flag, Pipe, Step, event_name
 from tiletune.program.recorder import Recorder
+from tiletune.program.tensors import View
 
 EVENT_IDS = 8
 LIBRARY_EVENT_ID = -1  # what a library call fetches: never one that the kernel has in use
@@ -14,6 +15,15 @@ def event_named(name: str) -> Event:
     if name not in EVENTS:
         raise ValueError(f"unknown event {name!r}; name two pipes, as in 'MTE2_V'")
     return EVENTS[name]
+
+
+class CacheFlush(Step):
+    """Writes back and drops one line of the scalar unit's data cache, or with None all of them."""
+
+    name = "DataCacheCleanAndInvalid"
+
+    def __init__(self, line: View | None) -> None:
+        self.line = line
 
 
 class Synchronisation(Recorder):
@@ -39,6 +49,10 @@ class Synchronisation(Recorder):
         if pipe == "S":
             self._flaw("param-range", "PipeBarrier<PIPE_S> is illegal", fix="delete the call")
         self._emit(Barrier(None if pipe == "ALL" else Pipe[pipe]))
+
+    def DataCacheCleanAndInvalid(self, line: View | None = None) -> None:
+        """Lets other cores and DMA see what SetValue wrote, and GetValue see what they wrote."""
+        self._emit(CacheFlush(line))
 
     def SyncAll(self) -> None:
         """Drains this core's pipes, and waits for every other core to do the same."""

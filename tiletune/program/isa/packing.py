@@ -1,0 +1,101 @@
+"""GatherMask, which packs chosen lanes together, and Broadcast, which spreads a row or a column."""
+
+import numpy as np
+
+from tiletune.ground.arith import BLOCK_BYTES, REPEAT_BYTES, UINT8, UINT16, ceil_div
+from tiletune.ground.dtypes import Array, DType
+from tiletune.program.index import Int
+from tiletune.program.isa.lanes import Lanes, VectorInstruction, Vectors
+from tiletune.program.isa.operations import MOVABLE
+from tiletune.program.isa.rearrange import VectorCopy
+from tiletune.program.memory import Region
+from tiletune.program.nodes import Data, Machine
+from tiletune.program.tensors import LocalTensor
+
+# The first lane that each built-in pattern takes, and its period.
+PATTERNS = {1: (0, 2), 2: (1, 2), 3: (0, 4), 4: (1, 4), 5: (2, 4), 6: (3, 4), 7: (0, 1)}
+
+
+class Pack(VectorInstruction):
+    """Takes the lanes of a built-in pattern, or those whose bit is set in its second source."""
+
+    may_overlap = True
+    pattern = PATTERNS[7]
+
+    def __init__(self, dtype: DType, lanes: Lanes, per_repeat: int) -> None:
+        super().__init__("GatherMask", "add", dtype.size, lanes)
+        self.dtype, self.per_repeat = dtype, per_repeat
+
+    def execute(self, machine: Machine) -> None:
+        source, count = self.reads[0], self.writes[0].run_bytes // self.dtype.size
+        data = machine.read(source, self.dtype.bits)
+        chosen = None
+        if self.reads[1:]:
+            bits = machine.read(self.reads[1], np.dtype(np.uint8)).values
+            chosen = np.unpackbits(bits, -1, self.per_repeat, "little").view(bool)
+
+        def packed(values: Array) -> Array:
+            lanes = values.reshape(*values.shape[: -len(source.dims)], -1)[..., : self.per_repeat]
+            if chosen is None:
+                taken = lanes[..., self.pattern[0] :: self.pattern[1]]
+                return taken.reshape(*taken.shape[:-2], count).copy()
+            lanes, flags = np.broadcast_arrays(lanes, chosen)
+            return np.asarray(lanes[flags].reshape(*lanes.shape[:-2], count))
+
+        undefined = None if data.undefined is None else packed(data.undefined)
+        machine.write(self.writes[0], Data(packed(data.values), undefined))
+
+
+class Packing(Vectors):
+    def GatherMask(
+        self,
+        dst: LocalTensor,
+        src: LocalTensor,
+        pattern: int | LocalTensor,
+        kept: int,
+        lanes: int,
+        repeatTimes: Int,
+        src0BlockStride: Int = 1,
+        src0RepeatStride: Int = 8,
+        src1RepeatStride: Int = 0,
+    ) -> None:
+        """Each repeat has `lanes` lanes. `kept` is how many the pattern takes of all repeats."""
+        self._require_dtype("GatherMask", src.dtype, MOVABLE)
+        repeats = self._param("repeatTimes", repeatTimes, UINT16)
+        block = self._param("src0BlockStride", src0BlockStride, UINT8)
+        pitch = BLOCK_BYTES * self._param("src0RepeatStride", src0RepeatStride, UINT16)
+        blocks = ceil_div(lanes * src.dtype.size, BLOCK_BYTES)
+        regions: tuple[Region, ...] = (
+            dst.region(kept * dst.dtype.size),
+            src.region(BLOCK_BYTES, (repeats, pitch), (blocks, block * BLOCK_BYTES)),
+        )
+        if isinstance(pattern, LocalTensor):
+            bits_pitch = BLOCK_BYTES * self._param("src1RepeatStride", src1RepeatStride, UINT8)
+            regions += (pattern.region(ceil_div(lanes, 8), (repeats, bits_pitch)),)
+        work = ceil_div(regions[1].size_bytes, REPEAT_BYTES)
+        pack = Pack(src.dtype, Lanes(regions, work, (1, block)), lanes)
+        if pattern in PATTERNS:
+            pack.pattern = PATTERNS[pattern]
+        elif isinstance(pattern, int):
+            self._flaw("param-range", f"src1Pattern = {pattern} is outside 1 to 7")
+        self._mask, self._mask_counts = None, False
+        self._emit(pack)
+
+    def Broadcast(
+        self,
+        dst: LocalTensor,
+        src: LocalTensor,
+        dst_shape: tuple[int, int],
+        src_shape: tuple[int, int],
+    ) -> None:
+        """As NumPy broadcasts a matrix. Both are dense."""
+        if any(have not in (1, want) for have, want in zip(src_shape, dst_shape, strict=True)):
+            self._flaw("param-range", f"{src_shape} cannot be broadcast to {dst_shape}")
+        (rows, columns), size = dst_shape, src.dtype.size
+        row_pitch = src_shape[1] * size * (src_shape[0] > 1)
+        regions = (
+            dst.region(columns * size, (rows, columns * size)),
+            src.region(size * (columns if src_shape[1] > 1 else 1), (rows, row_pitch)),
+        )
+        work = ceil_div(regions[0].size_bytes, REPEAT_BYTES)
+        self._emit(VectorCopy("Broadcast", "copy", src.dtype, Lanes(regions, work, (1, 1))))
