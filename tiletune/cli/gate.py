@@ -1,0 +1,82 @@
+"""`tiletune gate`."""
+
+import math
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tiletune.cli import common
+from tiletune.cli.outputs import check_output
+from tiletune.ground.errors import InputError, Problems
+from tiletune.ground.files import display_name, write_whole
+
+
+def _file(metavar: str, help: str) -> object:
+    return typer.Option(metavar=metavar, help=help, readable=False)
+
+
+def gate(
+    tables: Annotated[list[Path], typer.Argument(help="- is standard input.", readable=False)],
+    baseline: Annotated[
+        list[Path] | None, _file("TABLE", "No case of this may be missing or slower.")
+    ] = None,
+    covers: Annotated[list[Path] | None, _file("SPEC", "No case of this may be missing.")] = None,
+    max_regression: Annotated[
+        float, typer.Option(min=0, metavar="PERCENT", help="How much slower a case may be.")
+    ] = 2,
+    static: Annotated[bool, typer.Option("--static", help="Compute no values.")] = False,
+    full: Annotated[bool, typer.Option("--full", help="Never sample a large case.")] = False,
+    strict: Annotated[bool, typer.Option("--strict", help="A stale entry fails.")] = False,
+    seed: common.Seed = 0,
+    jobs: Annotated[int, typer.Option("--jobs", "-j", min=1, max=1024, help="Processes.")] = 1,
+    junit: Annotated[Path | None, _file("FILE", "Write JUnit XML.")] = None,
+    markdown: Annotated[Path | None, _file("FILE", "Write a Markdown summary.")] = None,
+    github: Annotated[bool, typer.Option("--github", help="Print GitHub annotations.")] = False,
+    as_json: common.AsJson = False,
+    chip: common.ChipOption = None,
+    case: common.CaseOption = None,
+    no_user_code: common.NoUserCode = False,
+) -> None:
+    """The CI check: verify and time every entry of the tables again, as it stands."""
+    from tiletune.jobs.tables import gate as job
+    from tiletune.report import gate as report
+    from tiletune.report.as_json import json_report
+    from tiletune.spec.loader import load
+
+    if static and full:
+        raise InputError("--static and --full contradict each other; give one")
+    if math.isnan(max_regression):
+        raise InputError("--max-regression: expected a number")
+    problems, read = Problems(), {}
+    for path in dict.fromkeys([*tables, *(baseline or ()), *(covers or ())]):
+        with problems.collect():
+            read[path] = load(path, chip=chip, user_code=not no_user_code, keep_duplicates=True)
+    problems.raise_any()
+    for output in filter(None, (junit, markdown)):
+        check_output(output, list(read))
+    chosen = common.select([each for some in read.values() for each in some], case, tables[0])
+    rules = job.Rules(
+        static=static, full=full, seed=seed, strict=strict, max_regression_percent=max_regression
+    )
+    with common.progress("gating", sum(len(read[path]) for path in tables)) as show:
+        verdicts = job.gate(
+            {display_name(path): read[path] for path in tables},
+            rules,
+            baseline=[each for path in baseline or () for each in read[path]],
+            covers=[each for path in covers or () for each in read[path]],
+            only=chosen if case else None,
+            jobs=jobs,
+            on_progress=show,
+        )
+    for output, render in ((junit, report.junit), (markdown, report.markdown)):
+        if output:
+            write_whole(output, render(verdicts))
+    if as_json:
+        sys.stdout.write(json_report(verdicts))
+    else:
+        report.print_verdicts(verdicts)
+    if github:
+        (sys.stderr if as_json else sys.stdout).writelines(report.annotations(verdicts))
+    raise typer.Exit(0 if all(each.ok for each in verdicts) else common.FAILED)

@@ -1,0 +1,36 @@
+"""When two entries are for the same case, whatever they are named."""
+
+from pathlib import Path
+from typing import Any
+
+from tiletune.jobs.tables.table import as_text
+from tiletune.spec.case import Case
+
+# These say how a kernel is tuned and checked, not how it is called.
+_METHOD_KEYS = ("space", "derive", "reference", "tolerance")
+
+
+def call_keys(case: Case, folder: Path | None = None) -> dict[str, Any]:
+    """The operator's keys, with axes counted from 0."""
+    ignored = ("op", "chip", "cache", *_METHOD_KEYS)
+    keys = {key: value for key, value in case.spelled_out(folder).items() if key not in ignored}
+    rank = len(keys["shape"]) if isinstance(keys.get("shape"), list) else 0
+
+    def from_zero(axis: Any) -> Any:
+        if isinstance(axis, list):
+            return list(map(from_zero, axis))
+        return axis + rank if isinstance(axis, int) and axis < 0 else axis
+
+    return keys | {key: from_zero(keys[key]) for key in ("perm", "axis") if key in keys}
+
+
+def identity(case: Case, folder: Path | None = None) -> str:
+    """Files are named from `folder`. Calibrating a chip does not make it another chip."""
+    chip = case.chip
+    hardware = (chip.base, chip.vector_cores, chip.cube_cores, chip.ub_bytes)
+    return as_text([case.operator.spec_name(folder), hardware, case.cache, call_keys(case, folder)])
+
+
+def identities(case: Case) -> list[str]:
+    """A case is matched across files if it names the same files, or those of another checkout."""
+    return list(dict.fromkeys([identity(case), identity(case, Path(case.file).parent)]))
