@@ -70,9 +70,10 @@ def gate(
             jobs=jobs,
             on_progress=show,
         )
-    for output, render in ((junit, report.junit), (markdown, report.markdown)):
-        if output:
-            write_whole(output, render(verdicts))
+    if junit:
+        write_whole(junit, report.junit(verdicts))
+    if markdown:
+        write_whole(markdown, report.markdown(verdicts))
     if as_json:
         sys.stdout.write(json_report(verdicts))
     else:

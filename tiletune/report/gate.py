@@ -26,17 +26,22 @@ def _finding_text(found: Finding, verdict: Verdict) -> str:
 
 def _time(verdict: Verdict) -> str:
     if verdict.time_us is None:
-        return "no time"
+        return "not timed"
     change = f" ({verdict.change_percent:+.1f}% on the baseline)" if verdict.change_percent else ""
     return f"{microseconds(verdict.time_us)} predicted{change}"
 
 
 def _closing_line(verdicts: Sequence[Verdict]) -> str:
     failed = sum(not each.ok for each in verdicts)
-    checked = Counter(each.checked for each in verdicts if each.tiling)
+    checked: Counter[str] = Counter(each.checked for each in verdicts if each.tiling)
     values = ", ".join(f"{checked[key]} {how}" for key, how in _CHECKED.items() if checked[key])
-    return f"gate {'FAILED' if failed else 'passed'}: {len(verdicts) - failed} ok, {failed} failed" + (
-        f"; values checked: {values}" if checked.keys() - {"static"} else "; values were not checked"
+    return (
+        f"gate {'FAILED' if failed else 'passed'}: {len(verdicts) - failed} ok, {failed} failed"
+        + (
+            f"; values checked: {values}"
+            if checked.keys() - {"static"}
+            else "; values were not checked"
+        )
     )
 
 
@@ -50,7 +55,9 @@ def print_verdicts(verdicts: Sequence[Verdict]) -> None:
     for verdict in _worth_showing(verdicts):
         status = Text("ok    ", "green") if verdict.ok else Text("FAILED", "bold red")
         place = inert(f"{verdict.file}:{verdict.line}", "dim")
-        lines = [Text("  ").join([status, inert(verdict.name, "bold"), Text(_time(verdict)), place])]
+        lines = [
+            Text("  ").join([status, inert(verdict.name, "bold"), Text(_time(verdict)), place])
+        ]
         if verdict.changes:
             lines.append(inert(f"  changed: {verdict.diff}"))
             lines += [inert(f"  note: {note}") for note in verdict.notes]
@@ -73,7 +80,7 @@ def junit(verdicts: Sequence[Verdict]) -> str:
         for verdict in own:
             place = {"classname": table, "file": table, "line": str(verdict.line)}
             test = ElementTree.SubElement(suite, "testcase", place, name=_printable(verdict.name))
-            told = [f"{_time(verdict)}; values checked {_CHECKED[verdict.checked]}"]
+            told = [f"{_time(verdict)}; checked: {verdict.checked}"]
             told += [_printable(f"changed: {verdict.diff}")] * bool(verdict.changes)
             told += [_finding_text(found, verdict) for found in verdict.findings]
             if faults := errors(verdict.findings):
