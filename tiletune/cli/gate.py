@@ -8,7 +8,6 @@ from typing import Annotated
 import typer
 
 from tiletune.cli import common
-from tiletune.cli.outputs import check_output
 from tiletune.ground.errors import InputError, Problems
 from tiletune.ground.files import display_name, write_whole
 
@@ -55,7 +54,7 @@ def gate(
             read[path] = load(path, chip=chip, user_code=not no_user_code, keep_duplicates=True)
     problems.raise_any()
     for output in filter(None, (junit, markdown)):
-        check_output(output, list(read))
+        common.check_output(output, *read)
     chosen = common.select([each for some in read.values() for each in some], case, tables[0])
     rules = job.Rules(
         static=static, full=full, seed=seed, strict=strict, max_regression_percent=max_regression

@@ -1,0 +1,1 @@
+"""Tilings in the forms that a CANN project uses."""

@@ -1,0 +1,63 @@
+"""tiling.bin files, alone or with the JSON that `msprof op --config` reads."""
+
+import json
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from tiletune.jobs.tables.export.shipped import Shipped, file_stems
+
+Files = dict[str, bytes]
+
+
+def bins(shipped: Sequence[Shipped]) -> Files:
+    stems = file_stems([each.case.name for each in shipped])
+    return {f"{stem}.bin": each.content() for stem, each in zip(stems, shipped, strict=True)}
+
+
+def _input_file(stem: str, tensor_name: str) -> str:
+    return f"{stem}+{file_stems([tensor_name])[0]}.data"  # no stem has a plus sign
+
+
+def _parameters(each: Shipped, stem: str) -> Iterator[dict[str, Any]]:
+    for tensor in each.case.operator.arguments:
+        if 0 in tensor.shape:
+            raise each.error(f"msprof takes no empty tensor, and {tensor.name} is one")
+        is_output = tensor.role == "output"
+        yield {
+            "param_type": "output" if is_output else "input",
+            "name": tensor.name,
+            "type": tensor.dtype.name,
+            "shape": list(tensor.shape) or [1],
+            **({} if is_output else {"data_path": _input_file(stem, tensor.name)}),
+        }
+    own = each.case.operator.workspace(each.tiling)
+    yield {"param_type": "workspace", "user_workspace_size": own.size_bytes if own else 0}
+    size_bytes = len(each.content())
+    yield {"param_type": "tiling", "tiling_data_size": size_bytes, "tiling_data_path": f"{stem}.bin"}
+
+
+def msprof(shipped: Sequence[Shipped], kernel_path: str | None, kernel_name: str | None) -> Files:
+    """A JSON for each case, since msprof profiles one at a time. Its paths are relative to it."""
+    files = bins(shipped)
+    for stem, each in zip(file_stems([each.case.name for each in shipped]), shipped, strict=True):
+        operator = each.case.operator
+        name = kernel_name or str(getattr(operator, "entry", operator.name)).partition("<")[0]
+        config = {
+            "kernel_name": name,
+            "kernel_path": kernel_path or f"{name}.o",
+            "blockdim": each.block_dim,
+            "mode": "onboard",
+            "device_id": 0,
+            **({"tiling_key": each.key} if "tilingKey" in each.tiling else {}),
+            "magic": "RT_DEV_BINARY_MAGIC_ELF" + ("" if operator.mixed else "_AIVEC"),
+            "test_cases": [{"case_name": stem, "param_desc": list(_parameters(each, stem))}],
+        }
+        files[f"{stem}.json"] = (json.dumps(config, indent=2) + "\n").encode()
+    return files
+
+
+def input_files(shipped: Sequence[Shipped], seed: int) -> Iterator[tuple[str, bytes]]:
+    """The data that `verify` runs on, one tensor at a time."""
+    for stem, each in zip(file_stems([each.case.name for each in shipped]), shipped, strict=True):
+        for name, values in each.case.operator.inputs(seed).items():
+            yield _input_file(stem, name), values.tobytes()

@@ -1,0 +1,1 @@
+"""Specs from what a CANN project has already: struct bytes, test strings, logs and profiles."""
