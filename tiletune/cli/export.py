@@ -85,13 +85,19 @@ def export(
     if as_json:
         sys.stdout.write(json_report(results))
     _tell_findings(results)
-    ready = [shipped.Shipped(c, r.tiling, r) for c, r in zip(cases, results, strict=True) if r.tiling]
+    ready = [
+        shipped.Shipped(c, r.tiling, r) for c, r in zip(cases, results, strict=True) if r.tiling
+    ]
     if not ready or not (force or all(each.ok for each in results)):
         common.complain(f"nothing was exported{'; --force exports faulty tilings' * bool(ready)}")
         raise typer.Exit(common.FAILED)
 
     if folder:
-        files = binary.bins(ready) if to is Format.bin else binary.msprof(ready, kernel_path, kernel_name)
+        files = (
+            binary.bins(ready)
+            if to is Format.bin
+            else binary.msprof(ready, kernel_path, kernel_name)
+        )
         make_folder(folder)
         for name in files:
             common.check_output(folder / name, table)

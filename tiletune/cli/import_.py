@@ -46,7 +46,9 @@ def import_(
     dtype: Annotated[str | None, _option(_CASE, "TYPE", "Such as float16.")] = None,
     shape: Annotated[str | None, _option(_CASE, "SIZES", "Such as 1x30x68.")] = None,
     perm: Annotated[str | None, _option(_CASE, "AXES", "Such as 021.")] = None,
-    key: Annotated[str | None, _option(_CASE, "N", "The tilingKey.", "--key", "--tiling-key")] = None,
+    key: Annotated[
+        str | None, _option(_CASE, "N", "The tilingKey.", "--key", "--tiling-key")
+    ] = None,
     block_dim: Annotated[str | None, _option(_CASE, "N", "The blockDim.")] = None,
     name: Annotated[str | None, _option(_CASE, "TEXT", "The case's name.")] = None,
     cores: Annotated[int | None, _option(_CASE, "N", "Vector cores, if not the chip's.")] = None,
@@ -95,7 +97,8 @@ def import_(
         return
     if "op" not in settings and not struct:
         raise InputError("say whose tiling it is: --op NAME, --spec SPEC or --struct HEADER")
-    layout = struct and read_struct(struct, struct_name, include or (), _pairs("-D", define, "1"))
+    defines = _pairs("-D", define, "1")
+    layout = read_struct(struct, struct_name, include or (), defines) if struct else None
     target = Target(settings, layout, folder, not no_user_code)
     _import_tiling(target, _dump(target, bin_, ut, log, lines, renames), output, as_json)
 
@@ -187,8 +190,9 @@ def _import_tiling(target: Target, dump: Dump, output: Path | None, as_json: boo
     for warning in draft.warnings:
         _tell(f"warning: {warning}")
     if draft.missing:
-        fate = "tiletune will fill them in" if target.kind else "give them with --set FIELD=VALUE"
-        _tell(f"warning: the source lacks {', '.join(draft.missing)}; {fate}")
+        options = ", ".join(map(option_for, draft.missing[:3]))
+        fate = "the stock rule fills them in unless you give them" if target.kind else "give them"
+        _tell(f"warning: the source lacks {', '.join(draft.missing)}; {fate}, as in {options}")
     if not target.kind:
         _tell("note: these are the fields alone; to verify them, import with --op or --spec")
     if draft.lacks:

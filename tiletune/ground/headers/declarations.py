@@ -37,6 +37,10 @@ class Declaration:
         return (*self.scope, self.name.text)
 
 
+def looks_like_macro(token: Token) -> bool:
+    return token.text.isidentifier() and token.text.isupper() and len(token.text) > 2
+
+
 def is_function(statement: Tokens) -> bool:
     """Whether a parameter list comes before any initial value."""
     words = texts(statement)
@@ -45,7 +49,7 @@ def is_function(statement: Tokens) -> bool:
     return "operator" in words or any(name not in ATTRIBUTES for name in calls)
 
 
-def _statements(tokens: Tokens) -> Iterator[list[Token]]:
+def statements_of(tokens: Tokens) -> Iterator[list[Token]]:
     statement: list[Token] = []
     for position, token in enumerate(tokens):
         words = texts(statement[-1:])
@@ -117,7 +121,7 @@ class Declarations:
     def _scan(self, tokens: Tokens, scope: Scope) -> list[list[Token]]:
         """Returns the statements, with the name of each type in place of its definition."""
         others = []
-        for statement in _statements(tokens):
+        for statement in statements_of(tokens):
             first, last = statement[0], statement[-1]
             if first.text == _BEGIN:
                 self._add_macro_struct(statement, scope)
@@ -158,6 +162,8 @@ class Declarations:
             self._add_enum(Declaration("enum", name, scope, head, body.inner))
         else:
             head = [each for each in (*before, *head) if each.text == "template"] + head
+            trailing = after[:-1] if is_typedef else after[:1]  # as in `} PACKED;`
+            head[1:1] = filter(looks_like_macro, trailing)
             head = [each for each in head if each is not name] + [body]
             struct = self._add(Declaration("plain", name, scope, head, body.inner))
             struct.statements = self._scan(body.inner, struct.path)

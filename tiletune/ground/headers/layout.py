@@ -15,6 +15,8 @@ from tiletune.ground.headers.declarations import (
     Declarations,
     Scope,
     is_function,
+    looks_like_macro,
+    statements_of,
 )
 from tiletune.ground.headers.expressions import evaluate
 from tiletune.ground.headers.tokens import Token, Tokens, name_length, split, texts
@@ -176,6 +178,9 @@ class Reader:
         for token in declaration.body:
             if token.pack_bytes != body.pack_bytes:
                 raise token.error("#pragma pack changes inside the struct; move it outside")
+        for first, *_ in statements_of(declaration.body):
+            if looks_like_macro(first) and not self._find([first]):  # it may declare members
+                raise first.error(_unknown("type or macro", [first]))
         members = [member for base in bases for member in self._base(base, declaration.name)]
         for statement in declaration.statements:
             members += self._members(statement, declaration.name.text)

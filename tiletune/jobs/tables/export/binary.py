@@ -33,7 +33,11 @@ def _parameters(each: Shipped, stem: str) -> Iterator[dict[str, Any]]:
     own = each.case.operator.workspace(each.tiling)
     yield {"param_type": "workspace", "user_workspace_size": own.size_bytes if own else 0}
     size_bytes = len(each.content())
-    yield {"param_type": "tiling", "tiling_data_size": size_bytes, "tiling_data_path": f"{stem}.bin"}
+    yield {
+        "param_type": "tiling",
+        "tiling_data_size": size_bytes,
+        "tiling_data_path": f"{stem}.bin",
+    }
 
 
 def msprof(shipped: Sequence[Shipped], kernel_path: str | None, kernel_name: str | None) -> Files:

@@ -83,7 +83,10 @@ def file_stems(names: Sequence[str]) -> list[str]:
     uses = Counter(stem.casefold() for stem in stems)
     return [
         stem
-        if stem == name and stem and uses[stem.casefold()] == 1 and not _RESERVED_FILES.fullmatch(stem)
+        if stem == name
+        and stem
+        and uses[stem.casefold()] == 1
+        and not _RESERVED_FILES.fullmatch(stem)
         else f"{stem.replace('.', '_')}-{hashlib.sha256(name.encode()).hexdigest()[:8]}"
         for name, stem in zip(names, stems, strict=True)
     ]

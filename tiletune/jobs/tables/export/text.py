@@ -64,7 +64,9 @@ def spreadsheet(shipped: Sequence[Shipped]) -> str:
         taken = head | keys | figures
         tiling = {f"tiling.{k}" if k in taken else k: v for k, v in each.tiling.items()}
         rows.append((head, keys, tiling, figures))
-    titles = dict.fromkeys(title for part in zip(*rows, strict=True) for row in part for title in row)
+    titles = dict.fromkeys(
+        title for part in zip(*rows, strict=True) for row in part for title in row
+    )
     out = io.StringIO()
     writer = csv.writer(out)
     writer.writerow(map(_cell, titles))

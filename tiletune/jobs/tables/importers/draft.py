@@ -78,7 +78,9 @@ class Target:
             else:
                 self.overrides[name] = value
         if self.kind:
-            required = (name for name, key in self.kind.spec_keys().items() if key.default is REQUIRED)
+            required = (
+                name for name, key in self.kind.spec_keys().items() if key.default is REQUIRED
+            )
             self.lacking_keys = [name for name in required if name not in self.keys]
             self.case = None if self.lacking_keys else case_from(self.keys, Path(), user_code)
         own = self.case.operator.struct if self.case else getattr(self.kind, "struct", None)
@@ -87,7 +89,9 @@ class Target:
     def require_struct(self) -> Struct:
         if self.struct is None:
             if self.lacking_keys and isinstance(getattr(self.kind, "struct", None), _COMPUTED):
-                raise InputError(f"the struct of {self.keys['op']} depends on the case; give --spec")
+                raise InputError(
+                    f"the struct of {self.keys['op']} depends on the case; give --spec"
+                )
             raise InputError(
                 f"the whole tiling struct of {self.keys['op']} is not modelled, so its bytes "
                 "cannot be read; give its header with --struct, or import a --log"
@@ -97,7 +101,7 @@ class Target:
     def log_fields(self) -> dict[str, Sequence[str]]:
         """What a log may name, each with the words that it takes in place of numbers."""
         in_struct = {each.name: each.words for each in self.struct.fields} if self.struct else {}
-        return dict.fromkeys([*_LAUNCH_FIELDS, *self._own_fields()], ()) | in_struct
+        return {**dict.fromkeys([*_LAUNCH_FIELDS, *self._own_fields()], ()), **in_struct}
 
     def _own_fields(self) -> list[str]:
         """The operator's tiling fields. Before the case is known, those that need none."""
@@ -112,7 +116,8 @@ class Target:
         names = self._own_fields()
         spellings = {spelling_key(name): name for name in names}
         draft = Draft(dict(self.keys), list(self.lacking_keys), warnings=list(dump.warnings))
-        found, foreign = {}, []
+        found: dict[str, Any] = {}
+        foreign = []
         for name, value in dump.fields.items():
             leaf = name.rpartition(".")[2]
             own = spellings.get(spelling_key(name)) or spellings.get(spelling_key(leaf))

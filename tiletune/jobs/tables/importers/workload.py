@@ -32,7 +32,9 @@ def _respelled(settings: Mapping[str, Any]) -> dict[str, Any]:
     spellings = {spelling_key(key): key for key in known}
     for name in settings:
         if spelling_key(name) not in spellings:
-            raise InputError(f"{name[:60]!r} is no key of a profile's cases; {suggest(name, known)}")
+            raise InputError(
+                f"{name[:60]!r} is no key of a profile's cases; {suggest(name, known)}"
+            )
     return {spellings[spelling_key(name)]: value for name, value in settings.items()}
 
 
@@ -55,7 +57,9 @@ def _case(task: Task, given: Mapping[str, Any], only: str | None) -> tuple[Keys,
 def from_profile(path: Path, settings: Mapping[str, Any], folder: Path) -> Workload:
     """`settings` fill in the keys that the profile does not show. The spec goes into `folder`."""
     given = _respelled(settings)
-    only = find_operator(Node(given["op"], key="--op"), folder, False).name if "op" in given else None
+    only = (
+        find_operator(Node(given["op"], key="--op"), folder, False).name if "op" in given else None
+    )
     tasks = read_tasks(path)
     if not any(task.shapes for task in tasks):
         message = "has no input shapes; use an op_summary or kernel_details file that records them"
