@@ -14,7 +14,19 @@ from tiletune.ops.registry import BUILT_IN, built_in
 
 VENDOR_WORDS = "0 0 0 0 0 0 0 0 0 2 1 30 68 32 80 256 8 1 2 "
 VENDOR_SPEC = "{name: v, op: transpose, dtype: float16, shape: [1, 30, 68], perm: [0, 2, 1]}"
-NAMES = ["../up", "a/b", "a_b", "A_B", "NUL", '"; */ ??/\\', "x\n#error", "=1+1", "中文", "-rf", "n" * 300]
+NAMES = [
+    "../up",
+    "a/b",
+    "a_b",
+    "A_B",
+    "NUL",
+    '"; */ ??/\\',
+    "x\n#error",
+    "=1+1",
+    "中文",
+    "-rf",
+    "n" * 300,
+]
 SMALL = {
     "transpose": "dtype: float32, shape: [9, 33, 64], perm: [-2, 0, 2]",
     "elementwise": "dtype: float16, shape: [70000], function: add",
@@ -40,7 +52,9 @@ def small(op):
 
 def awkwardly_named():
     keys = {"op": "transpose", "dtype": "float16", "perm": [1, 0, 2]}
-    return [json.dumps(keys | {"name": name, "shape": [2 + n, 8, 64]}) for n, name in enumerate(NAMES)]
+    return [
+        json.dumps(keys | {"name": name, "shape": [2 + n, 8, 64]}) for n, name in enumerate(NAMES)
+    ]
 
 
 def test_the_vendors_vector_comes_out(run):
@@ -66,9 +80,15 @@ def test_msprof_gets_a_config_whose_files_exist(run):
     assert (config["blockdim"], config["tiling_key"], config["kernel_path"]) == (1, 20, "k.o")
     (case,) = config["test_cases"]
     x, y, workspace, tiling = case["param_desc"]
-    assert (y["param_type"], y["shape"], workspace["user_workspace_size"]) == ("output", [1, 68, 30], 0)
+    assert (y["param_type"], y["shape"], workspace["user_workspace_size"]) == (
+        "output",
+        [1, 68, 30],
+        0,
+    )
     assert Path("out", x["data_path"]).stat().st_size == 30 * 68 * 2
-    assert Path("out", tiling["tiling_data_path"]).stat().st_size == tiling["tiling_data_size"] == 152
+    assert (
+        Path("out", tiling["tiling_data_path"]).stat().st_size == tiling["tiling_data_size"] == 152
+    )
 
 
 @pytest.mark.parametrize("form", ["bin", "ut", "cpp", "msprof", "csv"])
@@ -106,7 +126,7 @@ def test_the_header_compiles_and_finds_every_case_and_no_other(run):
     for case in load("table.yaml"):
         settings = "".join(f"q.{identifier(k)} = {literal(v)};" for k, v in asked(case).items())
         layout = case.operator.struct
-        shown = "for (size_t i = 0; i < t.dataBytes; ++i) printf(\"%02x\", t.data[i]);"
+        shown = 'for (size_t i = 0; i < t.dataBytes; ++i) printf("%02x", t.data[i]);'
         if not layout:
             shown = 'printf("%d %d", int(t.s1BaseSize), int(t.sparseStartIdx[1]));'
         blocks.append(f"""{{
@@ -118,7 +138,11 @@ def test_the_header_compiles_and_finds_every_case_and_no_other(run):
             if (Lookup(a, t) || Lookup(b, t) || Lookup(c, t)) return 2;
         }}""")
         tiling = case.tiling
-        fields = layout.pack(tiling).hex() if layout else f"{tiling['s1BaseSize']} {(*tiling['sparseStartIdx'], 0, 0)[1]}"
+        fields = (
+            layout.pack(tiling).hex()
+            if layout
+            else f"{tiling['s1BaseSize']} {(*tiling['sparseStartIdx'], 0, 0)[1]}"
+        )
         launch = f"{tiling.get('tilingKey', 0)} {tiling['blockDim']}"
         expected.append(f"{case.name.encode().hex()} {launch} {fields}")
     blocks.append("""
@@ -128,12 +152,15 @@ def test_the_header_compiles_and_finds_every_case_and_no_other(run):
         if (mine::transpose::Lookup({{90, 30, 69}, "float16", 40, {0, 2, 1}}, t)) return 5;""")
     head = '#include "t.h"\n#include "t.h"\n#include <cstdio>\n'
     Path("main.cpp").write_text(f"{head}int main() {{{''.join(blocks)}}}")
-    subprocess.run(["g++", "-std=c++14", "-Wall", "-Wextra", "-Werror", "-pedantic", "main.cpp"], check=True)
+    subprocess.run(
+        ["g++", "-std=c++14", "-Wall", "-Wextra", "-Werror", "-pedantic", "main.cpp"], check=True
+    )
     assert subprocess.check_output("./a.out", text=True).splitlines() == expected
 
 
 def test_a_header_refuses_two_tilings_for_one_query(run):
-    case = "{op: elementwise, dtype: half, shape: 70000, function: abs, name: %s, tiling: {blockDim: %d}}"
+    case = "{op: elementwise, dtype: half, shape: 70000, function: abs, "
+    case += "name: %s, tiling: {blockDim: %d}}"
     planned(run, case % ("a", 2), case % ("b", 3))
     ran = run("export table.yaml --to cpp")
     assert (ran.status, ran.out) == (2, "")
@@ -156,7 +183,9 @@ def test_each_operator_goes_out_and_comes_back(run, op):
     assert run("gate table.yaml --covers spec.yaml --strict").status == 0
     run("export table.yaml --to ut -o test.cpp")
     run("export table.yaml --to bin -o t.bin")
-    launch = f"--block-dim {entry['tiling']['blockDim']} --key {entry['tiling'].get('tilingKey', 0)}"
+    launch = (
+        f"--block-dim {entry['tiling']['blockDim']} --key {entry['tiling'].get('tilingKey', 0)}"
+    )
     for source in ("--ut test.cpp", f"--bin t.bin {launch}"):
         ran = run(f"import {source} --spec spec.yaml -o back.yaml --force")
         assert (ran.status, ran.err) == (0, "")

@@ -20,7 +20,9 @@ def gated(run, table, options=""):
 
 
 def slowed(run):
-    Path("slow.yaml").write_text(SPEC.replace("name: heads,", "name: heads, tiling: {blockDim: 2},"))
+    Path("slow.yaml").write_text(
+        SPEC.replace("name: heads,", "name: heads, tiling: {blockDim: 2},")
+    )
     assert run("plan slow.yaml -o new.yaml").status == 0
     return read("new.yaml")
 
@@ -33,14 +35,25 @@ def test_a_sound_table_passes_with_its_values_checked(run, table):
 
 
 def test_an_overflow_fails_whatever_the_table_claims_and_is_not_repaired(run, table):
-    table["cases"][0]["tiling"] |= {"dim1OnceMax": 64, "blockDim": 1, "tasksPerCore": 512, "tailCore": 0}
+    table["cases"][0]["tiling"] |= {
+        "dim1OnceMax": 64,
+        "blockDim": 1,
+        "tasksPerCore": 512,
+        "tailCore": 0,
+    }
     ran = gated(run, table, "--static")
     assert (ran.status, set(ran.codes())) == (1, {"ub-overflow"})
     assert ran.json["cases"][0]["tiling"] == table["cases"][0]["tiling"]
 
 
 def test_a_tiling_in_bounds_that_scrambles_the_output_fails_unless_static(run, table):
-    table["cases"][0]["tiling"] |= {"dim1Len": 8, "dim2Len": 512, "subMode": 1, "dim1OnceMax": 8, "dim2OnceMax": 8}
+    table["cases"][0]["tiling"] |= {
+        "dim1Len": 8,
+        "dim2Len": 512,
+        "subMode": 1,
+        "dim1OnceMax": 8,
+        "dim2OnceMax": 8,
+    }
     assert gated(run, table, "--static").status == 0
     ran = gated(run, table)
     assert (ran.status, ran.codes()) == (1, ["wrong-result"])
@@ -79,7 +92,13 @@ def test_a_regression_cannot_hide_behind_a_new_name_or_a_calibrated_chip(run, ta
 
 
 def test_mending_a_fast_but_wrong_baseline_is_no_regression(run, table):
-    table["cases"][0]["tiling"] |= {"dim1Len": 8, "dim2Len": 512, "subMode": 1, "dim1OnceMax": 8, "dim2OnceMax": 8}
+    table["cases"][0]["tiling"] |= {
+        "dim1Len": 8,
+        "dim2Len": 512,
+        "subMode": 1,
+        "dim1OnceMax": 8,
+        "dim2OnceMax": 8,
+    }
     save("table.yaml", table)
     ran = gated(run, slowed(run), "--baseline table.yaml")
     assert ran.status == 0
@@ -129,7 +148,9 @@ def test_a_table_with_no_cases_fails(run, table):
 
 def test_jobs_change_nothing(run, table):
     slow = slowed(run)
-    assert gated(run, slow, "--baseline table.yaml -j 2") == gated(run, slow, "--baseline table.yaml")
+    assert gated(run, slow, "--baseline table.yaml -j 2") == gated(
+        run, slow, "--baseline table.yaml"
+    )
 
 
 def test_reports_point_at_the_entry_and_keep_its_name_as_text(run, table):
@@ -137,7 +158,9 @@ def test_reports_point_at_the_entry_and_keep_its_name_as_text(run, table):
     slow["cases"].reverse()
     slow["cases"][1]["name"] = AWKWARD
     save("a,b.yaml", slow)
-    line = [n for n, text in enumerate(Path("a,b.yaml").read_text().split("\n"), 1) if text[:2] == "- "][1]
+    line = [
+        n for n, text in enumerate(Path("a,b.yaml").read_text().split("\n"), 1) if text[:2] == "- "
+    ][1]
     ran = run("gate a,b.yaml --baseline table.yaml --junit j.xml --markdown m.md --github")
     commands = [each for each in ran.out.split("\n") if each.lstrip().startswith("::")]
     assert [each.split("::")[1] for each in commands] == [
@@ -168,7 +191,11 @@ def test_format_1_still_opens_and_a_newer_one_is_refused_by_name(run):
         each["tiling"] for each in read(fixture)["cases"]
     ]
     Path("newer.yaml").write_text(fixture.read_text().replace("format: 1", "format: 2"))
-    for command in ("gate newer.yaml", "export newer.yaml --to csv", "plan spec.yaml -o newer.yaml"):
+    for command in (
+        "gate newer.yaml",
+        "export newer.yaml --to csv",
+        "plan spec.yaml -o newer.yaml",
+    ):
         ran = run(command)
         assert ran.status == 2
         assert "has format 2" in ran.err
@@ -178,7 +205,11 @@ def test_the_hook_and_the_workflow_run_commands_that_exist(run, table):
     (hook,) = read(ROOT / ".pre-commit-hooks.yaml")
     assert run(hook["entry"].removeprefix("tiletune"), "table.yaml").status == 0
     steps = read(ROOT / "docs" / "tiling-gate.yml")["jobs"]["gate"]["steps"]
-    for folder, file in (("tables", "table.yaml"), ("base/tables", "table.yaml"), ("specs", "spec.yaml")):
+    for folder, file in (
+        ("tables", "table.yaml"),
+        ("base/tables", "table.yaml"),
+        ("specs", "spec.yaml"),
+    ):
         Path(folder).mkdir(parents=True)
         shutil.copy(file, Path(folder, "ops.yaml"))
     script = next(each["run"] for each in steps if "tiletune gate" in each.get("run", ""))

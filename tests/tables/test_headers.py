@@ -118,7 +118,7 @@ def test_plain_layout_agrees_with_gxx(header, wide):
 def test_random_plain_layouts_agree_with_gxx(header):
     rng, text = random.Random(0), ""
     types = ["uint8_t", "int16_t", "float", "uint64_t", "bool", "double", "unsigned"]
-    for number in range(150):
+    for number in range(60):
         choices = types + [f"S{each}" for each in range(min(number, 12))]
         members = "".join(
             f"{rng.choice(['', '', '', 'alignas(16) '])}{rng.choice(choices)} "
@@ -129,7 +129,7 @@ def test_random_plain_layouts_agree_with_gxx(header):
         pack = rng.choice(["", "", "1", "2", "4", "8"])
         text += f"#pragma pack({pack})\nstruct S{number} {{ {members} }}{after};\n"
     path = header(text)
-    assert_gxx_agrees(path, [read_struct(path, f"S{number}") for number in range(0, 150, 3)])
+    assert_gxx_agrees(path, [read_struct(path, f"S{number}") for number in range(60)])
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "gbk"])
@@ -143,7 +143,8 @@ def test_macro_layout_in_any_encoding(header, encoding):
 def test_a_struct_is_found_among_kernel_code(header):
     kernel = """
         #include "kernel_operator.h"
-        template <typename T, class U = int> class Kernel { __aicore__ inline void Run() { x<T>(); } };
+        template <typename T, class U = int> class Kernel {
+            __aicore__ inline void Run() { x<T>(); } };
         ASCENDC_TPL_ARGS_DECL(Op, ASCENDC_TPL_BOOL_DECL(a, 0, 1))
         struct AddTiling { uint32_t n; uint8_t k; };
         extern "C" __global__ __aicore__ void add(GM_ADDR x, struct AddTiling t) { run<<<1>>>(); }
@@ -206,13 +207,17 @@ def test_a_file_that_gives_no_one_struct_says_why(header, text, name, cause):
         read_struct(header(text), name)
 
 
-PIECES = [*"(){}[];,:=<>#*\"'\\\n ", "::", "##", "struct ", "enum ", "typedef ", "using ", "const ", "0", "-1", "sizeof", "alignas", "__attribute__", "\n#if ", "\n#define ", "\n#include ", "defined", "_Pragma", "BEGIN_TILING_DATA_DEF", "static_cast", "中"]  # fmt: skip
+WORDS = "struct enum typedef using const 0 -1 sizeof alignas __attribute__ defined _Pragma :: ## 中"
+PIECES = [*"(){}[];,:=<>#*\"'\\\n ", *(f" {word} " for word in WORDS.split())]
+PIECES += ["\n#if ", "\n#define ", "\n#include ", "BEGIN_TILING_DATA_DEF", "static_cast"]
 EDITS = st.lists(
     st.tuples(st.floats(0, 1), st.integers(0, 12), st.sampled_from(PIECES)), min_size=1, max_size=3
 )
 
 
-@settings(max_examples=400, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
+@settings(
+    max_examples=400, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck)
+)
 @given(text=st.sampled_from([PLAIN, MACRO, ""]), edits=EDITS, noise=st.text(max_size=3))
 def test_any_header_gives_a_struct_or_a_clean_error(header, text, edits, noise):
     for share, removed, piece in edits:

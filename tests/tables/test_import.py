@@ -16,9 +16,18 @@ from tiletune.jobs.tables.importers.logs import from_log
 
 CASE = "--op TransposeV2 --dtype fp16 --shape 1x30x68 --perm 021"
 NAMED = {
-    **{"doubleBuffer": 2, "tasksTail": 1, "inputH": 30, "inputW": 68, "inputH16Align": 32},
-    **{"inputWAlign": 80, "hOnce": 256, "tasksOnceMax": 8, "transLoop": 1, "repeatH": 2},
-    **{"tilingKey": 20, "blockDim": 1},
+    "doubleBuffer": 2,
+    "tasksTail": 1,
+    "inputH": 30,
+    "inputW": 68,
+    "inputH16Align": 32,
+    "inputWAlign": 80,
+    "hOnce": 256,
+    "tasksOnceMax": 8,
+    "transLoop": 1,
+    "repeatH": 2,
+    "tilingKey": 20,
+    "blockDim": 1,
 }
 LOG = """\
 [DEBUG] OP(7,python):2025-01-01-10:00:00.123.456 [tiling.cpp:75][Dump] Start printing
@@ -28,7 +37,9 @@ LOG = """\
 [DEBUG] rows at once\N{FULLWIDTH COLON}256; tasksOnceMax is 8, transLoop: 0x1 repeatH: 2
 [DEBUG] doubleBuffer: 2 numBlocks is: 1, Tiling Key: 20
 """
-seeded = settings(max_examples=150, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
+seeded = settings(
+    max_examples=150, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck)
+)
 
 
 def nonzero(text):
@@ -41,8 +52,9 @@ def nonzero(text):
         VENDOR_WORDS,
         VENDOR_WORDS.strip().replace(" ", "\N{NO-BREAK SPACE}"),
         f'"{VENDOR_WORDS}";',
-        f'\u201c{VENDOR_WORDS}\u201d',
-        f'Para p("Op");\nstring expectTilingData = "{VENDOR_WORDS[:23]}" // "x"\n  "{VENDOR_WORDS[23:]}";',
+        f"\u201c{VENDOR_WORDS}\u201d",
+        f'Para p("Op");\nstring expectTilingData = "{VENDOR_WORDS[:23]}" // "x"\n'
+        f'  "{VENDOR_WORDS[23:]}";',
     ],
 )
 def test_the_vendors_vector_comes_in_and_verifies(run, pasted):
@@ -145,8 +157,12 @@ def tilings(draw):
         low = -(1 << bits - 1) * dtype.name.startswith("int")
         values = st.integers(low, low + (1 << bits) - 1)
         if dtype.is_float:
-            values = st.floats(width=bits, allow_nan=False).map(lambda x, d=dtype: float(str(d.numpy.type(x))))
-        tiling[f"f{number}"] = draw(st.lists(values, min_size=length, max_size=length) if length else values)
+            values = st.floats(width=bits, allow_nan=False).map(
+                lambda x, d=dtype: float(str(d.numpy.type(x)))
+            )
+        tiling[f"f{number}"] = draw(
+            st.lists(values, min_size=length, max_size=length) if length else values
+        )
         fields += Member(f"f{number}", dtype, end_bytes, length).fields()
         end_bytes += dtype.size * (length or 1)
     return Struct("T", tuple(fields), -(-end_bytes // 8) * 8), tiling
@@ -167,7 +183,18 @@ def test_export_then_import_gives_the_same_tiling(drawn):
     content=st.binary(max_size=160)
     | st.binary(min_size=152, max_size=152)
     | st.lists(
-        st.sampled_from([*LOG.split(" "), VENDOR_WORDS, *'"[]=:-.\n', "expectTilingData=", "hOnce[1]=", "9" * 40, "1e99", "/*"]),
+        st.sampled_from(
+            [
+                *LOG.split(" "),
+                VENDOR_WORDS,
+                *'"[]=:-.\n',
+                "expectTilingData=",
+                "hOnce[1]=",
+                "9" * 40,
+                "1e99",
+                "/*",
+            ]
+        ),
         max_size=12,
     ).map(lambda words: " ".join(words).encode()),
 )

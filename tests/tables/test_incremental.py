@@ -89,7 +89,10 @@ def test_an_interrupt_gives_up_no_finished_entry(run):
 
 
 def test_measurements_and_notes_outlive_a_new_timing_model_but_not_a_new_kernel(run):
-    assert run(SEARCH, "--measure-top", 1, "--measure", f"{sys.executable} -Sc print(1e-5)").status == 0
+    assert (
+        run(SEARCH, "--measure-top", 1, "--measure", f"{sys.executable} -Sc print(1e-5)").status
+        == 0
+    )
     before = Path("table.yaml").read_bytes()
     assert run(SEARCH).json["cases"][0]["measured_us"] == 1e-5
     assert Path("table.yaml").read_bytes() == before

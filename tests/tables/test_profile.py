@@ -12,6 +12,7 @@ from tests.tables.test_import import seeded
 from tiletune.ground.errors import InputError
 from tiletune.ground.sheets import read_rows
 from tiletune.jobs.tables.profile import read_tasks
+from tiletune.ops.registry import BUILT_IN
 
 # The values are made up, in the profiler's format.
 SAMPLE = (DATA / "tables" / "op_summary.csv").read_text()
@@ -44,6 +45,7 @@ SAVED = {
     "german excel": ("sep=;\r\n" + written(through_excel(",", "."), delimiter=";")).encode(),
     "unicode text": written(through_excel(".", ""), delimiter="\t").encode("utf-16"),
     "titled": f"Run 3, the slow one\n\n{SAMPLE.replace('Op Name', ' op name ')}".encode(),
+    "full-width": SAMPLE.replace(",Add,", ",\uff21dd,").encode(),
     "quotes lost": SAMPLE.replace('"""', '"').encode(),
 }
 
@@ -82,7 +84,13 @@ TASKS = [
     ("BroadcastTo", "1,96;2", "4,96", "", "last axis"),
     ("Transpose", "1,32,128;3", "32,1,128", "", {"op": "transpose", "perm": [1, 0, 2]}),
     ("Transpose", "2,3,4;3", "4,3,2", "", "folds to"),
-    ("FlashAttentionScore", "2,8,256,64;2,2,2048,64", "2,8,256,8", "", ATTENTION | {"layout": "BNSD"}),
+    (
+        "FlashAttentionScore",
+        "2,8,256,64;2,2,2048,64",
+        "2,8,256,8",
+        "",
+        ATTENTION | {"layout": "BNSD"},
+    ),
     ("FlashAttentionScore", "256,2,512;2048,2,128", "2,8,256,8", "", ATTENTION | {"layout": "SBH"}),
     ("FlashAttentionScore", "2,256,8,64;2,2048,2,64;;;;;2048,2048", "2,8,256,8", "", "sparse_mode"),
     (
@@ -96,7 +104,11 @@ TASKS = [
 
 
 @pytest.mark.parametrize(("kind", "inputs", "output", "options", "expected"), TASKS)
-def test_each_operator_is_recognised_or_skipped_with_a_reason(run, kind, inputs, output, options, expected):
+def test_each_operator_is_recognised_or_skipped_with_a_reason(
+    run, kind, inputs, output, options, expected
+):
+    if isinstance(expected, dict) and expected["op"] not in BUILT_IN:
+        pytest.skip("not built in")
     row = [0, "x", kind, "MIX_AIV", 0, 1, 1, inputs, "FLOAT16;INT32", "ND", output]
     ran = imported(run, written([ROWS[0], row]).encode(), options)
     if isinstance(expected, str):
@@ -106,7 +118,8 @@ def test_each_operator_is_recognised_or_skipped_with_a_reason(run, kind, inputs,
 
 
 def test_op_basic_info_gives_a_task_but_no_spec(run):
-    text = "Op Name,Op Type,Task Duration(us),Block Dim,Mix Block Dim,\nadd_0,vector,12.500000,40,NA,\n"
+    text = "Op Name,Op Type,Task Duration(us),Block Dim,Mix Block Dim,\n"
+    text += "add_0,vector,12.500000,40,NA,\n"
     assert "no input shapes" in imported(run, text.encode()).err
     (task,) = read_tasks(Path("p.csv"))
     assert (task.name, task.duration_us, task.block_dim, task.line) == ("add_0", 12.5, 40, 2)
@@ -135,12 +148,25 @@ def test_a_number_is_read_as_its_column_writes_them_or_refused(tmp_path, text, e
             [row.number("t") for row in read_rows(tmp_path / "s.csv")]
 
 
-PIECES = [*',;"\n\t\0-0', "1e999", "9" * 30, "GatherV2", "FlashAttentionScore", "IndexAdd", "Expand"]
+PIECES = [
+    *',;"\n\t\0-0',
+    "1e999",
+    "9" * 30,
+    "GatherV2",
+    "FlashAttentionScore",
+    "IndexAdd",
+    "Expand",
+]
 
 
 @seeded
 @given(
-    cells=st.lists(st.tuples(st.integers(0, 9), st.integers(0, 11), st.sampled_from(PIECES) | st.text(max_size=4)), max_size=8),
+    cells=st.lists(
+        st.tuples(
+            st.integers(0, 9), st.integers(0, 11), st.sampled_from(PIECES) | st.text(max_size=4)
+        ),
+        max_size=8,
+    ),
     at=st.integers(0, len(SAMPLE)),
     noise=st.binary(max_size=2),
 )
@@ -150,4 +176,8 @@ def test_any_profile_gives_a_spec_or_a_clean_error(run, cells, at, noise):
         rows[row][column] = text
     content = written(rows, escapechar="\\").encode()
     ran = imported(run, content[:at] + noise + content[at:])
-    assert ran.json["spec"]["cases"] if ran.status == 0 else (ran.status, "error: " in ran.err) == (2, True)
+    assert (
+        ran.json["spec"]["cases"]
+        if ran.status == 0
+        else (ran.status, "error: " in ran.err) == (2, True)
+    )

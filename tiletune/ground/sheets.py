@@ -19,6 +19,7 @@ MAX_SHEET_BYTES = 256 << 20
 _DELIMITERS = ",;\t|"
 _HEADER_WITHIN_ROWS = 30
 _MISSING = {"", "n/a", "na", "#n/a", "nan", "null", "-"}
+_NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}  # full-width ASCII
 _NUMBER_FORMS = {
     mark: re.compile(
         rf"[-+]?(([1-9]\d{{0,2}}([{group} ']\d{{3}})+|\d+)([{mark}]\d*)?|[{mark}]\d+)(e[-+]?\d+)?",
@@ -35,8 +36,9 @@ def _column_key(title: str) -> str:
 
 
 def _bare(cell: str) -> str:
-    """Without the marks that make a spreadsheet keep a cell as text."""
-    return cell.strip().removeprefix("'").removeprefix('="').strip('"').strip()
+    """Without the marks that make a spreadsheet keep a cell as text, and in plain ASCII."""
+    plain = cell if cell.isascii() else cell.translate(_NARROW)
+    return plain.strip().removeprefix("'").removeprefix('="').strip('"').strip()
 
 
 def _readings(text: str) -> dict[str, float]:
