@@ -5,6 +5,7 @@ from tiletune.program.index import Index
 from tiletune.program.memory import Lease
 from tiletune.program.nodes import (
     Body,
+    Call,
     CoreGroup,
     Flag,
     Instruction,
@@ -12,17 +13,21 @@ from tiletune.program.nodes import (
     Pipe,
     Program,
     QueueCall,
+    Routine,
     Step,
     cite,
 )
 from tiletune.program.queues import QueueMisuse, Queues
 
+_Raised = dict[tuple[Pipe, Pipe, int], Flag]
+_AfterCalls = dict[tuple[Routine, frozenset[object]], _Raised]
+
 
 class _Core:
-    def __init__(self, program: Program) -> None:
-        self._program = program
+    def __init__(self, program: Program, after_calls: _AfterCalls) -> None:
+        self._program, self._after_calls = program, after_calls
         self._queues: Queues[None] = Queues()
-        self._raised: dict[tuple[Pipe, Pipe, int], Flag] = {}
+        self._raised: _Raised = {}
         self._env: dict[Index, int] = {}
         self._last_alloc: dict[object, QueueCall] = {}
 
@@ -48,6 +53,15 @@ class _Core:
                 self._queue_call(node)
             elif isinstance(node, Flag):
                 self._flag(node)
+            elif isinstance(node, Call):
+                self._call(node.routine)
+
+    def _call(self, routine: Routine) -> None:
+        before = (routine, frozenset(self._raised))
+        if before not in self._after_calls:
+            self._body(routine.body)
+            self._after_calls[before] = self._raised
+        self._raised = self._after_calls[before].copy()
 
     def _loop(self, loop: Loop) -> None:
         count = loop.index.count if loop.synchronises else 1
@@ -96,9 +110,10 @@ class _Core:
 def check_sync(program: Program) -> list[Finding]:
     """The first fault of each group of cores: what follows it has no meaning."""
     folder = Folder()
+    after_calls: _AfterCalls = {}
     for group in program.groups:
         try:
-            _Core(program).run(group)
+            _Core(program, after_calls).run(group)
         except Refusal as refusal:
             fault = refusal.finding
             folded = finding(fault.code, fault.message, *fault.where, count=group.index.count)

@@ -5,16 +5,30 @@ from math import prod
 
 import numpy as np
 
-from tiletune.program.index import depends_on_data, evaluate, extremes, steps
-from tiletune.program.memory import Tensor
-from tiletune.program.nodes import Program
+from tiletune.ground.dtypes import Array
+from tiletune.program.index import Index, depends_on_data, evaluate, extremes, steps
+from tiletune.program.memory import Region, Tensor
+from tiletune.program.nodes import (
+    CORE,
+    Body,
+    Call,
+    Instruction,
+    Loop,
+    Program,
+    Routine,
+    Step,
+    steps_in,
+)
 
 _MAX_PASSES = 1 << 22
+_MAX_CALLS = 50_000
 
 
 def stores_to(program: Program, tensor: Tensor, offset_bytes: int) -> Iterator[str]:
     """Where each store that covers this byte is issued."""
     for instruction, site in program.instructions():
+        if site.routine:
+            continue
         for region in instruction.writes:
             if region.memory is not tensor or depends_on_data(region.start):
                 continue
@@ -25,7 +39,55 @@ def stores_to(program: Program, tensor: Tensor, offset_bytes: int) -> Iterator[s
                 continue
             grid = dict(zip(indices, np.indices(counts, sparse=True), strict=True))
             within = np.atleast_1d(offset_bytes - evaluate(region.start, grid))
-            runs = np.sort(region.run_offsets(), axis=None)
-            nearest = runs[np.searchsorted(runs, within, "right") - 1]
-            for passes in np.argwhere((within >= 0) & (within < nearest + region.run_bytes))[:2]:
+            for passes in np.argwhere(_covers(region, within))[:2]:
                 yield site.where(dict(zip(indices, passes.tolist(), strict=False)))
+    if program.routines:
+        yield from _Walk(program, tensor, offset_bytes).places()
+
+
+def _covers(region: Region, within: Array) -> Array:
+    runs = np.sort(region.run_offsets(), axis=None)
+    nearest = runs[np.searchsorted(runs, within, "right") - 1]
+    return np.asarray((within >= 0) & (within < nearest + region.run_bytes))
+
+
+class _Walk:
+    """Follows the calls that lead to a store to the tensor, as far as patience goes."""
+
+    def __init__(self, program: Program, tensor: Tensor, offset_bytes: int) -> None:
+        self._program, self._tensor, self._offset_bytes = program, tensor, offset_bytes
+        self._calls_left = _MAX_CALLS
+        self._storing: set[Routine] = set()
+        for routine in program.routines:
+            if any(map(self._leads_there, steps_in(routine.body))):
+                self._storing.add(routine)
+
+    def _leads_there(self, step: Step) -> bool:
+        if isinstance(step, Instruction):
+            return any(region.memory is self._tensor for region in step.writes)
+        return isinstance(step, Call) and step.routine in self._storing
+
+    def places(self) -> Iterator[str]:
+        for group in self._program.groups:
+            for n in range(min(group.index.count, _MAX_CALLS)):
+                env = {CORE: group.first_core + n, group.index: n}
+                for phase in group.phases:
+                    yield from self._body(phase, env, in_routine=False)
+
+    def _body(self, body: Body, env: dict[Index, int], in_routine: bool) -> Iterator[str]:
+        for node in body:
+            if self._calls_left <= 0:
+                return
+            if isinstance(node, Loop):
+                if any(map(self._leads_there, steps_in(node.body))):
+                    for n in range(min(node.index.count, self._calls_left)):
+                        yield from self._body(node.body, env | {node.index: n}, in_routine)
+            elif isinstance(node, Call) and node.routine in self._storing:
+                self._calls_left -= 1
+                yield from self._body(node.routine.body, env | node.bound(env), in_routine=True)
+            elif isinstance(node, Instruction) and in_routine:
+                for region in node.writes:
+                    within = self._offset_bytes - evaluate(region.start, env)
+                    near = region.memory is self._tensor and 0 <= within < region.reach_bytes
+                    if near and _covers(region, np.asarray(within)):
+                        yield self._program.site_of(node).where(env)

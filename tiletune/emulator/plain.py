@@ -15,7 +15,10 @@ from tiletune.ground.findings import Finding, Folder, finding
 from tiletune.program.index import Index, depends_on_data, evaluate
 from tiletune.program.memory import Region, Tensor
 from tiletune.program.nodes import (
+    CORE,
+    Assign,
     Body,
+    Call,
     CoreGroup,
     Data,
     Instruction,
@@ -35,6 +38,10 @@ Inputs = Mapping[str, Array | ValuesAt]
 def passes(index: Index, sampled: bool) -> range:
     """All passes of a loop, or its first and its last."""
     return range(0, index.count, max(index.count - 1, 1) if sampled else 1)
+
+
+def sample_of(program: Program) -> Program:
+    return program.excerpt() if program.excerpt else program
 
 
 def flat_bytes(values: Array) -> Array:
@@ -75,7 +82,7 @@ class CoreMachine:
     def __init__(
         self, memory: GlobalMemory, number: int, ub_size_bytes: int, sampled: bool = False
     ) -> None:
-        self.env: dict[Index, Any] = {}
+        self.env: dict[Index, Any] = {CORE: number}
         self.registers: dict[object, Data] = {}
         self.faults: dict[tuple[str, object], tuple[Finding, Step, dict[Index, Any]]] = {}
         self.number = number
@@ -94,6 +101,11 @@ class CoreMachine:
                 for number in passes(node.index, self._sampled and node.independent):
                     self.env[node.index] = number
                     self.run(node.body)
+            elif isinstance(node, Call):
+                self.env |= node.bound(self.env)
+                self.run(node.routine.body)
+            elif isinstance(node, Assign):
+                self.env |= node.bound(self.env)
             elif isinstance(node, QueueCall):
                 self._queues.apply(node, None)
                 if node.name == "AllocTensor":
@@ -180,6 +192,7 @@ def run_plain(
     program: Program, inputs: Inputs, sampled: bool = False
 ) -> tuple[dict[Tensor, Written], list[Finding]]:
     """Outputs and faults. `sampled` runs only the first and last tile and core of a kind."""
+    program = sample_of(program) if sampled else program
     memory = GlobalMemory(list(program.tensors), inputs, sampled)
     stored = {region.memory for each, _ in program.instructions() for region in each.writes}
     for tensor, store in memory.stores.items():

@@ -9,13 +9,16 @@ from math import lcm
 from typing import NamedTuple
 
 from tiletune.emulator.independence import Doubt
-from tiletune.emulator.plain import passes
+from tiletune.emulator.plain import passes, sample_of
 from tiletune.ground.findings import Finding, Folder, finding
-from tiletune.program.index import Affine, Index, depends_on_data
+from tiletune.program.index import Affine, Index, Variable, depends_on_data
 from tiletune.program.memory import Region, Tensor, first_shared_byte
 from tiletune.program.nodes import (
+    CORE,
+    Assign,
     Barrier,
     Body,
+    Call,
     CoreGroup,
     Flag,
     Instruction,
@@ -83,6 +86,7 @@ class _Core:
 
     def run(self, group: CoreGroup) -> None:
         self._buffers_alias = any(buffer.generation for buffer in group.buffers)
+        self._env = {CORE: group.first_core}
         for phase in group.phases:
             self._body(phase)
 
@@ -116,6 +120,17 @@ class _Core:
                     self._flags[node.key] = self._set(node.event[0])
             elif isinstance(node, Barrier):
                 self._barrier(node.pipe)
+            elif isinstance(node, Assign):
+                self._env = self._env | node.bound(self._env)
+            elif isinstance(node, Call):
+                self._call(node)
+
+    def _call(self, call: Call) -> None:
+        outer = self._env
+        self._env = outer | call.bound(outer)
+        self._body(call.routine.body)
+        # Each access keeps its env, which would otherwise grow with every routine.
+        self._env = outer | {i: n for i, n in self._env.items() if type(i) is Variable}
 
     def _barrier(self, pipe: Pipe | None) -> None:
         if pipe is None:
@@ -130,6 +145,8 @@ class _Core:
         if not self._widen or count == 1:
             return None
         steps = list(steps_in(loop.body))
+        if any(isinstance(step, Call | Assign) for step in steps):
+            return None
         if (
             self._program.auto_sync
             and not loop.synchronises
@@ -255,6 +272,7 @@ def find_races(
     program: Program, *, stored_once: bool = False, sampled: bool = False, widen: bool = True
 ) -> list[Finding]:
     """`stored_once` says that no byte of GM is stored twice, so that only the UB can race."""
+    program = sample_of(program) if sampled else program
     stored = {region.memory for each, _ in program.instructions() for region in each.writes}
     watched = set() if stored_once else {each for each in program.tensors if each in stored}
     folder = Folder()

@@ -10,15 +10,18 @@ from tiletune.program.isa.cast import Casts
 from tiletune.program.isa.copies import Copies
 from tiletune.program.isa.elementwise import Elementwise
 from tiletune.program.isa.l1 import L1Loads
+from tiletune.program.isa.matmul import Matmuls
 from tiletune.program.isa.rearrange import Rearrangements
 from tiletune.program.isa.reduce import Reductions
 from tiletune.program.isa.scalar import Scalars
 from tiletune.program.isa.scalar_loops import ScalarLoops
 from tiletune.program.isa.select import Selections
+from tiletune.program.isa.softmax import Softmaxes
 from tiletune.program.isa.sync import Synchronisation
 from tiletune.program.isa.trans5hd import Transposes
 from tiletune.program.memory import Tensor
 from tiletune.program.nodes import CoreGroup, Program, cite
+from tiletune.program.routines import Library, Routines
 from tiletune.program.tensors import GlobalTensor
 
 MAX_BLOCK_DIM = 65535
@@ -36,14 +39,24 @@ class Core(
     Reductions,
     Scalars,
     ScalarLoops,
+    Matmuls,
+    Softmaxes,
     L1Loads,
+    Routines,
 ):
     """A vector core, as a kernel sees it. Its methods have the names of Ascend C."""
 
     def __init__(
-        self, tensors: Sequence[Tensor], number: Int, block_dim: int, *, unroll: bool = False
+        self,
+        tensors: Sequence[Tensor],
+        number: Int,
+        block_dim: int,
+        *,
+        unroll: bool = False,
+        library: Library | None = None,
     ) -> None:
         super().__init__(unroll=unroll)
+        self._library = library or Library()
         self._tensors = {tensor.name: tensor for tensor in tensors}
         self._number, self._block_dim = number, block_dim
 
@@ -84,18 +97,18 @@ def build(
     check_block_dim(block_dim)
     core_count = block_dim * (2 if mixed else 1)
     groups: list[CoreGroup] = []
-    first_core = 0
+    first_core, library = 0, Library()
     while first_core < core_count:
         index = Index(1 if unroll else core_count - first_core, 0)
         number = Affine(first_core, {index: 1}) if index.count > 1 else first_core
-        core = Core(tensors, number, block_dim, unroll=unroll)
+        core = Core(tensors, number, block_dim, unroll=unroll, library=library)
         try:
             kernel(core)
         except ZeroDivisionError as error:
             raise _division_by_zero(error, first_core) from None
         groups.append(core.finish(first_core, index))
         first_core += index.count
-    return Program(tensors, block_dim, groups, auto_sync, mixed)
+    return Program(tensors, block_dim, groups, auto_sync, mixed, routines=library.routines)
 
 
 def _division_by_zero(error: ZeroDivisionError, core: int) -> Refusal:

@@ -6,7 +6,7 @@ cut where that answer would change. The builder then records the remaining passe
 So `min(tile, total - i * tile)` yields one loop of full tiles and one pass for the tail.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 Env = Mapping["Index", Any]
@@ -19,6 +19,34 @@ class Index:
 
     def __init__(self, count: int, depth: int) -> None:
         self.count, self.depth = count, depth
+
+    def relied_on(self, value: "Affine") -> None:
+        """Told that the kernel's course depends on `value` not being negative."""
+
+
+class Parameter(Index):
+    """How far an argument of a routine is from the one that it was recorded with.
+
+    `conditions` must not be negative, or the recording does not hold.
+    """
+
+    __slots__ = ("conditions", "position")
+
+    def __init__(self, position: int, conditions: "list[Affine]") -> None:
+        super().__init__(1, 0)
+        self.position, self.conditions = position, conditions
+
+    def relied_on(self, value: "Affine") -> None:
+        self.conditions.append(value)
+
+
+class Variable(Index):
+    """A number below `count` that the kernel assigns as it runs."""
+
+    __slots__ = ()
+
+    def relied_on(self, value: "Affine") -> None:
+        raise TypeError("a variable can only be part of an address, never of a size or a branch")
 
 
 class Loaded(Index):
@@ -108,6 +136,7 @@ class Affine:
         slack = self.first
         # Inner loops take the slack first: they may have been recorded already.
         for index in sorted(self.terms, key=lambda each: -each.depth):
+            index.relied_on(self)
             if (step := self.terms[index]) < 0:
                 index.count = min(index.count, slack // -step + 1)
                 slack += step * (index.count - 1)
@@ -135,6 +164,9 @@ class Affine:
 
     def __index__(self) -> int:
         for index in self.terms:
+            if type(index) is not Index:
+                index.relied_on(self - self.first)
+                index.relied_on(self.first - self)
             index.count = 1
         return self.first
 
@@ -159,6 +191,25 @@ def evaluate(value: Int, env: Env) -> Any:
     for index, step in value.terms.items():
         total = total + step * env.get(index, 0)
     return total
+
+
+def substitute(form: "Form", values: "Sequence[Int]") -> Int:
+    """The sum of each factor times the value at its position."""
+    if len(form) == 1 and form[0][1] == 1:
+        return values[form[0][0]]
+    total: Int = 0
+    for position, factor in form:
+        total += values[position] * factor
+    return total
+
+
+Form = tuple[tuple[int, int], ...]
+"""A sum of multiples of a routine's arguments: the position of each, and its factor."""
+
+
+def form_of(value: Affine) -> Form:
+    terms = value.terms.items()
+    return tuple(sorted([(i.position, step) for i, step in terms if type(i) is Parameter]))
 
 
 def first_value(value: Int) -> int:

@@ -1,9 +1,10 @@
 """The Program: for each group of cores, the instructions that they issue, with loops kept."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
+from math import gcd
 from pathlib import PurePath
 from typing import Any, Literal, NamedTuple, Protocol
 
@@ -11,7 +12,19 @@ import numpy as np
 
 from tiletune.ground.dtypes import Array, DType
 from tiletune.ground.findings import Finding
-from tiletune.program.index import Env, Index, Int, evaluate
+from tiletune.program.index import (
+    Affine,
+    Env,
+    Form,
+    Index,
+    Int,
+    Parameter,
+    evaluate,
+    extremes,
+    form_of,
+    steps,
+    substitute,
+)
 from tiletune.program.memory import Buffer, Lease, Region, Tensor
 
 
@@ -143,11 +156,94 @@ class Loop:
     def __init__(self, index: Index, independent: bool = False, tile: Int | None = None) -> None:
         self.index, self.independent, self.tile = index, independent, tile
         self.body: list[Node] = []
-        self.synchronises = False  # holds a flag or a queue call, at any depth
+        self.synchronises = False  # holds a flag, a queue call or a routine, at any depth
 
 
 Node = Step | Loop
 Body = Sequence[Node]
+
+
+class Reach(Index):
+    """Stands for a `form` of a routine's arguments, which over all calls is `low` + n * `stride`.
+
+    In addresses it takes the parameters' place, so that readers see just one more loop index.
+    """
+
+    __slots__ = ("form", "high", "low", "stride")
+
+    def __init__(self, form: Form, values: "list[tuple[int, int, int]]") -> None:
+        """`values` has the least and the greatest value of each call, and the stride between."""
+        lows, highs, strides = zip(*values, strict=True)
+        self.form, self.low, self.high = form, min(lows), max(highs)
+        self.stride = gcd(*strides, *[low - self.low for low in lows])
+        super().__init__((self.high - self.low) // (self.stride or 1) + 1, 0)
+
+
+class Routine:
+    """A body with many callers. `conditions` has the least value of each form that it holds for."""
+
+    __slots__ = ("body", "callers", "conditions", "example", "name", "parameters", "reaches")
+
+    def __init__(self, name: str, parameters: list[Parameter], example: list[int]) -> None:
+        self.name, self.parameters, self.example = name, parameters, example
+        self.body: list[Node] = []
+        self.conditions: dict[Form, int] = {}
+        self.callers: list[tuple[Call, Site]] = []
+        self.reaches: dict[Form, Reach] = {}
+
+    def reach(self, form: Form) -> Reach:
+        if form not in self.reaches:
+            values = []
+            for call, site in self.callers:
+                value = substitute(form, call.arguments)
+                if site.routine:
+                    value = site.routine.over_all_calls(value)
+                values.append((*extremes(value), gcd(*steps(value).values())))
+            self.reaches[form] = Reach(form, values)
+        return self.reaches[form]
+
+    def over_all_calls(self, value: Int) -> Int:
+        """The same value, in terms of a Reach."""
+        if not isinstance(value, Affine) or not (form := form_of(value)):
+            return value
+        reach = self.reach(form)
+        terms = {i: step for i, step in value.terms.items() if type(i) is not Parameter}
+        if reach.stride:
+            terms[reach] = reach.stride
+        example = sum([factor * self.example[n] for n, factor in form])
+        return Affine(value.first - example + reach.low, terms)
+
+
+class Call(Step):
+    """`number` counts the calls of a launch in the order of recording."""
+
+    def __init__(self, routine: Routine, arguments: tuple[Int, ...], number: int) -> None:
+        self.name, self.routine = routine.name, routine
+        self.arguments, self.number = arguments, number
+
+    def bound(self, env: Env) -> dict[Index, Any]:
+        """What the routine's body adds to the caller's `env`."""
+        routine, values = self.routine, [evaluate(each, env) for each in self.arguments]
+        bound: dict[Index, Any] = {
+            p: values[p.position] - routine.example[p.position] for p in routine.parameters
+        }
+        for form, reach in routine.reaches.items():
+            bound[reach] = (substitute(form, values) - reach.low) // (reach.stride or 1)
+        return bound
+
+
+class Assign(Step):
+    name = "an assignment"
+
+    def __init__(self, variable: Index, value: Int) -> None:
+        self.variable, self.value = variable, value
+
+    def bound(self, env: Env) -> dict[Index, Any]:
+        return {self.variable: evaluate(self.value, env) % self.variable.count}
+
+
+CORE = Index(1, 0)
+"""In an env, the number of the core that runs. Within a routine nothing else tells it."""
 
 
 @dataclass(eq=False)
@@ -161,30 +257,64 @@ class CoreGroup:
 
 
 class Site(NamedTuple):
-    """A step, the loops around it, and how often it runs on all cores together."""
+    """A step, the loops around it, and how often it runs on all cores together.
+
+    In a `routine`, `loops` are the routine's own, and `group` is that of the first call.
+    """
 
     step: Step
     group: CoreGroup
     phase: int
     loops: tuple[Loop, ...]
     runs: int
+    routine: Routine | None = None
 
     def where(self, env: Env | None = None) -> str:
         """As in `core 0, tile 3, load of 2 x 256 B (kernel.py:17)`."""
         env = env or {}
-        parts = [f"core {self.group.first_core + env.get(self.group.index, 0)}"]
+        if self.routine and CORE not in env:
+            env = self._with_a_call(dict(env))
+        parts = [f"core {env.get(CORE, self.group.first_core + env.get(self.group.index, 0))}"]
         if tiles := [evaluate(loop.tile, env) for loop in self.loops if loop.tile is not None]:
             parts.append(f"tile {'.'.join(map(str, tiles))}")
         return ", ".join([*parts, self.step.describe()]) + cite(self.step.source)
+
+    def _with_a_call(self, env: dict[Index, Any]) -> dict[Index, Any]:
+        """Adds the arguments and core of a call: one that takes a Reach in `env` to its end."""
+        routine = self.routine
+        if routine is None:
+            return env | {CORE: self.group.first_core + env.get(self.group.index, 0)}
+        (call, site), outer = routine.callers[0], {}
+        for form, reach in routine.reaches.items():
+            if reach in env:
+                sign = 1 if env[reach] else -1
+                options = []
+                for caller in routine.callers:
+                    value = substitute(form, caller[0].arguments) * sign
+                    if within := caller[1].routine:
+                        value = within.over_all_calls(value)
+                    options.append((extremes(value)[1], steps(value), caller))
+                _, moves, (call, site) = max(options, key=lambda option: option[0])
+                outer = {index: (index.count - 1) * (step > 0) for index, step in moves.items()}
+                break
+        outer = site._with_a_call(outer)
+        return outer | env | call.bound(outer)
 
 
 def cite(source: tuple[str, int]) -> str:
     return f" ({PurePath(source[0]).name}:{source[1]})" if source[0] else ""
 
 
+_SYNCHRONISING = (Flag, QueueCall, Call)
+
+
 @dataclass(eq=False)
 class Program:
-    """A launch. A `mixed` kernel has a cube core and two vector cores for each block."""
+    """A launch. A `mixed` kernel has a cube core and two vector cores for each block.
+
+    `excerpt` records the same launch with only some of its tiles. A sampled run takes that, for a
+    kernel whose tiles overlap in a pipeline and so cannot be skipped afterwards.
+    """
 
     tensors: Sequence[Tensor]
     block_dim: int
@@ -194,15 +324,27 @@ class Program:
     tiling_bytes: int = 0
     launcher: Literal["ascendc", "triton"] = "ascendc"
     flaws: list[Finding] = field(default_factory=list)
+    routines: Sequence[Routine] = ()  # each before those that call it
+    excerpt: "Callable[[], Program] | None" = None
     sites: list[Site] = field(init=False, default_factory=list)
 
     def __post_init__(self) -> None:
         for group in self.groups:
             for phase, body in enumerate(group.phases):
                 self._add_sites(body, group, phase, (), group.index.count)
+        for routine in reversed(self.routines):
+            routine.callers.sort(key=lambda caller: caller[0].number)
+            first, runs = routine.callers[0][1], sum([site.runs for _, site in routine.callers])
+            self._add_sites(routine.body, first.group, first.phase, (), runs, routine)
 
     def _add_sites(
-        self, body: Body, group: CoreGroup, phase: int, loops: tuple[Loop, ...], runs: int
+        self,
+        body: Body,
+        group: CoreGroup,
+        phase: int,
+        loops: tuple[Loop, ...],
+        runs: int,
+        routine: Routine | None = None,
     ) -> bool:
         """Also tells, and notes on each loop, whether the body synchronises."""
         synchronises = False
@@ -210,12 +352,17 @@ class Program:
             if isinstance(node, Loop):
                 inner_runs = runs * node.index.count
                 node.synchronises = self._add_sites(
-                    node.body, group, phase, (*loops, node), inner_runs
+                    node.body, group, phase, (*loops, node), inner_runs, routine
                 )
                 synchronises |= node.synchronises
             else:
-                self.sites.append(Site(node, group, phase, loops, runs))
-                synchronises |= isinstance(node, Flag | QueueCall)
+                self.sites.append(site := Site(node, group, phase, loops, runs, routine))
+                if type(node) is Call:
+                    node.routine.callers.append((node, site))
+                elif routine and isinstance(node, Instruction):
+                    for region in node.reads + node.writes:
+                        region.start = routine.over_all_calls(region.start)
+                synchronises |= isinstance(node, _SYNCHRONISING)
         return synchronises
 
     @property
@@ -236,6 +383,25 @@ class Program:
 
     def site_of(self, step: Step) -> Site:
         return next(site for site in self.sites if site.step is step)
+
+    def per_core(self, measure: Callable[[Instruction], float]) -> list[Any]:
+        """For each group, the sum of a measure over all that one of its cores runs."""
+        known: dict[Routine, float] = {}
+
+        def total(body: Body) -> float:
+            amount: float = 0
+            for node in body:
+                if isinstance(node, Call):
+                    amount += known[node.routine]
+                elif isinstance(node, Loop):
+                    amount += node.index.count * total(node.body)
+                elif isinstance(node, Instruction):
+                    amount += measure(node)
+            return amount
+
+        for routine in self.routines:
+            known[routine] = total(routine.body)
+        return [sum(map(total, group.phases)) for group in self.groups]
 
 
 def ub_bytes(buffers: Sequence[Buffer]) -> int:

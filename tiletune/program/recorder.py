@@ -9,6 +9,7 @@ from tiletune.ground.arith import CInt
 from tiletune.ground.dtypes import DType
 from tiletune.ground.findings import Finding, finding
 from tiletune.program.index import Affine, Index, Int
+from tiletune.program.memory import Buffer
 from tiletune.program.nodes import Loop, Node, Step
 
 _BUILDER_FOLDER = str(Path(__file__).parent)
@@ -22,6 +23,8 @@ def kernel_line(frame: FrameType | None) -> tuple[str, int]:
 
 
 class Recorder:
+    _buffers: list[Buffer]
+
     def __init__(self, *, unroll: bool = False) -> None:
         self._phases: list[list[Node]] = [[]]
         self._body = self._phases[0]

@@ -5,7 +5,8 @@ from typing import Any
 from tiletune.program.nodes import Flag, Pipe, QueueCall
 from tiletune.program.queues import Queues
 from tiletune.timing.costs import Costs
-from tiletune.timing.schedule import Await, Event, Repeat, Stretch
+from tiletune.timing.effects import effect_of
+from tiletune.timing.schedule import Await, Event, Repeat, Stretch, Subroutine
 
 _MAX_ROUNDS = 8  # to wait for a steady state
 _STEADY_NS = 1e-3
@@ -13,6 +14,8 @@ _STEADY_NS = 1e-3
 
 class Pipeline:
     """`free_ns` is when each pipe can start more work, and `done_ns` when its results are there."""
+
+    follows_every_call = False  # rather than applying a routine's whole effect at once
 
     def __init__(self, costs: Costs, *, extrapolate: bool = True) -> None:
         self.free_ns = [0.0] * len(Pipe)
@@ -47,6 +50,18 @@ class Pipeline:
                 free[event.waiter] = max(free[event.waiter], free[event.pipe], done[event.pipe])
             elif type(event) is Repeat:
                 self._repeat(event)
+            elif type(event) is Subroutine:
+                self._call(event)
+
+    def _call(self, routine: Subroutine) -> None:
+        if self.follows_every_call or not self._extrapolate:
+            self.run(routine.body)
+            return
+        effect = effect_of(routine, self._costs.issue_ns)
+        before = [*self.free_ns, *self.done_ns, *map(self._flags.pop, effect.awaits)]
+        after = (effect.delays_ns + before).max(1).tolist()
+        self.free_ns[:], self.done_ns[:] = after[: len(Pipe)], after[len(Pipe) : 2 * len(Pipe)]
+        self._flags.update(zip(effect.leaves, after[2 * len(Pipe) :], strict=True))
 
     def _stretch(self, stretch: Stretch) -> None:
         free, now_ns = self.free_ns, self.free_ns[0]

@@ -5,15 +5,19 @@ into one `Stretch`.
 """
 
 from math import lcm
+from typing import Any
+from weakref import WeakKeyDictionary
 
 from tiletune.program.nodes import (
     Barrier,
     Body,
+    Call,
     Flag,
     Instruction,
     Loop,
     Pipe,
     QueueCall,
+    Routine,
 )
 from tiletune.timing.cost import Cost
 from tiletune.timing.costs import Costs
@@ -86,7 +90,19 @@ class Repeat:
         )
 
 
-Event = Stretch | Await | Repeat | Flag | QueueCall
+class Subroutine:
+    """A routine's events, which all its calls share."""
+
+    __slots__ = ("body", "effects")
+
+    def __init__(self, body: "list[Event]") -> None:
+        self.body = body
+        self.effects: dict[int, Any] = {}  # of so many calls in a row, kept here by effects.py
+
+
+Event = Stretch | Await | Repeat | Subroutine | Flag | QueueCall
+
+_SUBROUTINES: WeakKeyDictionary[Costs, dict[Routine, Subroutine]] = WeakKeyDictionary()
 
 
 class Scheduler:
@@ -117,6 +133,15 @@ class Scheduler:
                 if isinstance(node, QueueCall) and node.name in ("AllocTensor", "DeQue"):
                     self._last_pipe[node.lease] = node.event[1]
                     self._unsettled.discard(node.lease)
+            elif isinstance(node, Call):
+                events.append(self._subroutine(node.routine))
+
+    def _subroutine(self, routine: Routine) -> Subroutine:
+        known = _SUBROUTINES.setdefault(self._costs, {})
+        if routine not in known:
+            events = Scheduler(self._costs, self._auto_sync).events(routine.body)
+            known[routine] = Subroutine(events)
+        return known[routine]
 
     def _loop(self, events: list[Event], loop: Loop) -> None:
         count = loop.index.count

@@ -1,0 +1,154 @@
+"""Records the kernel: on all its items, on a sample of them, or on single blocks to time them."""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache, partial
+from itertools import combinations
+
+from tiletune.chips import Chip
+from tiletune.ground.dtypes import int32, int64, uint8, uint32
+from tiletune.ground.findings import Finding, Refusal, finding
+from tiletune.ground.structs import Field, Struct
+from tiletune.ops.flash_attention.kernel import Pipeline
+from tiletune.ops.flash_attention.memory import Workspace
+from tiletune.ops.flash_attention.problem import Problem
+from tiletune.ops.flash_attention.rules import modelled_template
+from tiletune.ops.flash_attention.stock import SYSTEM_WORKSPACE_BYTES
+from tiletune.ops.flash_attention.work import MAX_CORES, Block, Run, Schedule
+from tiletune.ops.space import Tiling
+from tiletune.program.builder import Core, build, check_block_dim
+from tiletune.program.index import first_value
+from tiletune.program.memory import Tensor
+from tiletune.program.nodes import Program
+
+_TILING_BYTES = 1400  # about: the struct also holds two cube tilings, which only CANN can fill
+_SAMPLE_SCORES = 24 << 20
+
+_FIELD_TYPES = {
+    uint8: "sparseType pseShapeType pseEncodeType needL1Carry",
+    int32: "coreNum s1BaseSize s2BaseSize nRatio",
+    uint32: "pseBSize",
+    int64: """preTokens nextTokens pseS1Size pseS2Size totalSize splitFactorSize s1OuterSize
+        s1SparseValidSize s2SparseValidSize pseAlibiBaseS1 pseAlibiBaseS2""",
+}
+# Only the fields that the kernel reads, and only for their widths.
+_STRUCT = Struct(
+    "FlashAttentionScoreGeneralTilingData",
+    (
+        *(Field(name, dtype, 0) for dtype, names in _FIELD_TYPES.items() for name in names.split()),
+        Field("sparseStartIdx", int64, 0, MAX_CORES),
+    ),
+    _TILING_BYTES,
+)
+
+Work = Callable[[int], Iterable[Run]]
+
+
+def _check_launch(p: Problem, tiling: Tiling) -> None:
+    check_block_dim(tiling["blockDim"])
+    if tiling["template"] != modelled_template(p):
+        raise Refusal("launch", f"the {tiling['template']} template cannot run layout {p.layout}")
+    for name in ("s1BaseSize", "s2BaseSize", "nRatio", "vec2S1BaseSize"):
+        if tiling[name] <= 0:
+            code = "param-range" if tiling[name] else "div-by-zero"
+            raise Refusal(code, f"{name} = {tiling[name]}, and the kernel divides by it")
+    if p.has_alibi_table and not tiling["pseBSize"]:
+        raise Refusal("div-by-zero", "pseBSize = 0, and the kernel divides by it")
+    if tiling["sparseType"] not in (0, 1, 3, 4, 6, 7):
+        raise Refusal("param-range", f"sparseType = {tiling['sparseType']} is not modelled")
+
+
+def _cube_flaws(tiling: Tiling) -> Iterator[Finding]:
+    height = tiling["s1BaseSize"]
+    if height % 16:
+        yield finding("param-range", f"s1BaseSize = {height} is no multiple of the cube's 16 rows")
+    if tiling["needL1Carry"] and height > 128:
+        yield finding("param-range", f"needL1Carry keeps 128 rows in L1 at most, not {height}")
+    if tiling["coreNum"] > MAX_CORES:
+        message = f"coreNum = {tiling['coreNum']}, but sparseStartIdx has {MAX_CORES} entries"
+        yield finding("param-range", message)
+
+
+def run_core(core: Core, schedule: Schedule, work: Work | None = None) -> None:
+    """Without `work`, the core does its whole share."""
+    p, tiling, shares = schedule.problem, schedule.tiling, schedule.shares
+    table_cores = min(tiling["coreNum"], len(shares)) * p.has_slopes
+    busy_cores = next((n + 1 for n in reversed(range(len(shares))) if any(schedule.runs(n))), 0)
+    owners = max(table_cores, busy_cores, 1)
+    pipeline = Pipeline(core, schedule, owners)
+    if core.GetBlockIdx() < owners and shares:
+        number = int(core.GetBlockIdx())
+        runs = list((work or schedule.runs)(number))
+        pipeline.run(number, runs, creates_table=number < table_cores and (bool(runs) or not work))
+
+
+def _record(schedule: Schedule, work: Work | None = None, *, unroll: bool = False) -> Program:
+    p, tiling = schedule.problem, schedule.tiling
+    # No core reaches further than this, so the emulator need not hold the rest.
+    in_reach = (len(schedule.shares) + 1) * Workspace(p, tiling).core_bytes
+    size_bytes = min(max(tiling["workspace"] - SYSTEM_WORKSPACE_BYTES, 0), in_reach)
+    program = build(
+        partial(run_core, schedule=schedule, work=work),
+        [*p.tensors, Tensor("workspace", uint8, (size_bytes,), "workspace")],
+        tiling["blockDim"],
+        auto_sync=False,
+        mixed=True,
+        unroll=unroll,
+    )
+    program.tiling_bytes = _TILING_BYTES
+    return program
+
+
+def record(p: Problem, chip: Chip, tiling: Tiling, *, unroll: bool = False) -> Program:
+    seen, flaws = _STRUCT.narrow(tiling)
+    _check_launch(p, seen)
+    schedule = Schedule(p, seen, chip.vector_cores)
+    program = _record(schedule, unroll=unroll)
+    program.flaws += [*flaws, *_cube_flaws(seen)]
+    kinds = _one_of_each_kind(program)
+    program.excerpt = cache(lambda: _record(schedule, _only(schedule, _sample(schedule, kinds))))
+    return program
+
+
+def _one_of_each_kind(program: Program) -> set[int]:
+    """The items for which a stage had to be recorded anew."""
+    tiles = (loop.tile for site in program.sites for loop in site.loops[:1])
+    return {first_value(tile) for tile in tiles if tile is not None}
+
+
+def _sample(schedule: Schedule, kinds: set[int]) -> set[int]:
+    """The ends and the middle, an item that two cores share, and the `kinds`, cheapest first."""
+
+    def scores(item: int) -> int:
+        sequence, _, number = schedule.locate(item)
+        block = schedule.blocks(sequence.q_len, sequence.kv_len)[number]
+        return block.rows * (block.end - block.start)
+
+    shares = [each for each in schedule.shares[:: 1 + schedule.paired] if each]
+    if not shares:
+        return set()
+    items = {shares[0][0], shares[len(shares) // 2][0], shares[-1][-1]}
+    shared = (max(a[0], b[0]) for a, b in combinations(shares, 2) if a[0] in b or b[0] in a)
+    items.add(next(shared, shares[0][0]))
+    left = _SAMPLE_SCORES
+    for item in sorted(kinds, key=lambda item: (scores(item), item)):
+        if left > 0:
+            items.add(item)
+            left -= scores(item)
+    return items
+
+
+def _only(schedule: Schedule, items: set[int]) -> Work:
+    def work(core: int) -> Iterator[Run]:
+        for run in schedule.runs(core):
+            rows = {(item - run.first_item) * schedule.height for item in items}
+            for block in run.blocks if any(0 <= row < run.sequence.q_len for row in rows) else ():
+                if block.row in rows:
+                    yield run._replace(blocks=(block,))
+
+    return work
+
+
+def record_probes(schedule: Schedule, probes: list[tuple[Run, Block]], repeats: int) -> Program:
+    """A core for each block, which it runs so many times."""
+    runs = [[run._replace(blocks=(block,))] * repeats for run, block in probes]
+    return _record(schedule, lambda core: runs[core] if core < len(runs) else ())

@@ -1,0 +1,160 @@
+"""An attention case with its defaults filled in, and the tensors that it has."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from tiletune.ground.arith import align_up
+from tiletune.ground.dtypes import DType, float32, uint8
+from tiletune.program.memory import Tensor
+
+ALL_TOKENS = 2**31 - 1
+ALIBI_ROWS = 1024  # of a compressed ALiBi table
+COMPRESSED_MASK_SIDE = 2048
+STATS_COPIES = 8  # softmaxMax and softmaxSum hold each value so many times
+
+LAYOUTS = ("BNSD", "BSND", "BSH", "SBH", "TND")
+MASKS = ("none", "compressed", "ss", "11ss", "b1ss", "bnss")
+FULL_PSE, ROW_PSE = ("bnss", "1nss", "tnd_ss"), ("bn1s", "1n1s", "tnd_1s")
+SLOPE_PSE, TABLE_PSE = ("slope_bn", "slope_n"), ("bnhs", "1nhs")
+
+
+class Sequence(NamedTuple):
+    """One of the batch, with the queries, keys and scores of one head that come before it."""
+
+    batch: int
+    q_len: int
+    kv_len: int
+    q_before: int
+    kv_before: int
+    scores_before: int
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """Only TND has sequences of different lengths. `s1` and `s2` are the longest."""
+
+    dtype: DType
+    layout: str
+    n1: int
+    n2: int
+    s1: int
+    s2: int
+    d: int
+    q_lens: tuple[int, ...]
+    kv_lens: tuple[int, ...]
+    scale: float
+    mask: str
+    sparse_mode: int
+    pre_tokens: int
+    next_tokens: int
+    pse_shape: str
+    pse_type: int
+    q_start_idx: int
+    kv_start_idx: int
+    inner_precise: int
+
+    @property
+    def b(self) -> int:
+        return len(self.q_lens)
+
+    @property
+    def g(self) -> int:
+        """Query heads for each key head."""
+        return self.n1 // self.n2
+
+    @cached_property
+    def d16(self) -> int:
+        return align_up(self.d, 16)
+
+    @cached_property
+    def is_tnd(self) -> bool:
+        return self.layout == "TND"
+
+    @cached_property
+    def is_16bit(self) -> bool:
+        return self.dtype.size == 2
+
+    @cached_property
+    def has_mask(self) -> bool:
+        return self.mask != "none"
+
+    @cached_property
+    def has_compressed_mask(self) -> bool:
+        """The mode decides how a mask is read, whatever its shape is called."""
+        return self.has_mask and self.sparse_mode >= 2
+
+    @cached_property
+    def has_pse(self) -> bool:
+        return self.pse_shape != "none"
+
+    @cached_property
+    def has_slopes(self) -> bool:
+        return self.pse_shape in SLOPE_PSE
+
+    @cached_property
+    def has_alibi_table(self) -> bool:
+        """With exactly 1024 queries the table is the whole bias, and the host takes it as that."""
+        return self.pse_shape in TABLE_PSE and (self.is_tnd or self.s1 > ALIBI_ROWS)
+
+    @cached_property
+    def sequences(self) -> list[Sequence]:
+        sequences, queries, keys, scores = [], 0, 0, 0
+        for batch, (q_len, kv_len) in enumerate(zip(self.q_lens, self.kv_lens, strict=True)):
+            sequences.append(Sequence(batch, q_len, kv_len, queries, keys, scores))
+            queries, keys, scores = queries + q_len, keys + kv_len, scores + q_len * kv_len
+        return sequences
+
+    @cached_property
+    def lengths(self) -> list[tuple[int, int]]:
+        """The different pairs of query and key length that there is work for."""
+        pairs = zip(self.q_lens, self.kv_lens, strict=True)
+        return [pair for pair in dict.fromkeys(pairs) if pair[0]]
+
+    def _shape(self, heads: int, lengths: tuple[int, ...], longest: int) -> tuple[int, ...]:
+        return {
+            "BNSD": (self.b, heads, longest, self.d),
+            "BSND": (self.b, longest, heads, self.d),
+            "BSH": (self.b, longest, heads * self.d),
+            "SBH": (longest, self.b, heads * self.d),
+            "TND": (sum(lengths), heads, self.d),
+        }[self.layout]
+
+    @cached_property
+    def pse_dims(self) -> tuple[int, ...]:
+        name = self.pse_shape
+        if name == "tnd_ss":
+            return self.n1 * sum(each.q_len * each.kv_len for each in self.sequences), 1
+        if name == "tnd_1s":
+            return self.n1 * sum(self.kv_lens), 1
+        if name in SLOPE_PSE:
+            return (self.b, self.n1) if name == "slope_bn" else (self.n1,)
+        rows = self.s1 if name in FULL_PSE else 1 if name in ROW_PSE else ALIBI_ROWS
+        return self.b if name[0] == "b" else 1, self.n1, rows, self.s2
+
+    @cached_property
+    def mask_dims(self) -> tuple[int, ...]:
+        if self.mask == "compressed":
+            return COMPRESSED_MASK_SIDE, COMPRESSED_MASK_SIDE
+        leading = {"11ss": (1, 1), "b1ss": (self.b, 1), "bnss": (self.b, self.n1)}
+        return *leading.get(self.mask, ()), self.s1, self.s2
+
+    @cached_property
+    def tensors(self) -> list[Tensor]:
+        q_shape = self._shape(self.n1, self.q_lens, self.s1)
+        kv_shape = self._shape(self.n2, self.kv_lens, self.s2)
+        rows = (sum(self.q_lens), self.n1) if self.is_tnd else (self.b, self.n1, self.s1)
+        skips = self.has_mask or not all(self.q_lens)  # some keys may never be looked at
+        tensors = [Tensor("query", self.dtype, q_shape)]
+        tensors += [Tensor(name, self.dtype, kv_shape, sparse=skips) for name in ("key", "value")]
+        if self.has_pse:
+            dtype = float32 if self.has_slopes else self.dtype
+            tensors.append(Tensor("pse", dtype, self.pse_dims, sparse=skips))
+        if self.has_mask:
+            tensors.append(Tensor("attenMask", uint8, self.mask_dims, sparse=True))
+        return [
+            *tensors,
+            Tensor("softmaxMax", float32, (*rows, STATS_COPIES), "output"),
+            Tensor("softmaxSum", float32, (*rows, STATS_COPIES), "output"),
+            Tensor("attentionOut", self.dtype, q_shape, "output"),
+        ]
