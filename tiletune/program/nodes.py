@@ -104,6 +104,7 @@ class Instruction(Step, ABC):
     atomic: str | None = None  # how a store combines with what is there
     only_moves = False  # never looks at the values
     bypasses_l2 = False
+    read_shares: tuple[float, ...] = ()  # of each of `reads`, where some comes from the L1 buffer
     may_overlap = False  # is exempt from the rule on overlapping operands
 
     @abstractmethod
@@ -384,7 +385,7 @@ class Program:
     def site_of(self, step: Step) -> Site:
         return next(site for site in self.sites if site.step is step)
 
-    def per_core(self, measure: Callable[[Instruction], float]) -> list[Any]:
+    def per_core(self, measure: Callable[[Step], float]) -> list[Any]:
         """For each group, the sum of a measure over all that one of its cores runs."""
         known: dict[Routine, float] = {}
 
@@ -395,7 +396,7 @@ class Program:
                     amount += known[node.routine]
                 elif isinstance(node, Loop):
                     amount += node.index.count * total(node.body)
-                elif isinstance(node, Instruction):
+                else:
                     amount += measure(node)
             return amount
 

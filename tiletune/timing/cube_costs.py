@@ -33,7 +33,7 @@ def _multiply(multiply: Multiply, chip: Chip) -> Cost:
     row_cycles = constants["l1_load_row_ns"] / cycle_ns
     load = sum(
         share * _transfer_cycles(matrix, constants["l1_load_bytes_per_cycle"], row_cycles)
-        for share, matrix in zip(multiply.traffic_shares, (a, b), strict=True)
+        for share, matrix in zip(multiply.read_shares, (a, b), strict=True)
     )
     store = _transfer_cycles(c, constants["fixpipe_bytes_per_cycle"], row_cycles)
     own_ns = cycle_ns * (constants["matmul_startup_cycles"] + max(mmad, load, store))

@@ -68,7 +68,7 @@ class Multiply(Instruction):
     ) -> None:
         self.c, self.a, self.b, self.transpose_b, self.sharing = c, a, b, transpose_b, sharing
         self.dtype, self.reads, self.writes = a.start.dtype, (a.region(), b.region()), (c.region(),)
-        self.traffic_shares = (
+        self.read_shares = (
             1 - sharing.a_in_l1,
             1 / sharing.vector_cores if sharing.b_shared else 1,
         )
