@@ -33,6 +33,13 @@ def _wrong(got: Array, expected: Array, tensor: Tensor, tolerance: Tolerance | N
     )
 
 
+def _have_same_bits(got: Array, expected: Array) -> bool:
+    """A quick way out, by words of 8 bytes."""
+    if got.nbytes != expected.nbytes or got.nbytes % 8 or not expected.flags.c_contiguous:
+        return False
+    return bool((got.view(np.uint64) == expected.view(np.uint64)).all())
+
+
 def _first_wrong(
     written: Written, expected: Array, tensor: Tensor, tolerance: Tolerance | None
 ) -> tuple[int, int]:
@@ -40,6 +47,8 @@ def _first_wrong(
     first, count = 0, 0
     for start in range(0, written.values.size, _CHUNK_ELEMENTS):
         part = slice(start, start + _CHUNK_ELEMENTS)
+        if _have_same_bits(written.values[part], expected[part]):
+            continue
         wrong = _wrong(written.values[part], expected[part], tensor, tolerance)
         if written.undefined is not None:
             wrong &= ~written.undefined[part]

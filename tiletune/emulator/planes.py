@@ -1,5 +1,6 @@
 """Reading and writing a region of a flat byte array, at one start or at an array of starts."""
 
+from collections.abc import Iterable
 from functools import cache
 from math import gcd
 from typing import Any
@@ -14,6 +15,7 @@ from tiletune.program.nodes import Program
 UNDEFINED = 0xFF
 BYTE = np.dtype(np.uint8)
 COMBINERS: dict[str, np.ufunc] = {"add": np.add, "max": np.maximum, "min": np.minimum}
+_SHORT_RUN_BYTES = 256  # many such runs are moved faster as one item each
 
 
 @cache
@@ -50,14 +52,27 @@ def read(plane: Array, region: Region, start: Any, dtype: np.dtype[Any]) -> Arra
 
 def write(plane: Array, region: Region, start: Any, values: Array) -> None:
     """`values` are broadcast. Where runs overlap, the last one wins."""
+    length = region.run_bytes // values.itemsize
+    has_runs = values.shape[-1:] == (length,) and values.strides[-1] == values.itemsize
     if isinstance(start, int) and not region.table:
+        if has_runs and region.run_bytes <= _SHORT_RUN_BYTES and region.runs > _SHORT_RUN_BYTES:
+            values = values.view(run_type(region.run_bytes))
         _view(plane, region, start, values.dtype)[...] = values
         return
     windows, index = _windows(plane, region, start)
-    length = region.run_bytes // values.itemsize
-    if values.shape[-1:] != (length,) or (length > 1 and values.strides[-1] != values.itemsize):
+    if not has_runs:
         values = np.ascontiguousarray(np.broadcast_to(values, (*values.shape[:-1], length)))
     windows[index] = values.view(windows.dtype)[..., 0]
+
+
+def lie_apart(dims: Iterable[tuple[int, int]], run_bytes: int) -> bool:
+    """True if no two of these runs can overlap."""
+    reach_bytes = run_bytes
+    for pitch_bytes, count in sorted([(abs(pitch), count) for count, pitch in dims if count > 1]):
+        if pitch_bytes < reach_bytes:
+            return False
+        reach_bytes += (count - 1) * pitch_bytes
+    return True
 
 
 def read_undefined(plane: Array, region: Region, start: Any, dtype: np.dtype[Any]) -> Array | None:

@@ -29,7 +29,8 @@ class Route(NamedTuple):
     def replay(self, machine: Machine) -> None:
         parts = []
         for region in self.loads:
-            values = machine.read(region, BYTE).values
+            item = run_type(region.run_bytes if region.runs > 1 else 1)
+            values = np.ascontiguousarray(machine.read(region, item).values).view(BYTE)
             parts.append(values.reshape(*values.shape[: -len(region.dims) - 1], -1))
         if len(parts) > 1:
             batch = np.broadcast_shapes(*[part.shape[:-1] for part in parts])

@@ -25,8 +25,9 @@ def schedule(lows: Array, highs: Array) -> list[Array] | None:
 
 
 def combine(plane: Array, run: Region, starts: Array, values: Array, operation: str) -> None:
-    """Combines each row of `values` with the run at its start, in order."""
+    """Combines each run of `values` with the run at its start, in order."""
     combiner, length = planes.COMBINERS[operation], values.shape[-1]
+    shape, starts = starts.shape, starts.ravel()
     apart = turns_apart(starts, run.run_bytes) if length >= _SHORT_RUN_ELEMENTS else None
     if apart is None or len(apart) * _TURN_ELEMENTS > values.size:
         positions = starts[:, None] // values.itemsize + np.arange(length)
@@ -34,7 +35,10 @@ def combine(plane: Array, run: Region, starts: Array, values: Array, operation: 
         return
     for turn in apart:
         sums = planes.read(plane, run, starts[turn], values.dtype)
-        combiner(sums, values[turn] if len(apart) > 1 else values, out=sums)
+        if len(apart) > 1:
+            combiner(sums, values[np.unravel_index(turn, shape)], out=sums)
+        else:
+            combiner(sums.reshape(values.shape), values, out=sums.reshape(values.shape))
         planes.write(plane, run, starts[turn], sums)
 
 
