@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from typing import NamedTuple
 
 from tiletune.spec.loader import parse
 
@@ -35,8 +36,14 @@ def cpu_s(work, repeats=3):
     return min(times)
 
 
+class Cost(NamedTuple):
+    wall_s: float
+    cpu_s: float
+    peak_mib: float
+
+
 def command_cost(*arguments):
-    """Wall seconds, CPU seconds and peak MiB of one `python ...` command."""
+    """Of one `python ...` command."""
     start = time.perf_counter()
     process = subprocess.Popen(
         [sys.executable, *map(str, arguments)], stdout=subprocess.DEVNULL, cwd=ROOT
@@ -45,7 +52,9 @@ def command_cost(*arguments):
     process.returncode = status
     if status:
         raise RuntimeError(f"{arguments} ended with status {status}")
-    return time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+    return Cost(
+        time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+    )
 
 
 def empty_study_s():

@@ -97,7 +97,8 @@ cases:
 def test_sweeps_expand_in_order_with_distinct_names():
     text = (
         CLEAN
-        + "cases:\n  - name: s\n    dtype: {each: [fp16, fp32]}\n    shape: [{range: [1, 5, 4]}, 2, 3]\n  - {}\n  - {}"
+        + "cases:\n  - name: s\n    dtype: {each: [fp16, fp32]}\n"
+        + "    shape: [{range: [1, 5, 4]}, 2, 3]\n  - {}\n  - {}"
     )
     assert [case.name for case in cases_of(text)] == [
         *("s-fp16-1", "s-fp16-5", "s-fp32-1", "s-fp32-5"),
@@ -115,7 +116,8 @@ def test_an_inherited_key_must_serve_some_case():
 
 
 def test_all_problems_come_at_once_with_line_key_and_suggestion():
-    text = "op: transpose\ndtype: flaot16\nshape: [-1, 2.5, 3]\nperm: 102\nperm: 021\ncahce: warm\ntiling:\n  blockDin: 3\n  hOnce: x\n"
+    text = "op: transpose\ndtype: flaot16\nshape: [-1, 2.5, 3]\nperm: 102\nperm: 021\n"
+    text += "cahce: warm\ntiling:\n  blockDin: 3\n  hOnce: x\n"
     assert problems_of(text) == [
         "spec.yaml:2: dtype: unknown dtype 'flaot16'; did you mean 'float16'?",
         "spec.yaml:3: shape: -1 is negative; use 0 or more",

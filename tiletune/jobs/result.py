@@ -1,6 +1,5 @@
 """What a command has found out about one case."""
 
-from collections import Counter
 from dataclasses import dataclass, field, fields
 from math import floor
 from typing import Any, Literal
@@ -9,7 +8,7 @@ from tiletune.ground.findings import Finding, errors
 from tiletune.jobs.evaluate import Evaluation
 from tiletune.ops.space import Tiling
 from tiletune.program.index import extremes
-from tiletune.program.nodes import CoreGroup, Program, ub_bytes
+from tiletune.program.nodes import Instruction, Program, Step, ub_bytes
 from tiletune.spec.case import Case
 from tiletune.timing import bound_us
 
@@ -119,16 +118,16 @@ def ub_map(program: Program) -> list[dict[str, Any]]:
 
 def _core_split(program: Program) -> list[dict[str, int]]:
     """Runs of cores that store equally often and equally much."""
-    stores: Counter[CoreGroup] = Counter()
-    stored_bytes: Counter[CoreGroup] = Counter()
-    for instruction, site in program.instructions():
-        for region in instruction.writes:
-            if not region.memory.on_chip:
-                stores[site.group] += site.runs // site.group.index.count
-                stored_bytes[site.group] += site.runs // site.group.index.count * region.size_bytes
+
+    def stored(step: Step) -> list[int]:
+        writes = step.writes if isinstance(step, Instruction) else ()
+        return [region.size_bytes for region in writes if not region.memory.on_chip]
+
+    stores = program.per_core(lambda step: len(stored(step)))
+    stored_bytes = program.per_core(lambda step: sum(stored(step)))
     split: list[dict[str, int]] = []
-    for group in program.groups:
-        work = {"stores": stores[group], "stored_bytes": stored_bytes[group]}
+    for group, count, size_bytes in zip(program.groups, stores, stored_bytes, strict=True):
+        work = {"stores": count, "stored_bytes": size_bytes}
         if split and work.items() <= split[-1].items():
             split[-1]["cores"] += group.index.count
         else:

@@ -36,7 +36,9 @@ def _tensor_bytes(program: Program) -> int:
 
 def _is_large(program: Program) -> bool:
     instructions = sum(site.runs for _, site in program.instructions())
-    return _tensor_bytes(program) > FULL_TENSOR_BYTES or instructions > FULL_INSTRUCTIONS
+    # Routines run one instruction at a time.
+    most_instructions = FULL_INSTRUCTIONS // (10 if program.routines else 1)
+    return _tensor_bytes(program) > FULL_TENSOR_BYTES or instructions > most_instructions
 
 
 def _require_memory(case: Case, program: Program) -> None:

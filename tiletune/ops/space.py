@@ -1,10 +1,11 @@
 """How an operator describes its legal tilings: by choosing one knob after another."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import lru_cache
 from math import isqrt
 from typing import Any, TypeVar
 
-from tiletune.ground.arith import align_up, ceil_div
+from tiletune.ground.arith import ceil_div
 from tiletune.timing.bound import Work
 
 T = TypeVar("T")
@@ -51,7 +52,7 @@ class Chooser:
             raise illegal
 
     def expect(self, *, queue_calls: int = 0, load_bursts: int = 0, store_bursts: int = 0) -> None:
-        """Counts that the busiest core is sure to reach. A search skips hopeless tilings by them."""
+        """Counts that the busiest core is sure to reach, by which a search can prune."""
         self.work = Work(queue_calls, load_bursts, store_bursts)
 
     def fit(self, need_bytes: int, room_bytes: int, what: str = "a tile") -> None:
@@ -64,27 +65,20 @@ MAX_SIZES = 64
 
 
 def tile_sizes(extent: int, limit: int, multiple: int = 1, also: Iterable[int] = ()) -> list[int]:
-    """The tile sizes up to `limit` that matter for covering `extent`.
+    """The tile sizes up to `limit` that matter for covering `extent`, and those of `also`.
 
     For each number of tiles, that is the smallest size that needs no more; and the largest size
     that fits. Sizes are multiples of `multiple`. Of very many, a geometric spread is kept.
     """
-    units, most = ceil_div(max(extent, 1), multiple), max(limit // multiple, 1)
-    most = min(most, units)
-    if min(most, 2 * isqrt(units)) <= MAX_SIZES:
-        wanted: Iterable[int] = (
-            range(1, most + 1)
-            if most <= isqrt(units) * 2
-            else (
-                *range(1, isqrt(units) + 1),
-                *(
-                    ceil_div(units, count)
-                    for count in range(ceil_div(units, most), isqrt(units) + 2)
-                ),
-            )
-        )
-    else:
+    units = ceil_div(max(extent, 1), multiple)
+    extra = (size for size in also if 0 < size <= min(limit, units * multiple))
+    most = min(max(limit // multiple, 1), units)
+    return sorted({*(size * multiple for size in _even_sizes(units, most)), *extra})
+
+
+@lru_cache(maxsize=4096)
+def _even_sizes(units: int, most: int) -> frozenset[int]:
+    wanted: Iterable[int] = range(1, most + 1)
+    if min(most, 2 * isqrt(units)) > MAX_SIZES:
         wanted = (round(most ** (n / MAX_SIZES)) for n in range(MAX_SIZES + 1))
-    even = {ceil_div(units, ceil_div(units, size)) for size in wanted if size <= most}
-    extra = (size for size in also if 0 < size <= min(limit, align_up(extent, multiple)))
-    return sorted({*(size * multiple for size in (*even, most)), *extra})
+    return frozenset({most, *(ceil_div(units, ceil_div(units, size)) for size in wanted)})

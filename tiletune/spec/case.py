@@ -42,9 +42,7 @@ class Case:
     def spelled_out(self, folder: Path | None = None) -> dict[str, Any]:
         """Every key but the name and the tiling, as plain data. Paths are relative to `folder`."""
         operator = self.operator
-        values = {
-            name: (key.kind, getattr(operator, name)) for name, key in operator.spec_keys().items()
-        }
+        values = {name: (key.kind, key.of(operator)) for name, key in operator.spec_keys().items()}
         return {
             "op": operator.spec_name(folder),
             "chip": self.chip.dump(),

@@ -1,10 +1,11 @@
 """Where the slowest core's time goes, and what its pipes do when."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 from tiletune.chips import Chip
-from tiletune.program.nodes import CoreGroup, Flag, Instruction, Pipe, Program, QueueCall
+from tiletune.program.nodes import CoreGroup, Flag, Instruction, Pipe, Program, QueueCall, Step
 from tiletune.timing.cost import Cost
 from tiletune.timing.costs import Costs
 from tiletune.timing.model import Prediction
@@ -29,22 +30,18 @@ def slowest_group(program: Program, prediction: Prediction) -> CoreGroup:
 def busy_us(program: Program, group: CoreGroup, chip: Chip, warm: bool) -> dict[str, float]:
     """How long each pipe of one core works, with memory to itself."""
     costs = Costs(chip, measure_traffic(program, chip, warm))
-    busy_ns = dict.fromkeys(
-        Pipe if program.mixed else [each for each in Pipe if each != Pipe.M], 0.0
-    )
-    for site in program.sites:
-        step, runs = site.step, site.runs / group.index.count
-        if site.group is not group:
-            continue
+
+    def busy_ns(pipe: Pipe, step: Step) -> float:
         if isinstance(step, Instruction):
             cost = costs.of(step)
-            busy_ns[Pipe.S] += runs * cost.issue_ns
-            busy_ns[step.pipe] += runs * cost.busy_ns
-        elif isinstance(step, Flag | QueueCall):
-            busy_ns[Pipe.S] += runs * (
-                costs.issue_ns if isinstance(step, Flag) else costs.queue_call_ns
-            )
-    return {pipe.name: time_ns / 1000 for pipe, time_ns in busy_ns.items()}
+            return cost.issue_ns if pipe == Pipe.S else cost.busy_ns * (step.pipe == pipe)
+        if pipe == Pipe.S and isinstance(step, Flag | QueueCall):
+            return costs.issue_ns if isinstance(step, Flag) else costs.queue_call_ns
+        return 0.0
+
+    number = program.groups.index(group)
+    pipes = [pipe for pipe in Pipe if program.mixed or pipe != Pipe.M]
+    return {pipe.name: program.per_core(partial(busy_ns, pipe))[number] / 1000 for pipe in pipes}
 
 
 class _Contended(Costs):

@@ -124,9 +124,11 @@ def measure_traffic(program: Program, chip: Chip, warm: bool) -> Traffic:
         traffic.miss_share[instruction] = miss
         if site.group.index.count > 1 and site.group.index not in steps(region.start):
             traffic.in_lockstep.add(instruction)
-        moved_bytes = site.runs * _line_bytes(region, chip)
+        shares = instruction.read_shares
+        share = shares[instruction.reads.index(region)] if shares else 1
+        moved_bytes = share * site.runs * _line_bytes(region, chip)
         traffic.phases[site.phase].l2_read_bytes += moved_bytes
-        traffic.phases[site.phase].hbm_read_bytes += miss * moved_bytes
+        traffic.phases[site.phase].hbm_read_bytes += min(miss / (share or 1), 1) * moved_bytes
     # Stores stay in the L2 until something pushes them out.
     written = sum(
         min(stored[tensor], tensor.size_bytes) for tensor in program.tensors if tensor.is_result

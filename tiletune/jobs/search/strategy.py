@@ -6,7 +6,7 @@ A proposal depends only on the seed and the trials so far, so a search can be re
 import random
 from collections.abc import Iterator, Sequence
 from itertools import islice
-from math import inf
+from math import inf, log
 from typing import Any
 
 import optuna
@@ -25,6 +25,11 @@ _POSITION = FloatDistribution(0, 1)
 _PATHS_PER_TRIAL = 20  # to look at before a space counts as large
 _ATTEMPTS = 200
 
+_RINGS = ((-1, 1, 0), (-2, 2), (-3, 3, -5, 5), (-4, 4, -8, 8, -13, 13))
+_RING_COST = 0.015  # a ring further out is worth as much as a centre this much slower
+_LEADER_SHARE = 0.15
+_CENTRES = 100
+
 
 def _at(values: Sequence[Any], position: float) -> Any:
     return values[min(int(position * len(values)), len(values) - 1)]
@@ -37,6 +42,7 @@ class Strategy:
         self._bounds: dict[Key, float] = {}
         self._whole_space = self._enumerated()
         self._study = optuna.create_study(sampler=optuna.samplers.RandomSampler())
+        self._offered: dict[Key, dict[str, Sequence[Any]]] = {}
         self._told: set[Key] = set()
         self._neighbours: dict[tuple[Key, int], list[Tiling]] = {}
 
@@ -86,7 +92,7 @@ class Strategy:
 
     def _positions(self, knobs: Tiling) -> dict[str, float]:
         """Each knob's place within what still fitted: that carries over between ranges."""
-        offered = offers(self._operator, self._given, knobs).items()
+        offered = self._offers(knobs).items()
         return {
             name: (nearest(values, knobs[name]) + 0.5) / len(values) for name, values in offered
         }
@@ -112,32 +118,51 @@ class Strategy:
             yield walk(self._operator, self._given, pick)
 
     def _descent(self, history: History, rng: random.Random) -> Iterator[Tiling]:
-        """Around the best trial, in widening rings; around the runners-up, in narrower ones."""
-        ranked = history.ranked()
-        for reach in range(len(ranked) + 4):
-            for ring in range(min(reach, 3), -1, -1):
-                rank = reach - ring
-                if rank < len(ranked):
-                    neighbours = self._ring(ranked[rank].knobs, ring)
-                    yield from (
-                        rng.sample(neighbours, len(neighbours)) if history.salt else neighbours
-                    )
+        """Neighbours of the best trials, in widening rings.
+
+        The best of each variant of the kernel gets its turn early: it may be the foot of a lower
+        valley.
+        """
+        ranked = history.ranked()[:_CENTRES]
+        queue, variants = [], set()
+        for rank, (knobs, time_us) in enumerate(ranked):
+            variant = tuple(
+                knobs[name] for name, values in self._offers(knobs).items() if len(values) == 2
+            )
+            behind = log(time_us / ranked[0].time_us) * (
+                1 if variant in variants else _LEADER_SHARE
+            )
+            variants.add(variant)
+            queue += [(behind + ring * _RING_COST, rank, ring) for ring in range(len(_RINGS))]
+        for _, rank, ring in sorted(queue):
+            neighbours = self._ring(ranked[rank].knobs, ring)
+            neighbours[:] = [each for each in neighbours if each not in history]
+            yield from rng.sample(neighbours, len(neighbours)) if history.salt else neighbours
+
+    def _offers(self, knobs: Tiling) -> dict[str, Sequence[Any]]:
+        if (key := key_of(knobs)) not in self._offered:
+            self._offered[key] = offers(self._operator, self._given, knobs)
+        return self._offered[key]
 
     def _ring(self, centre: Tiling, ring: int) -> list[Tiling]:
-        key = (key_of(centre), ring)
-        if key not in self._neighbours:
-            self._neighbours[key] = [
-                each for each in self._moves(centre, ring) if not isinstance(each, Illegal)
-            ]
+        if (key := (key_of(centre), ring)) not in self._neighbours:
+            moves = self._moves(centre, _RINGS[ring])
+            self._neighbours[key] = [each for each in moves if not isinstance(each, Illegal)]
         return self._neighbours[key]
 
-    def _moves(self, centre: Tiling, ring: int) -> Iterator[Tiling | Illegal]:
-        """One knob moves; those after it keep as near as they can to their values."""
-        for name, offered in offers(self._operator, self._given, centre).items():
-            here = nearest(offered, centre[name])
-            for step in _RINGS[ring]:
-                if 0 <= here + step < len(offered):
-                    yield near(self._operator, self._given, centre | {name: offered[here + step]})
+    def _moves(self, centre: Tiling, steps: Sequence[int]) -> Iterator[Tiling | Illegal]:
+        """One knob moves. Those after it keep their values, or else their places in range."""
+        offered = self._offers(centre)
+        from_top = {
+            name: len(values) - nearest(values, centre[name]) for name, values in offered.items()
+        }
 
+        def same_place(name: str, values: Sequence[Any]) -> Any:
+            return values[max(len(values) - from_top.get(name, 1), 0)]
 
-_RINGS = ((1, -1, 0), (2, -2), (3, -3, 5, -5), (4, -4, 8, -8, 13, -13))
+        for name, values in offered.items():
+            for step in steps:
+                if 0 < from_top[name] + step <= len(values):
+                    moved = {name: values[-(from_top[name] + step)]}
+                    yield near(self._operator, self._given, centre | moved)
+                    yield walk(self._operator, {**self._given, **moved}, same_place)

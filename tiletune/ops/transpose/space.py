@@ -1,6 +1,8 @@
 """The legal tilings of TransposeV2, and the fields that follow from the knobs."""
 
 from collections.abc import Sequence
+from functools import lru_cache
+from math import gcd
 
 from tiletune.ground.arith import BLOCK_BYTES, UINT32, align_down, align_up, ceil_div
 from tiletune.ops.space import Chooser, Tiling, tile_sizes
@@ -18,11 +20,29 @@ QUEUE_CALLS_PER_TILE = 8
 KEYS = {"021": (KEY_021,), "102": (KEY_102_TRANS, KEY_102_COPY), "0213": (KEY_0213,)}
 
 
+@lru_cache(maxsize=4096)
+def _core_counts(tasks: int, cores: int) -> list[int]:
+    """One more core only helps if it shortens the longest share."""
+    return sorted(
+        {ceil_div(tasks, ceil_div(tasks, n)) for n in range(1, min(tasks, cores) + 1)}
+    ) or [1]
+
+
+@lru_cache(maxsize=4096)
+def _trans_sizes(extent: int, limit: int, aligning_rows: int) -> list[int]:
+    """Beside the even splits: sizes that waste no padding, that keep bursts aligned, and odd ones,
+    whose pitches spread TransDataTo5HD over the banks."""
+    also = [size | 1 for size in tile_sizes(extent, limit)]
+    also += tile_sizes(extent, limit, ROWS) + tile_sizes(extent, limit, aligning_rows)
+    return tile_sizes(extent, limit, also=also)
+
+
 class Space:
     def __init__(self, folded: Folded, element_bytes: int, cores: int) -> None:
         self._form, self._shape = folded
         self._size, self._cores = element_bytes, cores
         self._block = BLOCK_BYTES // element_bytes
+        self._aligning_rows = self._block // gcd(self._block, self._shape[-1])
 
     def _tasks(self, sub_mode: int) -> int:
         """The length of the axis that is split over the cores."""
@@ -42,7 +62,7 @@ class Space:
         buffers = choose("doubleBuffer", (1, 2))
         choose.require(buffers in (1, 2), "doubleBuffer is a count of buffers: 1 or 2")
         tasks = self._tasks(sub_mode)
-        cores = choose("blockDim", self._core_counts(tasks))
+        cores = choose("blockDim", _core_counts(tasks, self._cores))
         choose.require(cores > 0, "blockDim must be at least 1")
         shares = {ceil_div(tasks, cores), tasks // cores} - {0}
         if not tasks:  # an empty tensor: no tile occurs
@@ -74,13 +94,6 @@ class Space:
             store_bursts=slices * extents[1] * tiles[0] if transposes or not sub_mode else 0,
         )
 
-    def _core_counts(self, tasks: int) -> Sequence[int]:
-        """One more core only helps if it shortens the longest share."""
-        most = min(max(tasks, 1), self._cores)
-        return sorted(
-            {ceil_div(tasks, ceil_div(tasks, n)) for n in range(1, most + 1)} if tasks else {1}
-        )
-
     @staticmethod
     def _extent(choose: Chooser, axis: int, extent: int, sizes: Sequence[int]) -> int:
         """A OnceMax beyond the share or the axis does no harm."""
@@ -102,7 +115,8 @@ class Space:
         aligned = self._shape[-1] % self._block == 0
         most_outer = max(rows // extents[inner], 1) if aligned else 1
         count = self._extent(choose, outer, extents[outer], tile_sizes(extents[outer], most_outer))
-        sizes = [extents[inner]] if count > 1 else tile_sizes(extents[inner], rows)
+        aligning = tile_sizes(extents[inner], rows, self._aligning_rows)
+        sizes = [extents[inner]] if count > 1 else tile_sizes(extents[inner], rows, also=aligning)
         length = self._extent(choose, inner, extents[inner], sizes)
         choose.fit(count * length * row_bytes, room_bytes)
         choose.require(
@@ -117,23 +131,17 @@ class Space:
         rows = room_bytes // row_bytes
         unpads = self._shape[-1] % self._block != 0
         most = align_down(rows, ROWS)
-        sizes = tile_sizes(extents[0], max(rows // ROWS, 1) if unpads else most)
-        dim1 = self._extent(choose, 0, extents[0], self._with_multiples(sizes, extents[0]))
+        sizes = _trans_sizes(extents[0], rows // ROWS if unpads else most, self._aligning_rows)
+        dim1 = self._extent(choose, 0, extents[0], sizes)
         unpads &= dim1 > 1
         most = rows // align_up(dim1, ROWS)
         if unpads:
             most = min(most, align_down(rows // dim1, ROWS))
-        sizes = tile_sizes(extents[1], most)
-        dim2 = self._extent(choose, 1, extents[1], self._with_multiples(sizes, extents[1]))
+        sizes = _trans_sizes(extents[1], most, self._aligning_rows)
+        dim2 = self._extent(choose, 1, extents[1], sizes)
         choose.fit(align_up(dim1, ROWS) * dim2 * row_bytes, room_bytes)
         if unpads:
             choose.fit(dim1 * align_up(dim2, ROWS) * row_bytes, room_bytes)
-
-    @staticmethod
-    def _with_multiples(sizes: list[int], extent: int) -> list[int]:
-        """Multiples of 16 waste no padding, and keep the bursts aligned."""
-        whole = tile_sizes(extent, sizes[-1], ROWS)
-        return sorted({*sizes, *(size for size in whole if size <= sizes[-1])})
 
     def _is_plain_copy(self, tasks_once: int) -> bool:
         """A matrix of one row or column needs no transposing, where its steps stay aligned."""
@@ -152,7 +160,9 @@ class Space:
             most = room_rows
         choose("dim1OnceMax", (0,))
         choose("dim2OnceMax", (0,))
-        once = choose("tasksOnceMax", tile_sizes(max(shares), most))
+        odd = [size | 1 for size in tile_sizes(max(shares), most)]
+        filling = [n * group // height for n in range(1, room_rows // group + 1) if wide != width]
+        once = choose("tasksOnceMax", tile_sizes(max(shares), most, also=odd + filling))
         choose.require(once > 0, "tasksOnceMax must be at least 1")
         h_once = choose("hOnce", (align_up(height, ROWS) if wide == width else group,))
         choose.expect(queue_calls=QUEUE_CALLS_PER_TILE * ceil_div(max(shares), once))
