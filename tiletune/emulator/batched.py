@@ -27,7 +27,9 @@ from tiletune.program.index import Index, steps
 from tiletune.program.isa.scalar import Address, Compute, Load
 from tiletune.program.memory import Buffer, Memory, Region, Tensor
 from tiletune.program.nodes import (
+    Assign,
     Body,
+    Call,
     CoreGroup,
     Instruction,
     Loop,
@@ -194,6 +196,8 @@ def _regions(body: Body) -> Iterator[Region]:
 
 def run_batched(program: Program, inputs: Mapping[str, Array]) -> dict[Tensor, Written]:
     """The outputs of a Program that has passed the static checks."""
+    if any(isinstance(site.step, Call | Assign) for site in program.sites):
+        raise Doubt("routines and variables run one call at a time")
     if any(buffer.generation for group in program.groups for buffer in group.buffers):
         raise Doubt("buffers share addresses")
     tensors = Tensors(program, inputs)
