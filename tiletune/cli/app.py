@@ -5,38 +5,21 @@ import os
 import sys
 from contextlib import suppress
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Annotated
 
 import typer
 
 from tiletune import __version__
-from tiletune.cli import catalog
 from tiletune.cli.common import BAD_INPUT, INTERRUPTED, complain
 from tiletune.ground.errors import InputError
 
-app = typer.Typer(
-    help="Plan, verify, search and gate Ascend kernel tilings, with no NPU and no CANN.",
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-
-for name in (
-    "plan",
-    "verify",
-    "search",
-    "explain",
-    "gate",
-    "export",
-    "import_",
-    "calibrate",
-    "init",
-):
-    if find_spec(f"tiletune.cli.{name}"):
-        app.command(name.rstrip("_"))(getattr(import_module(f"tiletune.cli.{name}"), name))
-for command in (catalog.ops, catalog.chips, catalog.schema):
-    app.command()(command)
+# Each command, and the module and function that are it.
+COMMANDS = {
+    **{name: (name, name) for name in ("plan", "verify", "search", "explain", "gate", "export")},
+    "import": ("import_", "import_"),
+    **{name: (name, name) for name in ("calibrate", "init")},
+    **{name: ("catalog", name) for name in ("ops", "chips", "schema")},
+}
 
 
 def _print_version(asked: bool) -> None:
@@ -45,7 +28,6 @@ def _print_version(asked: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _options(
     version: Annotated[
         bool,
@@ -57,13 +39,29 @@ def _options(
     pass
 
 
+def _app(first_argument: str) -> typer.Typer:
+    """With only the command that is asked for, if one is: declaring all of them takes a while."""
+    app = typer.Typer(
+        help="Plan, verify, search and gate Ascend kernel tilings, with no NPU and no CANN.",
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    app.callback()(_options)
+    for name, (module, function) in COMMANDS.items():
+        if first_argument == name or first_argument not in COMMANDS:
+            app.command(name)(getattr(import_module(f"tiletune.cli.{module}"), function))
+    return app
+
+
 def main(arguments: list[str] | None = None) -> None:
+    arguments = sys.argv[1:] if arguments is None else arguments
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     try:
         try:
-            app(arguments, prog_name="tiletune")
+            _app("".join(arguments[:1]))(arguments, prog_name="tiletune")
         finally:
             sys.stdout.flush()
     except InputError as error:
