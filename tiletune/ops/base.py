@@ -108,6 +108,10 @@ class Operator(ABC):
     def fields(self) -> dict[str, Kind[Any]]:
         return {**self.knobs, **self.derived}
 
+    def implied_keys(self) -> Mapping[str, Any]:
+        """What the keys that a case may leave out stand for, where that depends on the others."""
+        return {}
+
     def validate(self) -> None:  # noqa: B027
         """Checks the case's rules, with `require`."""
 

@@ -1,12 +1,16 @@
 """Finds an operator by the name in a spec."""
 
+import re
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 from tiletune.ground.errors import spelling_key, suggest
 from tiletune.ground.tree import Node
 from tiletune.ops.base import Operator
+
+ENTRY_POINT_GROUP = "tiletune.operators"
 
 # Imported only when a spec names them.
 BUILT_IN = {
@@ -28,10 +32,30 @@ def built_in(name: str) -> type[Operator]:
     return operator
 
 
+def _installed() -> dict[str, Any]:
+    from importlib.metadata import entry_points
+
+    return {each.name: each for each in entry_points(group=ENTRY_POINT_GROUP)}
+
+
 def find_operator(node: Node, folder: Path, user_code: bool) -> type[Operator]:
+    """Without `user_code`, a spec that names source is refused before any of that is run."""
     text = node.text("an operator's name")
     wanted = spelling_key(_ALIASES.get(spelling_key(text), text))
+    is_file = re.search(r"\.py(:\w+)?$", text)
+    if (is_file or wanted == "custom") and not user_code:
+        raise node.error(
+            f"{text[:60]!r} would run code that the spec names, and --no-user-code is on"
+        )
     for name in BUILT_IN:
         if spelling_key(name) == wanted:
             return built_in(name)
-    raise node.error(f"unknown operator {text[:60]!r}; {suggest(text, BUILT_IN)}")
+    from tiletune.ops import python_operator
+
+    if is_file:
+        return python_operator.from_file(node, folder)
+    installed = _installed()
+    for name, entry_point in installed.items():
+        if spelling_key(name) == wanted:
+            return python_operator.from_entry_point(node, entry_point)
+    raise node.error(f"unknown operator {text[:60]!r}; {suggest(text, [*BUILT_IN, *installed])}")

@@ -1,0 +1,131 @@
+"""Arithmetic in a spec. It is parsed and walked, never given to `eval`."""
+
+import ast
+import operator
+import warnings
+from collections.abc import Callable
+from typing import Any
+
+from tiletune.ground.arith import align_down, align_up, ceil_div
+from tiletune.ground.errors import InputError, suggest
+from tiletune.ground.tree import Node
+
+Number = int | float
+Lookup = Callable[[str], Number]
+
+MAX_LENGTH = 1000
+MAX_VALUE = 1 << 128
+
+FUNCTIONS: dict[str, Callable[..., Any]] = {
+    "ceil_div": ceil_div,
+    "align_up": align_up,
+    "align_down": align_down,
+    "min": min,
+    "max": max,
+}
+_OPERATORS: dict[type[ast.AST], Callable[..., Any]] = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: operator.truediv,
+    ast.FloorDiv: operator.floordiv,
+    ast.Mod: operator.mod,
+    ast.USub: operator.neg,
+    ast.UAdd: operator.pos,
+}
+_ALLOWED = f"use numbers, names, + - * / // %, and {', '.join(FUNCTIONS)}"
+
+
+class Undefined(Exception):
+    """An expression has no value here."""
+
+
+class Expression:
+    """`names` are those that it needs."""
+
+    def __init__(self, node: Node) -> None:
+        self.node, self.text = node, node.text("a number or an expression").strip()
+        self.names: set[str] = set()
+        if len(self.text) > MAX_LENGTH:
+            raise node.error(f"longer than the limit of {MAX_LENGTH} characters")
+        text = {"true": "1", "false": "0"}.get(self.text.lower(), self.text)
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                self._tree = ast.parse(" ".join(text.split()), mode="eval").body
+            self._check(self._tree, 0)
+        except (SyntaxError, ValueError, RecursionError, MemoryError):
+            raise self._error("is not an expression") from None
+
+    def _error(self, what: str) -> InputError:
+        return self.node.error(f"{self.text[:60]!r} {what}; {_ALLOWED}")
+
+    def _check(self, tree: ast.expr, depth: int) -> None:
+        children: list[ast.expr] = []
+        match tree:
+            case _ if depth > 100:
+                raise self._error("is nested too deep")
+            case ast.Constant(value=int() | float()):
+                pass
+            case _ if _is_name(tree):
+                self.names.add(ast.unparse(tree))
+            case ast.UnaryOp(op, operand) if type(op) in _OPERATORS:
+                children = [operand]
+            case ast.BinOp(left, op, right) if type(op) in _OPERATORS:
+                children = [left, right]
+            case ast.Call(ast.Name(name), children, []):
+                if name not in FUNCTIONS:
+                    raise self.node.error(f"unknown function {name}; {suggest(name, FUNCTIONS)}")
+                if len(children) < 2 or (len(children) > 2 and name not in ("min", "max")):
+                    raise self.node.error(f"{name} takes two arguments")
+            case _:
+                raise self._error("is more than arithmetic")
+        for child in children:
+            self._check(child, depth + 1)
+
+    def require_names(self, known: dict[str, Any]) -> None:
+        for name in sorted(self.names - known.keys()):
+            raise self.node.error(f"unknown name {name[:60]!r}; {suggest(name, known)}")
+
+    def value(self, lookup: Lookup, *, real: bool = False) -> Number:
+        """`/` of whole numbers rounds down, unless the result is to be `real`."""
+
+        def walk(tree: ast.expr) -> Any:
+            match tree:
+                case ast.Constant(result):
+                    pass
+                case ast.UnaryOp(op, operand):
+                    result = _OPERATORS[type(op)](walk(operand))
+                case ast.BinOp(left, op, right):
+                    a, b = walk(left), walk(right)
+                    whole = isinstance(op, ast.Div) and not real and isinstance(a + b, int)
+                    result = a // b if whole else _OPERATORS[type(op)](a, b)
+                case ast.Call(ast.Name(name), arguments):
+                    result = FUNCTIONS[name](*map(walk, arguments))
+                case _:
+                    result = lookup(ast.unparse(tree))
+            if not isinstance(result, int | float) or not abs(result) <= MAX_VALUE:
+                raise Undefined(f"{self.text} is too large, or not a number")
+            return result
+
+        try:
+            return walk(self._tree)  # type: ignore[no-any-return]
+        except ZeroDivisionError:
+            raise Undefined(f"{self.text} divides by zero") from None
+
+    def whole(self, lookup: Lookup) -> int:
+        value = self.value(lookup)
+        if value != int(value):
+            raise Undefined(f"{self.text} is {value}, not a whole number")
+        return int(value)
+
+    def dump(self) -> Any:
+        is_number = isinstance(self._tree, ast.Constant) and self.text == repr(self._tree.value)
+        return ast.literal_eval(self._tree) if is_number else self.text
+
+
+def _is_name(tree: ast.expr) -> bool:
+    """As in `n`, `inner.length` or `parts[0].length`."""
+    match tree:
+        case ast.Attribute(value) | ast.Subscript(value, ast.Constant(int())):
+            return _is_name(value)
+    return isinstance(tree, ast.Name)

@@ -1,0 +1,138 @@
+"""A kernel's tiling fields: which are chosen, and how the others follow."""
+
+from collections.abc import Mapping, Sequence
+from graphlib import CycleError, TopologicalSorter
+from typing import Any
+
+from tiletune.ground.errors import Problems
+from tiletune.ground.kinds import SIGNED, Flag, Kind, Number, listed
+from tiletune.ground.structs import Field, Struct
+from tiletune.ground.tree import Node
+from tiletune.ops.custom.expressions import Expression, Undefined
+from tiletune.ops.custom.keys import Choices, Formula, expressions_of
+from tiletune.ops.space import Chooser, Tiling
+
+MAX_CHOICES = 1_000_000
+
+_LAUNCH = {"tilingKey": 0, "blockDim": 1}
+
+
+class FieldValue(Kind[Any]):
+    """A value for a field of the struct, or with None a whole number."""
+
+    def __init__(self, field: Field | None) -> None:
+        self.is_real = bool(field and field.dtype.is_float)
+        self.is_array = bool(field and field.length)
+
+    def _scalar(self, node: Node) -> Any:
+        if node.text().lower() in ("true", "false"):
+            return int(Flag().parse(node))
+        return (Number() if self.is_real else SIGNED).parse(node)
+
+    def parse(self, node: Node) -> Any:
+        return tuple(map(self._scalar, listed(node))) if self.is_array else self._scalar(node)
+
+    def dump(self, value: Any) -> Any:
+        return list(value) if self.is_array else value
+
+    def schema(self) -> dict[str, Any]:
+        return {"type": "array" if self.is_array else "number"}
+
+
+class Fields:
+    """Raises InputError where an expression names what it cannot know."""
+
+    def __init__(
+        self,
+        struct: Struct | None,
+        constants: Mapping[str, Any],
+        space: Mapping[str, Choices],
+        formulas: Mapping[str, Formula],
+    ) -> None:
+        self._constants, self._space, self._formulas = constants, space, formulas
+        members = {each.name: each for each in struct.fields} if struct else {}
+        names = [*_LAUNCH, *members, *space, *formulas]
+        self.kinds = {name: FieldValue(members.get(name)) for name in names}
+        self.unset = [name for name in members if name not in {**space, **formulas, **constants}]
+        problems = Problems()
+        known = dict(constants)
+        for name, choices in space.items():
+            with problems.collect():
+                self._check(name, choices.items, known, is_array=False)
+            known[name] = None
+        for name, formula in formulas.items():
+            with problems.collect():
+                if name in space:
+                    raise expressions_of(formula)[0].node.error("is in space too; keep one")
+                known = {**constants, **self.kinds}
+                self._check(
+                    name, expressions_of(formula), known, is_array=isinstance(formula, list)
+                )
+        problems.raise_any()
+        self._order = self._in_order()
+
+    def _check(
+        self, name: str, expressions: list[Expression], known: dict[str, Any], *, is_array: bool
+    ) -> None:
+        for each in expressions:
+            each.require_names(known)
+            if is_array != self.kinds[name].is_array:
+                raise each.node.error(f"the field is {'not ' * is_array}an array in the struct")
+
+    def _in_order(self) -> list[str]:
+        needs = {
+            name: sorted({used for each in expressions_of(formula) for used in each.names})
+            for name, formula in self._formulas.items()
+        }
+        graph = {
+            name: [n for n in used if n not in self._constants] for name, used in needs.items()
+        }
+        try:
+            return [name for name in TopologicalSorter(graph).static_order() if name in needs]
+        except CycleError as error:
+            cycle = error.args[1]
+            node = expressions_of(self._formulas[cycle[0]])[0].node
+            raise node.error(f"is derived from itself: {' <- '.join(cycle[::-1])}") from None
+
+    def _value(self, name: str, expression: Expression, tiling: Tiling) -> Any:
+        lookup = {**tiling, **self._constants}.__getitem__
+        try:
+            if self.kinds[name].is_real:
+                return float(expression.value(lookup, real=True))
+            return expression.whole(lookup)
+        except Undefined as undefined:
+            raise Undefined(f"{name}: {undefined}") from None
+
+    def _default(self, name: str) -> Any:
+        """A field takes the var of its name. The host zeroes the rest."""
+        kind, value = self.kinds[name], self._constants.get(name, _LAUNCH.get(name, 0))
+        return () if kind.is_array else float(value) if kind.is_real else int(value)
+
+    def derive(self, given: Tiling) -> Tiling:
+        """Raises Undefined."""
+        tiling = {name: self._default(name) for name in self.kinds} | given
+        for name in self._order:
+            if name not in given:
+                formula = self._formulas[name]
+                values = [self._value(name, each, tiling) for each in expressions_of(formula)]
+                tiling[name] = tuple(values) if isinstance(formula, list) else values[0]
+        return tiling
+
+    def _choices(self, name: str, knobs: Tiling) -> Sequence[Any]:
+        choices = self._space[name]
+        values = [self._value(name, each, knobs) for each in choices.items]
+        if not choices.is_range:
+            return sorted(set(values))
+        first, last, step = map(int, [*values, 1][:3])
+        if step < 1 or (last - first) // step >= MAX_CHOICES:
+            fault = "has a step below 1" if step < 1 else f"has over {MAX_CHOICES:,} values"
+            raise choices.items[0].node.error(f"the range of {name} {fault}; give a larger step")
+        return range(first, last + 1, step)
+
+    def choose(self, choose: Chooser) -> None:
+        try:
+            for name in self._space:
+                choose(name, self._choices(name, choose.knobs))
+            self.derive({**choose.given, **choose.knobs})
+        except Undefined as undefined:
+            choose.require(False, str(undefined))

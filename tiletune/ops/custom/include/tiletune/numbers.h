@@ -1,0 +1,117 @@
+// half and bfloat16_t, and how element types and parameters reach the runtime.
+#pragma once
+
+#include <limits>
+#include <type_traits>
+
+#include "runtime.h"
+
+namespace tiletune {
+
+// A 16-bit float. Arithmetic on it is done in float.
+template <int kExponentBits>
+struct Float16 {
+    uint16_t bits;
+
+    Float16() = default;
+    template <typename T, typename = decltype(static_cast<float>(std::declval<T>()))>
+    TILETUNE_CALL constexpr Float16(T value) : bits(rounded(static_cast<float>(value))) {}
+    TILETUNE_CALL constexpr operator float() const { return widened(bits); }
+    TILETUNE_CALL constexpr Float16 operator-() const { return Float16(-widened(bits)); }
+    TILETUNE_CALL constexpr Float16& operator+=(float other) { return *this = *this + other; }
+    TILETUNE_CALL constexpr Float16& operator-=(float other) { return *this = *this - other; }
+    TILETUNE_CALL constexpr Float16& operator*=(float other) { return *this = *this * other; }
+    TILETUNE_CALL constexpr Float16& operator/=(float other) { return *this = *this / other; }
+
+private:
+    static constexpr int kFractionBits = 15 - kExponentBits, kDropped = 23 - kFractionBits;
+    static constexpr int kBiasGap = 128 - (1 << (kExponentBits - 1));
+    static constexpr uint32_t kInfinity = 0x7FFF >> kFractionBits << kFractionBits;
+
+    static constexpr uint16_t rounded(float value) {
+        uint32_t wide = __builtin_bit_cast(uint32_t, value), sign = wide >> 16 & 0x8000;
+        wide &= 0x7FFFFFFF;
+        if (wide > 0x7F800000) return sign | kInfinity | 1 << (kFractionBits - 1);
+        int exponent = static_cast<int>(wide >> 23) - kBiasGap, shift = kDropped;
+        if (exponent > 0 || !kBiasGap) {
+            wide -= kBiasGap << 23;
+        } else {
+            wide = (wide & 0x7FFFFF) | 0x800000, shift += exponent < -15 ? 16 : 1 - exponent;
+        }
+        uint32_t nearest_even = (wide + (1u << (shift - 1)) - 1 + (wide >> shift & 1)) >> shift;
+        return sign | (nearest_even < kInfinity ? nearest_even : kInfinity);
+    }
+
+    static constexpr float widened(uint32_t narrow) {
+        uint32_t sign = (narrow & 0x8000) << 16, wide = (narrow & 0x7FFF) << kDropped;
+        if ((narrow & kInfinity) == kInfinity) return __builtin_bit_cast(float, sign | wide | 0x7F800000);
+        constexpr float kScale = __builtin_bit_cast(float, (127 + kBiasGap) << 23);
+        return __builtin_bit_cast(float, sign | wide) * kScale;
+    }
+};
+
+template <typename T>
+struct Identity {
+    using type = T;
+};
+template <typename T>
+using Given = typename Identity<T>::type;  // a parameter that takes its type from the others
+
+// A letter for the kind, above the size in bytes.
+template <typename T, typename Bare = std::remove_cv_t<T>>
+constexpr int32_t kType = sizeof(T) | (std::is_same_v<Bare, Float16<8>>   ? 'b'
+                                       : std::is_same_v<Bare, Float16<5>> ? 'f'
+                                       : std::is_floating_point_v<Bare>   ? 'f'
+                                       : std::is_signed_v<Bare>           ? 'i'
+                                       : std::is_unsigned_v<Bare>         ? 'u'
+                                                                          : '?') << 8;
+
+template <typename T>
+TILETUNE_CALL uint64_t to_bits(T value) {
+    union {
+        uint64_t bits;
+        T value;
+    } both = {0};
+    both.value = value;
+    return both.bits;
+}
+
+template <typename T>
+TILETUNE_CALL T from_bits(uint64_t bits) {
+    union {
+        uint64_t bits;
+        std::conditional_t<std::is_same_v<T, bool>, uint8_t, std::remove_cv_t<T>> value;
+    } both = {bits};
+    return both.value;
+}
+
+// A parameter of type T that remembers what it was given, so that a wrap can be reported.
+template <typename T>
+struct Field {
+    int64_t given;
+
+    template <typename U, typename = decltype(static_cast<int64_t>(std::declval<U>()))>
+    TILETUNE_CALL constexpr Field(U value) : given(static_cast<int64_t>(value)) {}
+    TILETUNE_CALL constexpr operator T() const { return static_cast<T>(given); }
+    TILETUNE_CALL Field& operator+=(int64_t other) { return given += other, *this; }
+    TILETUNE_CALL Field& operator-=(int64_t other) { return given -= other, *this; }
+    TILETUNE_CALL Field& operator*=(int64_t other) { return given *= other, *this; }
+    TILETUNE_CALL Field& operator/=(int64_t other) { return given = T(given) / other, *this; }
+    TILETUNE_CALL Field& operator++() { return *this += 1; }
+    TILETUNE_CALL Field& operator--() { return *this -= 1; }
+    TILETUNE_CALL T operator++(int) { return given++; }
+    TILETUNE_CALL T operator--(int) { return given--; }
+};
+
+using U8 = Field<uint8_t>;
+using U16 = Field<uint16_t>;
+using U32 = Field<uint32_t>;
+
+}  // namespace tiletune
+
+using half = tiletune::Float16<5>;
+using float16_t = half;
+using bfloat16_t = tiletune::Float16<8>;
+using float32_t = float;
+using float_t = float;
+using uint = unsigned int;

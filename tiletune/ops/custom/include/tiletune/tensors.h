@@ -1,0 +1,126 @@
+// LocalTensor and GlobalTensor.
+#pragma once
+
+#include "language.h"
+
+namespace AscendC {
+
+enum class TPosition { GM, A1, A2, B1, B2, C1, C2, CO1, CO2, VECIN, VECOUT, VECCALC, LCM = VECCALC, TSCM, MAX };
+using QuePosition = TPosition;
+
+enum class DataFormat { ND, NZ, NCHW, NC1HWC0, NHWC };
+enum class CacheMode { CACHE_MODE_DISABLE, CACHE_MODE_NORMAL };
+enum class CacheRwMode { READ = 1, WRITE, RW };
+enum class CacheLine { SINGLE_CACHE_LINE, ENTIRE_DATA_CACHE };
+enum class DcciDst { CACHELINE_ALL, CACHELINE_UB, CACHELINE_OUT, CACHELINE_ATOMIC };
+
+struct ShapeInfo {
+    uint8_t shapeDim = 0, originalShapeDim = 0;
+    uint32_t shape[8] = {}, originalShape[8] = {};
+    DataFormat dataFormat = DataFormat::ND;
+
+    ShapeInfo() = default;
+    ShapeInfo(uint8_t rank, const uint32_t* sizes, DataFormat format = DataFormat::ND)
+        : ShapeInfo(rank, sizes, rank, sizes, format) {}
+    ShapeInfo(uint8_t rank, const uint32_t* sizes, uint8_t first_rank, const uint32_t* first_sizes,
+              DataFormat format)
+        : shapeDim(rank), originalShapeDim(first_rank), dataFormat(format) {
+        for (int n = 0; n < rank; ++n) shape[n] = sizes[n];
+        for (int n = 0; n < first_rank; ++n) originalShape[n] = first_sizes[n];
+    }
+};
+
+// What both kinds of tensor have.
+template <typename T>
+class BaseTensor {
+public:
+    using PrimType = T;
+
+    tiletune::View view = {0, tiletune::kType<T>, 0};
+    int64_t size_bytes = 0;
+
+    TILETUNE_CALL T GetValue(uint64_t index) const {
+        return tiletune::from_bits<T>(tiletune::get_value(at(index), sizeof(T)));
+    }
+    TILETUNE_CALL void SetValue(uint64_t index, T value) const {
+        tiletune::set_value(at(index), sizeof(T), tiletune::to_bits(value));
+    }
+    TILETUNE_CALL T& operator()(uint64_t index) const { return *GetPhyAddr(index); }
+    TILETUNE_CALL T* GetPhyAddr(uint64_t index = 0) const {
+        return reinterpret_cast<T*>(tiletune::address_of(at(index)));
+    }
+    void SetShapeInfo(const ShapeInfo&) {}  // only GetShapeInfo would see it, which is unsupported
+
+protected:
+    TILETUNE_CALL tiletune::View at(uint64_t index) const {
+        return {view.memory, view.type, static_cast<int64_t>(view.offset_bytes + index * sizeof(T))};
+    }
+};
+
+template <typename T>
+struct TensorExpression;
+
+template <typename T>
+class LocalTensor : public BaseTensor<T> {
+public:
+    LocalTensor() = default;
+    TILETUNE_CALL LocalTensor(tiletune::View view, int64_t size_bytes) : BaseTensor<T>{view, size_bytes} {}
+    TILETUNE_CALL LocalTensor(TPosition, uint32_t address, uint32_t count)
+        : LocalTensor(tiletune::placed_buffer(address, count * sizeof(T), tiletune::kType<T>),
+                      count * sizeof(T)) {}
+
+    TILETUNE_CALL LocalTensor operator[](uint32_t index) const {
+        // The chip's addresses have 32 bits, so a negative index reaches back.
+        int64_t offset = static_cast<int32_t>(index);
+        return {this->at(offset), this->size_bytes - offset * static_cast<int64_t>(sizeof(T))};
+    }
+    template <typename U>
+    TILETUNE_CALL LocalTensor<U> ReinterpretCast() const {
+        return {{this->view.memory, tiletune::kType<U>, this->view.offset_bytes}, this->size_bytes};
+    }
+    template <typename U>
+    TILETUNE_CALL void operator=(const TensorExpression<U>& expression) const { expression.store(*this); }
+    TILETUNE_CALL uint32_t GetSize() const { return this->size_bytes / sizeof(T); }
+    TILETUNE_CALL uint32_t GetLength() const { return this->size_bytes; }
+    TILETUNE_CALL void SetSize(uint32_t count) { this->size_bytes = count * sizeof(T); }
+    TILETUNE_CALL void SetBufferLen(uint32_t size_bytes) { this->size_bytes = size_bytes; }
+    template <typename U>
+    TILETUNE_CALL void SetAddrWithOffset(const LocalTensor<U>& other, uint32_t index) {
+        *this = other[index].template ReinterpretCast<T>();
+    }
+};
+
+template <typename T>
+class GlobalTensor : public BaseTensor<T> {
+public:
+    GlobalTensor() = default;
+    TILETUNE_CALL GlobalTensor(tiletune::View view, int64_t size_bytes) : BaseTensor<T>{view, size_bytes} {}
+
+    TILETUNE_CALL void SetGlobalBuffer(const T* start, uint64_t count = 0) {
+        this->view = tiletune::view_at(reinterpret_cast<uint64_t>(start), tiletune::kType<T>);
+        this->size_bytes = count * sizeof(T);
+    }
+    TILETUNE_CALL GlobalTensor operator[](uint64_t index) const {
+        return {this->at(index), static_cast<int64_t>(this->size_bytes - index * sizeof(T))};
+    }
+    template <typename U>
+    TILETUNE_CALL GlobalTensor<U> ReinterpretCast() const {
+        return {{this->view.memory, tiletune::kType<U>, this->view.offset_bytes}, this->size_bytes};
+    }
+    TILETUNE_CALL uint64_t GetSize() const { return this->size_bytes / sizeof(T); }
+    template <CacheRwMode = CacheRwMode::RW>
+    TILETUNE_CALL void SetL2CacheHint(CacheMode mode) {
+        tiletune::record("SetL2CacheHint", {this->view}, {mode == CacheMode::CACHE_MODE_DISABLE});
+    }
+};
+
+template <typename T, CacheLine kLines, DcciDst = DcciDst::CACHELINE_OUT>
+TILETUNE_CALL void DataCacheCleanAndInvalid(const GlobalTensor<T>& tensor) {
+    if (kLines == CacheLine::ENTIRE_DATA_CACHE) {
+        tiletune::record("DataCacheCleanAndInvalid", {}, {});
+    } else {
+        tiletune::record("DataCacheCleanAndInvalid", {tensor.view}, {});
+    }
+}
+
+}  // namespace AscendC

@@ -1,0 +1,295 @@
+"""The kinds of the keys that describe an Ascend C kernel."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+from tiletune.emulator.compare import Tolerance
+from tiletune.ground.dtypes import DType
+from tiletune.ground.errors import Problems, suggest
+from tiletune.ground.kinds import ElementType, Flag, Kind, Number
+from tiletune.ground.tree import Node
+from tiletune.ops.array_values import ArrayValues, GivenArray
+from tiletune.ops.custom.expressions import Expression
+from tiletune.ops.user_code import UserPath, load_module
+from tiletune.program.memory import Role
+
+T = TypeVar("T")
+
+MAX_ARGUMENTS = 40  # each takes a window of the child's address space
+
+
+class _InFolder(Kind[T]):
+    """A kind that names files. `json_types` are what its schema allows."""
+
+    json_types: tuple[str, ...] = ("string",)
+
+    def parse(self, node: Node) -> T:
+        return self.parse_in(node, Path())
+
+    def dump(self, value: T) -> Any:
+        return self.dump_in(value, None)
+
+    def schema(self) -> dict[str, Any]:
+        return {"type": list(self.json_types)}
+
+
+def _listed(node: Node) -> list[Node]:
+    return node.value if isinstance(node.value, list) else [node]
+
+
+def _all(nodes: Sequence[Node], parse: Callable[[Node], T]) -> list[T]:
+    problems, values = Problems(), []
+    for node in nodes:
+        with problems.collect():
+            values.append(parse(node))
+    problems.raise_any()
+    return values
+
+
+class File(_InFolder[UserPath]):
+    def parse_in(self, node: Node, folder: Path) -> UserPath:
+        return UserPath.parse(node, node.text("a file"), folder)
+
+    def dump_in(self, value: UserPath, folder: Path | None) -> Any:
+        return value.seen_from(folder)
+
+
+class Folders(_InFolder[Sequence[UserPath]]):
+    json_types = ("array", "string")
+
+    def parse_in(self, node: Node, folder: Path) -> Sequence[UserPath]:
+        return _all(
+            _listed(node),
+            lambda each: UserPath.parse(each, each.text("a folder"), folder, is_folder=True),
+        )
+
+    def dump_in(self, value: Sequence[UserPath], folder: Path | None) -> Any:
+        return [each.seen_from(folder) for each in value]
+
+
+class Entry(Kind[str]):
+    def parse(self, node: Node) -> str:
+        text = node.text("a function's name").strip()
+        if not re.fullmatch(r"[A-Za-z_][\w:]*( *<[\w:<>,+\- ]*>)?", text, re.ASCII):
+            raise node.error(f"{text[:60]!r} is not a name such as add_custom or add_v2<0>")
+        return text
+
+    def schema(self) -> dict[str, Any]:
+        return {"type": "string"}
+
+
+class Header(NamedTuple):
+    file: UserPath
+    name: str | None
+
+
+class StructSource(_InFolder[Header]):
+    json_types = ("object", "string")
+
+    def parse_in(self, node: Node, folder: Path) -> Header:
+        parts = (
+            {"file": node}
+            if isinstance(node.value, str)
+            else node.fields(("file", "name"), ["file"])
+        )
+        name = parts["name"].text("a struct's name") if "name" in parts else None
+        return Header(File().parse_in(parts["file"], folder), name)
+
+    def dump_in(self, value: Header, folder: Path | None) -> Any:
+        return {"file": value.file.seen_from(folder)} | ({"name": value.name} if value.name else {})
+
+
+class Named(Kind[Mapping[str, T]]):
+    """A mapping from names to values that `read` and `write` know."""
+
+    def __init__(
+        self, read: Callable[[Node], T], write: Callable[[T], Any], name: str = r"[A-Za-z_]\w*"
+    ) -> None:
+        self._read, self._write, self._name = read, write, name
+
+    def _entry(self, node: Node) -> tuple[str, T]:
+        if not re.fullmatch(self._name, node.key, re.ASCII):
+            raise node.error("is not a name; use letters, digits and _")
+        return node.key, self._read(node)
+
+    def parse(self, node: Node) -> Mapping[str, T]:
+        entries = [
+            Node(each.value, each.file, each.line, key) for key, each in node.mapping().items()
+        ]
+        return dict(_all(entries, self._entry))
+
+    def dump(self, value: Mapping[str, T]) -> Any:
+        return {name: self._write(each) for name, each in value.items()}
+
+    def schema(self) -> dict[str, Any]:
+        return {"type": "object"}
+
+
+def _define(node: Node) -> str:
+    text = "1" if node.value is None else node.text("the macro's text")
+    if not text.isprintable():
+        raise node.error("a macro's text must be one line")
+    return text
+
+
+Formula = Expression | list[Expression]  # a list is for an array
+
+
+def _formula(node: Node) -> Formula:
+    return _all(node.value, Expression) if isinstance(node.value, list) else Expression(node)
+
+
+def expressions_of(formula: Formula) -> list[Expression]:
+    return formula if isinstance(formula, list) else [formula]
+
+
+def _dump_formula(formula: Formula) -> Any:
+    return [each.dump() for each in formula] if isinstance(formula, list) else formula.dump()
+
+
+class Choices(NamedTuple):
+    """The values of a knob: `items`, or as a range, its first, last and step."""
+
+    items: list[Expression]
+    is_range: bool
+
+    @classmethod
+    def parse(cls, node: Node) -> "Choices":
+        kind = "each"
+        if isinstance(node.value, dict):
+            found = node.fields(("range", "each"))
+            if len(found) != 1:
+                raise node.error("expected {range: [first, last, step]} or {each: [...]}")
+            ((kind, node),) = found.items()
+        items = _all(_listed(node), Expression)
+        if kind == "range" and len(items) not in (2, 3):
+            raise node.error("expected [first, last] or [first, last, step]")
+        if not items:
+            raise node.error("the list is empty; give at least one value")
+        return cls(items, kind == "range")
+
+    def dump(self) -> Any:
+        return {"range" if self.is_range else "each": _dump_formula(self.items)}
+
+
+_FIELD_NAME = r"[A-Za-z_][\w.\[\]]*"
+DEFINES = Named(_define, str)
+VARS = Named(Expression, Expression.dump)
+SPACE = Named(Choices.parse, Choices.dump, _FIELD_NAME)
+DERIVE = Named(_formula, _dump_formula, _FIELD_NAME)
+
+
+class Arithmetic(Kind[Expression]):
+    def parse(self, node: Node) -> Expression:
+        return Expression(node)
+
+    def dump(self, value: Expression) -> Any:
+        return value.dump()
+
+    def schema(self) -> dict[str, Any]:
+        return {"type": ["string", "integer"]}
+
+
+class Tolerances(Kind[Tolerance]):
+    def parse(self, node: Node) -> Tolerance:
+        given = {k: Number(0).parse(v) for k, v in node.fields(("rtol", "atol")).items()}
+        return Tolerance(given.get("rtol", 0.0), given.get("atol", 0.0))
+
+    def dump(self, value: Tolerance) -> Any:
+        return {"rtol": value.rtol, "atol": value.atol}
+
+    def schema(self) -> dict[str, Any]:
+        return {"type": "object"}
+
+
+class Reference(NamedTuple):
+    file: UserPath
+    name: str
+    function: Callable[..., Any]
+
+
+class ReferenceFunction(_InFolder[Reference]):
+    def parse_in(self, node: Node, folder: Path) -> Reference:
+        file, _, name = node.text("FILE.py:FUNCTION").rpartition(":")
+        if not file or not name.isidentifier():
+            raise node.error("expected FILE.py:FUNCTION, as in reference.py:add")
+        place = UserPath.parse(node, file, folder)
+        functions = {k: v for k, v in vars(load_module(place.path)).items() if callable(v)}
+        if name not in functions:
+            hint = suggest(name, functions) if functions else "it defines none"
+            raise node.error(f"{file} has no function {name}; {hint}")
+        return Reference(place, name, functions[name])
+
+    def dump_in(self, value: Reference, folder: Path | None) -> Any:
+        return f"{value.file.seen_from(folder)}:{value.name}"
+
+
+class Bounds(NamedTuple):
+    min: Expression
+    max: Expression
+
+
+@dataclass(frozen=True)
+class Argument:
+    node: Node
+    name: str
+    dtype: DType
+    shape: list[Expression]
+    role: Role
+    values: Bounds | GivenArray | str | None
+
+    @classmethod
+    def parse(cls, node: Node, folder: Path) -> "Argument":
+        needed = ("name", "dtype", "shape")
+        parts = node.fields((*needed, "output", "inout", "values"), needed)
+        is_inout, is_output = (n in parts and Flag().parse(parts[n]) for n in ("inout", "output"))
+        role: Role = "inout" if is_inout else "output" if is_output else "input"
+        values: Bounds | GivenArray | str | None = None
+        if given := parts.get("values"):
+            if role == "output":
+                raise given.error("an output starts undefined; make it inout to give it values")
+            if isinstance(given.value, dict):
+                bounds = given.fields(Bounds._fields, Bounds._fields)
+                values = Bounds(Expression(bounds["min"]), Expression(bounds["max"]))
+            else:
+                values = ArrayValues().parse_in(given, folder)
+        shape = _all(_listed(parts["shape"]), Expression)
+        name, dtype = parts["name"].text("a name"), ElementType().parse(parts["dtype"])
+        return cls(node, name, dtype, shape, role, values)
+
+    def dump(self, folder: Path | None) -> dict[str, Any]:
+        entries: dict[str, Any] = {"name": self.name, "dtype": self.dtype.name}
+        entries["shape"] = _dump_formula(self.shape)
+        if self.role != "input":
+            entries[self.role] = True
+        if isinstance(self.values, Bounds):
+            entries["values"] = {name: each.dump() for name, each in self.values._asdict().items()}
+        elif self.values is not None:
+            entries["values"] = ArrayValues().dump_in(self.values, folder)
+        return entries
+
+
+class Arguments(_InFolder[Sequence[Argument]]):
+    json_types = ("array",)
+
+    def parse_in(self, node: Node, folder: Path) -> Sequence[Argument]:
+        items = node.items("a list of arguments")
+        if len(items) > MAX_ARGUMENTS:
+            raise node.error(f"more than the limit of {MAX_ARGUMENTS} arguments")
+        arguments = _all(items, lambda each: Argument.parse(each, folder))
+        names = ["workspace", "tiling"]
+        for each in arguments:
+            if each.name in names[:2]:
+                raise each.node.error(f"leave {each.name} out: it follows the arguments by itself")
+            if each.name in names:
+                raise each.node.error(f"two arguments are named {each.name[:60]!r}; rename one")
+            names.append(each.name)
+        if all(each.role == "input" for each in arguments):
+            raise node.error("nothing would be checked; mark the results with 'output: true'")
+        return arguments
+
+    def dump_in(self, value: Sequence[Argument], folder: Path | None) -> Any:
+        return [each.dump(folder) for each in value]

@@ -1,0 +1,145 @@
+// The child process: runs each core in turn up to its next SyncAll, within limits.
+#include <sys/resource.h>
+#include <sys/time.h>
+
+#include <new>
+#include <set>
+
+#include "queues.h"
+#include "scalars.h"
+
+namespace tiletune {
+namespace {
+
+constexpr size_t kStackBytes = 2 << 20, kGuardBytes = 256 << 10;
+constexpr size_t kTilingRoomBytes = 64 << 10;  // a kernel may read a larger struct than the spec's
+
+std::vector<uint8_t> tiling;
+std::set<uint64_t> keys_asked;
+std::vector<void*> spare_stacks;
+
+void on_signal(int number) {
+    if (number == SIGPROF) fail("timeout", "the kernel does not end within its time_limit");
+    if (number == SIGFPE) fail("div-by-zero", "the kernel divides by zero");
+    if (number == SIGSEGV || number == SIGBUS) {
+        fail("crash", "the kernel follows a stray pointer, or overflows its stack");
+    }
+    fail("crash", "the kernel aborts");
+}
+
+void set_limits() {
+    void* frame;
+    backtrace(&frame, 1);  // the first call loads a library, which a signal handler must not
+    static char handler_stack[256 << 10];
+    stack_t stack = {};
+    stack.ss_sp = handler_stack, stack.ss_size = sizeof handler_stack;
+    sigaltstack(&stack, nullptr);
+    struct sigaction action = {};
+    action.sa_handler = on_signal, action.sa_flags = SA_ONSTACK;
+    for (int number : {SIGPROF, SIGFPE, SIGSEGV, SIGBUS, SIGILL, SIGTRAP, SIGABRT}) {
+        sigaction(number, &action, nullptr);
+    }
+    rlimit memory = {rlim_t(launch.max_memory_bytes), rlim_t(launch.max_memory_bytes)}, none = {};
+    setrlimit(RLIMIT_AS, &memory), setrlimit(RLIMIT_CORE, &none);
+    std::set_new_handler([] { fail("timeout", "the kernel needs more memory than its limit"); });
+    itimerval timer = {{}, {launch.max_milliseconds / 1000, launch.max_milliseconds % 1000 * 1000}};
+    setitimer(ITIMER_PROF, &timer, nullptr);
+}
+
+void read_launch() {
+    receive(&launch, sizeof launch);
+    tensors.resize(launch.tensor_count);
+    for (Memory& tensor : tensors) receive(&tensor.size_bytes, sizeof tensor.size_bytes);
+    tiling.resize(launch.tiling_size_bytes + kTilingRoomBytes);
+    receive(tiling.data(), launch.tiling_size_bytes);
+}
+
+void* new_stack() {
+    if (spare_stacks.empty()) {
+        void* stack = mmap(nullptr, kStackBytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        if (stack == MAP_FAILED) fail("launch", "SyncAll hangs with more blocks than cores");
+        mprotect(stack, kGuardBytes, PROT_NONE);
+        return stack;
+    }
+    void* stack = spare_stacks.back();
+    spare_stacks.pop_back();
+    return stack;
+}
+
+Core* new_core(int64_t number) {
+    Core* fresh = new Core;
+    fresh->number = number, fresh->stack = new_stack();
+    getcontext(&fresh->context);
+    fresh->context.uc_stack.ss_sp = fresh->stack, fresh->context.uc_stack.ss_size = kStackBytes;
+    fresh->context.uc_link = &scheduler;
+    makecontext(&fresh->context, [] { run_kernel(), core->done = true; }, 0);
+    return fresh;
+}
+
+void run_phase(Core* next, std::vector<Core*>& waiting) {
+    core = next;
+    swapcontext(&scheduler, &core->context);
+    settle_raw_store();
+    journal.end_phase();
+    if (outbox.size() > 1 << 16) flush();
+    if (core->done) {
+        spare_stacks.push_back(core->stack);
+        delete std::exchange(core, nullptr);
+    } else {
+        waiting.push_back(core);
+    }
+}
+
+void check_tiling_key() {
+    if (keys_asked.empty() || keys_asked.count(launch.tiling_key)) return;
+    std::string message = "the kernel has no tilingKey " + std::to_string(tiling_key()) + ", only";
+    for (uint64_t key : keys_asked) message += " " + std::to_string(key) + ",";
+    message.pop_back();
+    if (!journal.has_touched_memory) fail("launch", message.c_str());
+}
+
+__attribute__((constructor(101))) void before_the_kernels_globals() { open_channel(); }
+
+}  // namespace
+
+void fail(const char* code, const char* message) { send_fault(core ? core->number : -1, code, message); }
+
+void sync_all() {
+    journal.add("SyncAll", CALLER, {}, {});
+    swapcontext(&core->context, &scheduler);
+}
+
+int64_t block_index() { return core->number; }
+int64_t block_count() { return launch.block_dim; }
+void*& current_pipe() { return core->pipe; }
+int argument_count() { return launch.tensor_count - 1; }
+uint8_t* argument(int index) { return reinterpret_cast<uint8_t*>(address_of({-index - 1, 0, 0})); }
+uint8_t* tiling_bytes() { return tiling.data(); }
+uint64_t tiling_key() { return launch.tiling_key; }
+
+bool tiling_key_is(uint64_t key) {
+    keys_asked.insert(key);
+    return key == tiling_key();
+}
+
+}  // namespace tiletune
+
+// Not every processor traps on it.
+extern "C" void __ubsan_handle_divrem_overflow(void*, void*, void*) {
+    tiletune::fail("div-by-zero", "the kernel divides by zero");
+}
+
+int main() {
+    using namespace tiletune;
+    read_launch();
+    set_limits();
+    std::vector<Core*> waiting;
+    for (int64_t number = 0; number < launch.block_dim; ++number) run_phase(new_core(number), waiting);
+    while (!waiting.empty()) {
+        for (Core* next : std::exchange(waiting, {})) run_phase(next, waiting);
+    }
+    check_tiling_key();
+    send(kDone, {undefined_read_site, undefined_read_core});
+    flush();
+    _exit(0);
+}

@@ -1,0 +1,139 @@
+// Buffers, queues and event ids: only what a kernel needs to go on. tiletune judges the calls.
+#pragma once
+
+#include "journal.h"
+
+namespace tiletune {
+
+inline int add_buffer(int64_t address, int slots, int64_t size_bytes) {
+    int number = core->buffers.size();
+    core->buffers.push_back({static_cast<int>(core->slots.size()) + 1, slots, 0, {}, {}});
+    for (int n = 0; n < slots; ++n) {
+        core->slots.push_back({number, -1, address + n * size_bytes, false, {size_bytes, true, {}}});
+    }
+    return number + 1;
+}
+
+inline int64_t whole_blocks(int64_t size_bytes) {
+    return (static_cast<uint32_t>(size_bytes) + int64_t{31}) / 32 * 32;
+}
+
+int init_buffer(Position position, int64_t slots, int64_t size_bytes, int depth) {
+    int64_t number = core->buffers.size();  // so that no loop holds an InitBuffer
+    journal.add("InitBuffer", CALLER, {}, {position, slots, size_bytes, depth, number});
+    int count = std::max<int>(static_cast<uint8_t>(slots), 1);
+    int buffer = add_buffer(core->used_ub_bytes, count, whole_blocks(size_bytes));
+    core->used_ub_bytes += count * whole_blocks(size_bytes);
+    return buffer;
+}
+
+View placed_buffer(int64_t address, int64_t size_bytes, int32_t type) {
+    int& buffer = core->placed[{address, size_bytes}];
+    if (!buffer) {
+        int64_t number = core->buffers.size();
+        journal.add("PlaceBuffer", CALLER, {}, {address, size_bytes, number});
+        buffer = add_buffer(address, 1, whole_blocks(size_bytes));
+    }
+    return plain_buffer(buffer, type);
+}
+
+int64_t used_ub_bytes() { return core->used_ub_bytes; }
+int64_t ub_bytes() { return launch.ub_bytes; }
+
+void reset_pipe() {
+    if (core->used_ub_bytes) journal.add("Reset", CALLER, {}, {});
+    core->used_ub_bytes = 0;
+    core->occupied_events.clear();
+}
+
+View plain_buffer(int buffer, int32_t type) {
+    return {buffer ? core->buffers.at(buffer - 1).first_slot : 0, type, 0};
+}
+
+
+inline Buffer& queue_numbered(int queue) {
+    if (!queue) fail("queue-misuse", "a queue is used before its InitBuffer");
+    return core->buffers.at(queue - 1);
+}
+
+// The call that cannot be served is on record, and tiletune's own check will name it.
+[[noreturn]] inline void hang() {
+    core->done = true;
+    setcontext(&scheduler);
+    __builtin_unreachable();
+}
+
+View alloc_tensor(int queue, int32_t type) {
+    Buffer& buffer = queue_numbered(queue);
+    for (int turn = 0; turn < buffer.slots; ++turn) {
+        int place = (buffer.cursor + turn) % buffer.slots, number = buffer.first_slot + place;
+        Slot& slot = core->slots[number - 1];
+        if (slot.held) continue;
+        auto& leases = buffer.slot_of_lease;
+        size_t lease = 0;
+        for (; lease < leases.size(); ++lease) {
+            const Slot& holder = core->slots[leases[lease] - 1];
+            if (!holder.held || holder.lease != static_cast<int>(lease)) break;
+        }
+        leases.resize(std::max(leases.size(), lease + 1));
+        leases[lease] = number, slot.lease = lease, slot.held = true;
+        buffer.cursor = (place + 1) % buffer.slots;
+        journal.add("AllocTensor", CALLER, {}, {queue - 1, queue - 1, slot.lease, kOwnEvent});
+        overwritten({number, type, 0});
+        return {number, type, 0};
+    }
+    journal.add("AllocTensor", CALLER, {}, {queue - 1, queue - 1, 0, kOwnEvent});
+    hang();
+}
+
+// Returns the tensor's slot, which is held.
+inline Slot& give(const char* name, int64_t site, int queue, View tensor, int event) {
+    queue_numbered(queue);
+    if (tensor.memory <= 0) fail("queue-misuse", "a queue is given a tensor that was never allocated");
+    static Words memory;
+    memory.clear();
+    Journal::name_memory(tensor, memory);
+    journal.add(name, site, {}, {queue - 1, memory[0], memory[1], event});
+    Slot& slot = core->slots[tensor.memory - 1];
+    if (slot.buffer != queue - 1 || !slot.held) hang();
+    return slot;
+}
+
+void en_que(int queue, View tensor, int event) {
+    give("EnQue", CALLER, queue, tensor, event);
+    queue_numbered(queue).fifo.push_back(tensor.memory);
+}
+
+void free_tensor(int queue, View tensor) {
+    give("FreeTensor", CALLER, queue, tensor, kOwnEvent).held = false;
+}
+
+View de_que(int queue, int32_t type, int event) {
+    auto& fifo = queue_numbered(queue).fifo;
+    int number = fifo.empty() ? 0 : fifo.front();
+    int lease = number ? core->slots[number - 1].lease : 0;
+    journal.add("DeQue", CALLER, {}, {queue - 1, queue - 1, lease, event});
+    if (!number) hang();
+    fifo.pop_front();
+    return {number, type, 0};
+}
+
+int enqueued_count(int queue) { return queue_numbered(queue).fifo.size(); }
+
+int idle_count(int queue) {
+    const Buffer& buffer = queue_numbered(queue);
+    auto first = core->slots.begin() + buffer.first_slot - 1;
+    return std::count_if(first, first + buffer.slots, [](const Slot& slot) { return !slot.held; });
+}
+
+int fetch_event(int event, bool occupy) {
+    unsigned& occupied = core->occupied_events[event];
+    int id = __builtin_ctz(~occupied);
+    if (id > 7) fail("sync", "all eight ids of this event are taken; ReleaseEventID gives one back");
+    occupied |= unsigned{occupy} << id;
+    return id;
+}
+
+void release_event(int event, int id) { core->occupied_events[event] &= ~(1u << (id & 7)); }
+
+}  // namespace tiletune

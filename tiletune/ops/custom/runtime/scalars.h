@@ -1,0 +1,214 @@
+// GetValue, SetValue and raw pointers.
+//
+// An address only names a memory and an offset; nothing lives there. The kernel is compiled with
+// -fsanitize=thread, which calls a hook before each access. The hooks here put the value in place
+// just before a load, and pick it up after a store.
+#pragma once
+
+#include <sys/mman.h>
+
+#include <unordered_set>
+#include <utility>
+
+#include "journal.h"
+
+namespace tiletune {
+
+// Each memory has a window, with room on both sides, so that a stray address still names it.
+constexpr uint64_t kUbBase = 1ull << 44, kGmBase = 1ull << 45, kEnd = 5ull << 44;
+constexpr int kUbWindowBits = 32, kGmWindowBits = 40;
+
+uint64_t address_of(View view) {
+    if (!view.memory) return view.offset_bytes;
+    if (view.memory < 0) return kGmBase + (uint64_t(-view.memory) << kGmWindowBits) + view.offset_bytes;
+    int64_t address = core->slots.at(view.memory - 1).address + view.offset_bytes;
+    return kUbBase + (uint64_t(view.memory) << kUbWindowBits) + address;
+}
+
+View view_at(uint64_t address, int32_t type) {
+    View view = {0, type, 0};
+    if (address >= kGmBase) {
+        uint64_t window = (address - kGmBase + (1ull << (kGmWindowBits - 1))) >> kGmWindowBits;
+        view.memory = window <= tensors.size() ? -static_cast<int32_t>(window) : 0;
+    } else if (address >= kUbBase) {
+        uint64_t window = (address - kUbBase + (1ull << (kUbWindowBits - 1))) >> kUbWindowBits;
+        view.memory = window <= core->slots.size() ? window : 0;
+    }
+    view.offset_bytes = address - address_of(view);
+    return view;
+}
+
+inline int64_t undefined_read_site = 0, undefined_read_core = 0;
+
+inline Page& page_of(View view, int64_t number) {
+    Memory& memory = memory_of(view);
+    auto [entry, is_new] = memory.pages.try_emplace(number);
+    if (is_new) {
+        if (memory.written) journal.send_progress();
+        Words place = {core->number, memory.written};
+        Journal::name_memory(view, place);
+        int64_t size_bytes = std::min(kPageBytes, memory.size_bytes - number * kPageBytes);
+        send(kRead, place, {number * kPageBytes, size_bytes});
+        flush();
+        receive(entry->second.values, size_bytes);
+        receive(entry->second.undefined, size_bytes);
+    }
+    return entry->second;
+}
+
+// Undefined bits read as the launch's poison. tiletune runs again with another, and compares.
+inline uint64_t peek(View view, int size_bytes, int64_t site) {
+    uint64_t bits = 0;
+    const Page* page = nullptr;
+    for (int n = 0; n < size_bytes; ++n) {
+        int64_t offset = view.offset_bytes + n;
+        uint8_t value = 0, undefined = 0xFF;
+        if (offset >= 0 && offset < memory_of(view).size_bytes) {
+            if (!page || offset % kPageBytes == 0) page = &page_of(view, offset / kPageBytes);
+            value = page->values[offset % kPageBytes], undefined = page->undefined[offset % kPageBytes];
+        }
+        if (undefined && !undefined_read_site) undefined_read_site = site, undefined_read_core = core->number;
+        bits |= uint64_t((value & ~undefined) | (launch.poison_byte & undefined)) << 8 * n;
+    }
+    return bits;
+}
+
+inline void poke(View view, int size_bytes, uint64_t bits) {
+    Memory& memory = memory_of(view);
+    memory.written = true;
+    for (int64_t n = 0, offset = view.offset_bytes; n < size_bytes; ++n, ++offset) {
+        auto page = memory.pages.find(offset / kPageBytes);
+        if (offset < 0 || page == memory.pages.end()) continue;
+        page->second.values[offset % kPageBytes] = bits >> 8 * n;
+        page->second.undefined[offset % kPageBytes] = 0;
+    }
+}
+
+// Without auto-sync the race check needs exact addresses, so they are not set apart as values.
+inline uint64_t load(View view, int size_bytes, int64_t site) {
+    journal.add("GetValue", site, {view}, nullptr, 0, nullptr, launch.auto_sync);
+    return peek(view, size_bytes, site);
+}
+
+inline void store(View view, int size_bytes, uint64_t bits, int64_t site) {
+    journal.add("SetValue", site, {view}, nullptr, 0, &bits, launch.auto_sync);
+    poke(view, size_bytes, bits);
+}
+
+uint64_t get_value(View view, int size_bytes) {
+    settle_raw_store();
+    return load(view, size_bytes, CALLER);
+}
+
+void set_value(View view, int size_bytes, uint64_t bits) {
+    settle_raw_store();
+    store(view, size_bytes, bits, CALLER);
+}
+
+int64_t count_set_bits(View view, int64_t bits) {
+    settle_raw_store();
+    Words checked;
+    Journal::name_memory(view, checked);
+    int64_t count = 0;
+    for (; bits > 0; bits -= 8, ++view.offset_bytes) {
+        count += __builtin_popcount(peek(view, 1, CALLER) & (bits < 8 ? (1 << bits) - 1 : 0xFF));
+    }
+    return count;
+}
+
+// Calls `visit(view, size_bytes, place)` for each naturally aligned piece of a raw access.
+template <typename Visit>
+void for_pieces(uint64_t address, size_t size_bytes, Visit visit) {
+    static std::unordered_set<uint64_t> mapped;
+    constexpr uint64_t kChunkBytes = 1 << 20;
+    for (uint64_t end = address + size_bytes; address < end;) {
+        int size = 8;
+        while (address % size || address + size > end) size /= 2;
+        void* chunk = reinterpret_cast<void*>(address / kChunkBytes * kChunkBytes);
+        if (mapped.insert(address / kChunkBytes).second &&
+            mmap(chunk, kChunkBytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) != chunk) {
+            fail("timeout", "the kernel's raw pointers reach more memory than its limit");
+        }
+        int32_t unsigned_type = 'u' << 8 | size;
+        visit(view_at(address, unsigned_type), size, reinterpret_cast<void*>(address));
+        address += size;
+    }
+}
+
+inline struct {
+    uint64_t address;
+    size_t size_bytes;
+    int64_t site;
+} raw_store;
+
+void settle_raw_store() {
+    if (!raw_store.size_bytes) return;
+    size_t size_bytes = std::exchange(raw_store.size_bytes, 0);
+    for_pieces(raw_store.address, size_bytes, [](View view, int size, void* place) {
+        uint64_t bits = 0;
+        memcpy(&bits, place, size);
+        store(view, size, bits, raw_store.site);
+    });
+}
+
+inline void before_raw_load(uint64_t address, size_t size_bytes, int64_t site) {
+    // A struct's assignment announces its store, then its load, and only then does both.
+    bool in_one_assignment = site > raw_store.site && site - raw_store.site <= 32;
+    bool apart = address + size_bytes <= raw_store.address ||
+                 raw_store.address + raw_store.size_bytes <= address;
+    if (!(in_one_assignment && apart)) settle_raw_store();
+    for_pieces(address, size_bytes, [site](View view, int size, void* place) {
+        uint64_t bits = load(view, size, site);
+        memcpy(place, &bits, size);
+    });
+}
+
+inline void before_raw_store(uint64_t address, size_t size_bytes, int64_t site) {
+    settle_raw_store();
+    for_pieces(address, size_bytes, [](View, int, void*) {});
+    raw_store = {address, size_bytes, site};
+}
+
+inline bool is_device(const void* pointer) {
+    return reinterpret_cast<uint64_t>(pointer) - kUbBase < kEnd - kUbBase;
+}
+
+}  // namespace tiletune
+
+#define HOOK(name, before, size_bytes, ...)                                               \
+    extern "C" void __tsan_##name(void* pointer, ##__VA_ARGS__) {                         \
+        if (tiletune::is_device(pointer)) {                                               \
+            tiletune::before(reinterpret_cast<uint64_t>(pointer), size_bytes, CALLER);    \
+        }                                                                                 \
+    }
+#define HOOKS(size)                                   \
+    HOOK(read##size, before_raw_load, size)           \
+    HOOK(write##size, before_raw_store, size)         \
+    HOOK(unaligned_read##size, before_raw_load, size) \
+    HOOK(unaligned_write##size, before_raw_store, size)
+
+HOOKS(1) HOOKS(2) HOOKS(4) HOOKS(8) HOOKS(16)
+HOOK(read_range, before_raw_load, size, size_t size)
+HOOK(write_range, before_raw_store, size, size_t size)
+
+extern "C" {
+void __tsan_init() {}
+void __tsan_func_entry(void*) {}
+void __tsan_func_exit() {}
+void __tsan_vptr_update(void**, void*) {}
+void __tsan_vptr_read(void**) {}
+uint8_t __tsan_atomic8_load(const volatile uint8_t* guard, int) { return *guard; }
+
+// clang's spelling of a struct's assignment.
+void* __tsan_memmove(void* dst, const void* src, size_t size) {
+    using namespace tiletune;
+    if (is_device(src)) settle_raw_store(), before_raw_load(reinterpret_cast<uint64_t>(src), size, CALLER);
+    if (is_device(dst)) before_raw_store(reinterpret_cast<uint64_t>(dst), size, CALLER);
+    return memmove(dst, src, size);
+}
+void* __tsan_memcpy(void*, const void*, size_t) __attribute__((alias("__tsan_memmove")));
+void* __tsan_memset(void* dst, int byte, size_t size) {
+    if (tiletune::is_device(dst)) tiletune::before_raw_store(reinterpret_cast<uint64_t>(dst), size, CALLER);
+    return memset(dst, byte, size);
+}
+}

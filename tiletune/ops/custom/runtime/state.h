@@ -1,0 +1,68 @@
+// The launch, the cores and their buffers.
+#pragma once
+
+#include <ucontext.h>
+
+#include <deque>
+#include <map>
+#include <unordered_map>
+#include <vector>
+
+#include "fold.h"
+#include "tiletune/runtime.h"
+
+namespace tiletune {
+
+// As in child.py. The arguments' sizes and the tiling's bytes follow it.
+struct Launch {
+    int64_t block_dim, tiling_key, ub_bytes, auto_sync, poison_byte;
+    int64_t max_calls, max_milliseconds, max_memory_bytes, tensor_count, tiling_size_bytes;
+};
+
+// Values that tiletune has handed over, good until something writes their memory.
+constexpr int64_t kPageBytes = 8192;
+struct Page {
+    uint8_t values[kPageBytes], undefined[kPageBytes];
+};
+
+struct Memory {
+    int64_t size_bytes = 0;
+    bool written = false;
+    std::unordered_map<int64_t, Page> pages;
+};
+
+// A held slot goes by the lowest lease number that was free, so that like passes look alike.
+struct Slot {
+    int buffer = 0, lease = -1;
+    int64_t address = 0;
+    bool held = false;
+    Memory memory;
+};
+
+struct Buffer {
+    int first_slot = 0, slots = 0, cursor = 0;
+    std::deque<int> fifo;
+    std::vector<int> slot_of_lease;
+};
+
+struct Core {
+    int64_t number = 0, used_ub_bytes = 0;
+    bool done = false;
+    void *stack = nullptr, *pipe = nullptr;
+    ucontext_t context;
+    std::deque<Slot> slots;
+    std::vector<Buffer> buffers;
+    std::map<std::pair<int64_t, int64_t>, int> placed;
+    std::map<int, unsigned> occupied_events;
+};
+
+inline Launch launch;
+inline std::vector<Memory> tensors;
+inline Core* core = nullptr;
+inline ucontext_t scheduler;
+
+inline Memory& memory_of(View view) {
+    return view.memory < 0 ? tensors[-view.memory - 1] : core->slots[view.memory - 1].memory;
+}
+
+}  // namespace tiletune

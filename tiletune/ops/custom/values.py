@@ -1,0 +1,115 @@
+"""A kernel's arguments: their shapes, their input values, and what the reference makes of those."""
+
+import inspect
+from collections.abc import Mapping, Sequence
+from math import ceil, floor, prod
+from typing import Any
+
+import numpy as np
+
+from tiletune.ground.dtypes import Array
+from tiletune.ground.findings import Refusal
+from tiletune.ground.kinds import MAX_ELEMENTS, MAX_RANK
+from tiletune.ops.array_values import GivenArray
+from tiletune.ops.custom.expressions import Expression, Number, Undefined
+from tiletune.ops.custom.keys import Argument, Bounds, Reference
+from tiletune.ops.inputs import random_values
+from tiletune.ops.user_code import as_tensor, guarded
+from tiletune.program.memory import Tensor
+
+MAX_TENSOR_BYTES = 1 << 38  # a quarter of an argument's window in the child's address space
+
+
+def constant(expression: Expression, constants: dict[str, Number], *, whole: bool = False) -> Any:
+    """The value of an expression of vars alone. Raises InputError."""
+    expression.require_names(constants)
+    try:
+        return (expression.whole if whole else expression.value)(constants.__getitem__)
+    except Undefined as undefined:
+        raise expression.node.error(str(undefined)) from None
+
+
+def tensor_of(argument: Argument, constants: dict[str, Number]) -> Tensor:
+    shape = tuple(constant(each, constants, whole=True) for each in argument.shape)
+    tensor = Tensor(argument.name, argument.dtype, shape, argument.role, sparse=True)
+    if min(shape, default=0) < 0:
+        raise argument.node.error(f"the shape of {argument.name}, {list(shape)}, is negative")
+    too_large = tensor.size_bytes > MAX_TENSOR_BYTES or prod(filter(None, shape)) > MAX_ELEMENTS
+    if too_large or len(shape) > MAX_RANK:
+        limits = f"{MAX_RANK} axes or {MAX_TENSOR_BYTES >> 30} GiB"
+        raise argument.node.error(f"{argument.name} is past the limit of {limits}")
+    _check_values(argument, tensor, constants)
+    return tensor
+
+
+def _bounds(argument: Argument, constants: dict[str, Number]) -> tuple[Number, Number]:
+    if not isinstance(argument.values, Bounds):
+        return (-4, 4) if argument.dtype.is_float else (-100, 100)
+    low, high = (constant(each, constants) for each in argument.values)
+    return (low, high) if argument.dtype.is_float else (ceil(low), floor(high))
+
+
+def _check_values(argument: Argument, tensor: Tensor, constants: dict[str, Number]) -> None:
+    given, dtype, count = argument.values, tensor.dtype, prod(tensor.shape)
+    if isinstance(given, GivenArray):
+        if given.values.size not in (1, count):
+            message = (
+                f"{tensor.name} has {count} elements, but {given.values.size} values are given"
+            )
+            raise argument.node.error(message)
+        extremes = [given.values.min().item(), given.values.max().item()] if count else []
+        if not dtype.is_float and np.any(given.values % 1):
+            raise argument.node.error(f"{tensor.name} is {dtype}, but is given fractions")
+    else:
+        extremes = list(_bounds(argument, constants)) if given and count else []
+        if extremes != sorted(extremes):
+            raise argument.node.error(f"the values of {tensor.name} have min above max")
+    if not dtype.is_float:
+        limits = np.iinfo(np.uint8 if dtype.name == "bool" else dtype.numpy)
+        highest = 1 if dtype.name == "bool" else limits.max
+        for value in extremes:
+            if not limits.min <= value <= highest:
+                raise argument.node.error(f"the value {value} does not fit {tensor.name}'s {dtype}")
+
+
+def input_values(
+    argument: Argument, tensor: Tensor, constants: dict[str, Number], seed: Sequence[int]
+) -> Array:
+    if isinstance(argument.values, GivenArray):
+        with np.errstate(over="ignore"):
+            flat = argument.values.values.astype(tensor.dtype.numpy)
+        return np.broadcast_to(flat, prod(tensor.shape)).reshape(tensor.shape).copy()
+    low, high = _bounds(argument, constants)
+    if low >= high:
+        return np.full(tensor.shape, low if low == high else 0, tensor.dtype.numpy)
+    rng = np.random.default_rng(seed)
+    return np.asarray(random_values(rng, tensor.shape, tensor.dtype, low, high))
+
+
+def expected_outputs(
+    reference: Reference,
+    tensors: Sequence[Tensor],
+    inputs: Mapping[str, Array],
+    constants: Mapping[str, Number],
+) -> dict[str, Array]:
+    """The function takes the inputs in order, and any vars that it has parameters for."""
+    outputs = [each for each in tensors if each.is_result]
+    with guarded(reference.file.path, "the reference"):
+        try:
+            parameters = list(inspect.signature(reference.function).parameters)[len(inputs) :]
+        except ValueError:  # a built-in function
+            parameters = []
+        named = {name: constants[name] for name in parameters if name in constants}
+        result = reference.function(*[each.copy() for each in inputs.values()], **named)
+        if isinstance(result, Mapping):
+            parts = [result[each.name] for each in outputs if each.name in result]
+        elif isinstance(result, tuple) or (isinstance(result, list) and outputs[1:]):
+            parts = list(result)
+        else:
+            parts = [] if result is None else [result]
+        if len(parts) != len(outputs):
+            names = ", ".join(each.name for each in outputs)
+            message = f"the reference returns {len(parts)} of the {len(outputs)} outputs: {names}"
+            raise Refusal("invalid-case", message, fix="return an array for each, in order")
+        pairs = zip(parts, outputs, strict=True)
+        return {each.name: as_tensor(part, each, "the reference") for part, each in pairs}

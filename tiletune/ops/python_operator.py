@@ -1,0 +1,122 @@
+"""Operators that a user has written in Python: in a file, or in an installed package."""
+
+import inspect
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from tiletune.ground.dtypes import Array
+from tiletune.ground.errors import InputError, Problem, suggest
+from tiletune.ground.findings import Refusal
+from tiletune.ground.formats import fingerprint_of
+from tiletune.ground.kinds import Kind
+from tiletune.ground.tree import Node
+from tiletune.ops.base import Operator
+from tiletune.ops.space import Chooser, Tiling
+from tiletune.ops.user_code import UserPath, as_tensor, guarded, load_module
+
+_DESCRIBING = (
+    *("validate", "tensors", "stock", "restock", "derive", "label"),
+    *("workspace_bytes", "tolerance", "sample", "notes", "warnings"),
+)
+
+
+def _is_operator(value: object) -> bool:
+    return isinstance(value, type) and issubclass(value, Operator) and value is not Operator
+
+
+def from_file(node: Node, folder: Path) -> type[Operator]:
+    """`my_op.py`, or of several operators in it, `my_op.py:Softmax`."""
+    file, _, wanted = node.text().rpartition(".py")
+    place = UserPath.parse(node, f"{file}.py", folder)
+    module = load_module(place.path)
+    found = {
+        name: value
+        for name, value in vars(module).items()
+        if _is_operator(value) and value.__module__ == module.__name__
+    }
+    if not found:
+        raise node.error(f"{place.spelled} defines no subclass of tiletune.kernel.Operator")
+    if wanted and wanted[1:] not in found:
+        raise node.error(f"{place.spelled} has no such operator; {suggest(wanted[1:], found)}")
+    leaves = [each for each in found.values() if not set(each.__subclasses__()) & {*found.values()}]
+    if not wanted and len(leaves) > 1:
+        raise node.error(f"name one of its operators, as in {place.spelled}:{leaves[0].__name__}")
+    chosen = found[wanted[1:]] if wanted else leaves[0]
+    return _fenced(chosen, place.path, lambda folder: place.seen_from(folder) + wanted)
+
+
+def from_entry_point(node: Node, entry_point: Any) -> type[Operator]:
+    try:
+        operator = entry_point.load()
+    except Exception as error:
+        raise node.error(f"{entry_point.value} does not load: {error!r}") from None
+    if not _is_operator(operator):
+        raise node.error(f"{entry_point.value} is not a subclass of tiletune.kernel.Operator")
+    return _fenced(operator, Path(inspect.getfile(operator)), lambda _: str(entry_point.name))
+
+
+def _check_class(operator: type[Operator], file: Path) -> None:
+    knobs = getattr(operator, "knobs", None)
+    fields = {**knobs, **operator.derived} if isinstance(knobs, Mapping) else {}
+    problem = None
+    if missing := sorted(operator.__abstractmethods__):
+        problem = f"lacks {', '.join(missing)}"
+    elif "blockDim" not in fields or not all(isinstance(each, Kind) for each in fields.values()):
+        problem = 'needs knobs, with blockDim among them: knobs = {"blockDim": Integer()}'
+    if problem:
+        raise InputError(Problem(f"{operator.__name__} {problem}", str(file)))
+
+
+def _fenced(base: Any, file: Path, spelled: Callable[[Path | None], str]) -> type[Operator]:
+    """The same operator, but what it raises or returns amiss is explained."""
+    _check_class(base, file)
+
+    def describing(name: str) -> Callable[..., Any]:
+        def method(self: Operator, *arguments: Any) -> Any:
+            with guarded(file):
+                result = getattr(base, name)(self, *arguments)
+                return iter(list(result)) if isinstance(result, Iterator) else result
+
+        return method
+
+    def arrays(self: Operator, method: str, argument: Any, role: str) -> dict[str, Array]:
+        with guarded(file, method):
+            given = getattr(base, method)(self, argument)
+            tensors = [each for each in self.arguments if each.role in (role, "inout")]
+            if not isinstance(given, Mapping) or any(each.name not in given for each in tensors):
+                names = ", ".join(each.name for each in tensors)
+                message = f"{method} must return a dict of arrays by name: {names}"
+                raise Refusal("invalid-case", message, file.name, fix="return every one of them")
+            return {each.name: as_tensor(given[each.name], each, method) for each in tensors}
+
+    class Fenced(base):  # type: ignore[misc]
+        __doc__ = base.__doc__
+        name = getattr(base, "name", file.stem)
+
+        def spec_name(self, folder: Path | None) -> str:
+            return spelled(folder)
+
+        def fingerprint(self) -> str:
+            return fingerprint_of([file])
+
+        def space(self, choose: Chooser) -> None:
+            with guarded(file):
+                super().space(choose)
+            if odd := ", ".join(sorted(choose.knobs.keys() ^ self.knobs.keys())):
+                message = f"space must choose every knob, and nothing else; look at {odd}"
+                raise InputError(Problem(message, str(file)))
+
+        def program(self, tiling: Tiling, *, unroll: bool = False) -> Any:
+            with guarded(file, "the kernel"):
+                return super().program(tiling, unroll=unroll)
+
+        def inputs(self, seed: int) -> dict[str, Array]:
+            return arrays(self, "inputs", seed, "input")
+
+        def reference(self, inputs: Mapping[str, Array]) -> Mapping[str, Array]:
+            return arrays(self, "reference", inputs, "output")
+
+    for name in _DESCRIBING:
+        setattr(Fenced, name, describing(name))
+    return Fenced
