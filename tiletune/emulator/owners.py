@@ -5,12 +5,13 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from tiletune.emulator import planes
+from tiletune.emulator.caches import CACHE_LINE_BYTES, DataCaches
 from tiletune.ground.dtypes import Array
 from tiletune.program.memory import Region, Tensor
 
 Access = Literal["reads", "writes", "atomically updates"]
 
-CACHE_LINE_BYTES = 64
+__all__ = ["CACHE_LINE_BYTES", "Access", "Clash", "Owners"]
 
 _STAMP = np.dtype(np.uint16)
 _FIRST_STAMP = 65535  # cores run in ascending order, so an earlier core has the greater stamp
@@ -30,6 +31,7 @@ class Owners:
         self._cells = tensor.size_bytes // granule_bytes
         self._stamps: dict[Access, Array] = {}
         self._written = np.zeros(self._cells, bool)
+        self.caches = DataCaches(tensor)
         self.dirty_lines: dict[int, int] = {}  # the core whose data cache holds each, by offset
 
     def touch(self, region: Region, start: int, access: Access, core: int) -> Clash | None:

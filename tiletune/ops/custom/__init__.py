@@ -16,9 +16,9 @@ from tiletune.ground.headers import read_struct
 from tiletune.ground.kinds import Flag, Kind, Number
 from tiletune.ops.base import Key, Operator
 from tiletune.ops.custom import keys, prelude
-from tiletune.ops.custom.compiler import Recipe, build
 from tiletune.ops.custom.child import Launch
-from tiletune.ops.custom.expressions import Expression, Undefined
+from tiletune.ops.custom.compiler import Recipe, build
+from tiletune.ops.custom.expressions import Undefined
 from tiletune.ops.custom.fields import Fields
 from tiletune.ops.custom.record import Recording
 from tiletune.ops.custom.values import (

@@ -26,7 +26,8 @@ _NOT_IN_ASCENDC = re.compile(
 )
 _UNDECLARED = re.compile(
     r"'(\w+)' (?:was not declared|has not been declared|does not name a|is not a namespace)"
-    r"|no arguments to '(\w+)' that depend|(?:undeclared identifier|template named|type name) '(\w+)'"
+    r"|no arguments to '(\w+)' that depend"
+    r"|(?:undeclared identifier|template named|type name) '(\w+)'"
 )
 _NO_OVERLOAD = re.compile(r"no matching (?:member )?function for call to '(?:[\w:]+::)?(\w+)")
 # The vendor's names that a kernel may use unqualified, and that our headers lack.

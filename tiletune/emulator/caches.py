@@ -1,0 +1,73 @@
+"""The scalar units' data caches, which nothing keeps in step with GM or with each other."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from tiletune.program.memory import Region, Tensor
+
+CACHE_LINE_BYTES = 64
+FLUSH = "call DataCacheCleanAndInvalid on that line between the two, or go through the UB"
+
+
+class _Line:
+    """One core's copy. `dirty` and `stale` have a bit for each byte."""
+
+    __slots__ = ("dirty", "stale")
+
+    def __init__(self) -> None:
+        self.dirty = self.stale = 0
+
+
+def _lines(region: Region, start: int) -> Iterator[tuple[int, int]]:
+    """The number of each line that the region touches, and a bit for each byte of it there."""
+    for offset in region.run_offsets().ravel().tolist() if region.runs > 1 else [0]:
+        low, end = start + offset, start + offset + region.run_bytes
+        while low < end:
+            line, first = divmod(low, CACHE_LINE_BYTES)
+            count = min(CACHE_LINE_BYTES - first, end - low)
+            yield line, (1 << count) - 1 << first
+            low += count
+
+
+class DataCaches:
+    """Of one tensor. A line may stay until it is flushed: when hardware evicts it is unspecified."""
+
+    def __init__(self, tensor: Tensor) -> None:
+        self._tensor = tensor
+        self._copies: dict[int, dict[int, _Line]] = defaultdict(dict)  # by line, then by core
+
+    def flush(self, core: int, offset_bytes: int | None) -> None:
+        every = offset_bytes is None
+        for line in list(self._copies) if every else [(offset_bytes or 0) // CACHE_LINE_BYTES]:
+            self._copies[line].pop(core, None)
+            if not self._copies[line]:
+                del self._copies[line]
+
+    def touch(
+        self, region: Region, start: int, core: int, *, writes: bool, scalar: bool
+    ) -> str | None:
+        """What is wrong with this access, if anything."""
+        fault = None
+        for line, bytes_mask in _lines(region, start) if scalar or self._copies else ():
+            if scalar:
+                own = self._copies[line].setdefault(core, _Line())
+                if lost := own.stale & (~bytes_mask if writes else bytes_mask):
+                    verb = "write back" if writes else "read"
+                    fault = f"core {core} may {verb} an old {self._at(line, lost)} from its cache"
+                own.dirty |= bytes_mask * writes
+                own.stale &= ~(bytes_mask * writes)
+            for holder, copy in self._copies.get(line, {}).items():
+                if scalar and holder == core:
+                    continue
+                if writes and copy.dirty:
+                    element = self._at(line, bytes_mask)
+                    fault = f"core {holder}'s cache may later write an old {element} over this"
+                elif unseen := copy.dirty & bytes_mask:
+                    element = self._at(line, unseen)
+                    fault = f"what core {holder} has set {element} to may still be in its cache"
+                copy.stale |= bytes_mask * writes
+        return fault
+
+    def _at(self, line: int, bytes_mask: int) -> str:
+        offset = line * CACHE_LINE_BYTES + (bytes_mask & -bytes_mask).bit_length() - 1
+        return self._tensor.element_at(min(max(offset, 0), self._tensor.size_bytes - 1))
