@@ -14,6 +14,8 @@ cases:
   - {name: heads, shape: [512, 8, 128], perm: [1, 0, 2]}
   - {name: keys, shape: [96, 30, 68], perm: [0, 2, 1]}
 """
+# The first case's axes, swapped: every access stays in bounds.
+SCRAMBLING = {"dim1Len": 8, "dim2Len": 512, "subMode": 1, "dim1OnceMax": 8, "dim2OnceMax": 8}
 
 
 class Ran(NamedTuple):

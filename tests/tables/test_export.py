@@ -7,10 +7,10 @@ from pathlib import Path
 
 import pytest
 
-from tests.tables.conftest import read, save
+from tests.tables.conftest import SCRAMBLING, read, save
 from tiletune import load
 from tiletune.jobs.tables.export.query import asked, identifier, literal
-from tiletune.ops.registry import BUILT_IN, built_in
+from tiletune.ops.registry import built_in
 
 VENDOR_WORDS = "0 0 0 0 0 0 0 0 0 2 1 30 68 32 80 256 8 1 2 "
 VENDOR_SPEC = "{name: v, op: transpose, dtype: float16, shape: [1, 30, 68], perm: [0, 2, 1]}"
@@ -35,7 +35,6 @@ SMALL = {
     "row_expand": "dtype: float16, shape: [40, 96]",
     "flash_attention": "dtype: float16, layout: BNSD, b: 1, n1: 2, s1: 128, s2: 1100, d: 64",
 }
-SMALL = {op: keys for op, keys in SMALL.items() if op in BUILT_IN}
 WITH_BYTES = [op for op in SMALL if built_in(op).struct]
 
 
@@ -93,8 +92,7 @@ def test_msprof_gets_a_config_whose_files_exist(run):
 
 @pytest.mark.parametrize("form", ["bin", "ut", "cpp", "msprof", "csv"])
 def test_a_scrambling_tiling_stops_the_export_unless_forced(run, table, form):
-    scrambled = {"dim1Len": 8, "dim2Len": 512, "subMode": 1, "dim1OnceMax": 8, "dim2OnceMax": 8}
-    table["cases"][0]["tiling"] |= scrambled
+    table["cases"][0]["tiling"] |= SCRAMBLING
     save("table.yaml", table)
     ran = run(f"export table.yaml --to {form} -o out")
     assert (ran.status, Path("out").exists()) == (1, False)

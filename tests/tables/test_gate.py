@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 import pytest
 
 from tests.support import DATA, ROOT
-from tests.tables.conftest import SPEC, read, save
+from tests.tables.conftest import SCRAMBLING, SPEC, read, save
 
 AWKWARD = "a<b>&\"'|`*_[x](y)\n::error::z %0A \x1b[31m 中文 @me"
 
@@ -47,13 +47,7 @@ def test_an_overflow_fails_whatever_the_table_claims_and_is_not_repaired(run, ta
 
 
 def test_a_tiling_in_bounds_that_scrambles_the_output_fails_unless_static(run, table):
-    table["cases"][0]["tiling"] |= {
-        "dim1Len": 8,
-        "dim2Len": 512,
-        "subMode": 1,
-        "dim1OnceMax": 8,
-        "dim2OnceMax": 8,
-    }
+    table["cases"][0]["tiling"] |= SCRAMBLING
     assert gated(run, table, "--static").status == 0
     ran = gated(run, table)
     assert (ran.status, ran.codes()) == (1, ["wrong-result"])
@@ -92,13 +86,7 @@ def test_a_regression_cannot_hide_behind_a_new_name_or_a_calibrated_chip(run, ta
 
 
 def test_mending_a_fast_but_wrong_baseline_is_no_regression(run, table):
-    table["cases"][0]["tiling"] |= {
-        "dim1Len": 8,
-        "dim2Len": 512,
-        "subMode": 1,
-        "dim1OnceMax": 8,
-        "dim2OnceMax": 8,
-    }
+    table["cases"][0]["tiling"] |= SCRAMBLING
     save("table.yaml", table)
     ran = gated(run, slowed(run), "--baseline table.yaml")
     assert ran.status == 0

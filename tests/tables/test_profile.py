@@ -12,7 +12,6 @@ from tests.tables.test_import import seeded
 from tiletune.ground.errors import InputError
 from tiletune.ground.sheets import read_rows
 from tiletune.jobs.tables.profile import read_tasks
-from tiletune.ops.registry import BUILT_IN
 
 # The values are made up, in the profiler's format.
 SAMPLE = (DATA / "tables" / "op_summary.csv").read_text()
@@ -107,8 +106,6 @@ TASKS = [
 def test_each_operator_is_recognised_or_skipped_with_a_reason(
     run, kind, inputs, output, options, expected
 ):
-    if isinstance(expected, dict) and expected["op"] not in BUILT_IN:
-        pytest.skip("not built in")
     row = [0, "x", kind, "MIX_AIV", 0, 1, 1, inputs, "FLOAT16;INT32", "ND", output]
     ran = imported(run, written([ROWS[0], row]).encode(), options)
     if isinstance(expected, str):

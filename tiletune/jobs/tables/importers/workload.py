@@ -42,8 +42,6 @@ def _case(task: Task, given: Mapping[str, Any], only: str | None) -> tuple[Keys,
     keys = keys_of(task, given)
     if only not in (None, keys["op"]):
         raise Skip(f"--op is {only}")
-    if keys["op"] not in BUILT_IN:
-        raise Skip("no operator models it")
     own = built_in(keys["op"]).spec_keys()
     keys |= {name: value for name, value in given.items() if name in own and name not in keys}
     try:
