@@ -60,7 +60,7 @@ def print_verdicts(verdicts: Sequence[Verdict]) -> None:
         ]
         if verdict.changes:
             lines.append(inert(f"  changed: {verdict.diff}"))
-            lines += [inert(f"  note: {note}") for note in verdict.notes]
+        lines += [inert(f"  note: {note}") for note in verdict.notes]
         lines += [line for found in verdict.findings for line in finding_lines(found, verdict.name)]
         out.print(Text("\n").join(lines), soft_wrap=True)
     out.print(_closing_line(verdicts), soft_wrap=True)

@@ -7,7 +7,7 @@ from tiletune.jobs.tables.table import as_text
 from tiletune.spec.case import Case
 
 # These say how a kernel is tuned and checked, not how it is called.
-_METHOD_KEYS = ("space", "derive", "reference", "tolerance")
+_METHOD_KEYS = ("space", "derive", "reference", "tolerance", "time_limit")
 
 
 def call_keys(case: Case, folder: Path | None = None) -> dict[str, Any]:
@@ -24,7 +24,7 @@ def call_keys(case: Case, folder: Path | None = None) -> dict[str, Any]:
     return keys | {key: from_zero(keys[key]) for key in ("perm", "axis") if key in keys}
 
 
-def identity(case: Case, folder: Path | None = None) -> str:
+def identity(case: Case, folder: Path = Path()) -> str:
     """Files are named from `folder`. Calibrating a chip does not make it another chip."""
     chip = case.chip
     hardware = (chip.base, chip.vector_cores, chip.cube_cores, chip.ub_bytes)

@@ -4,7 +4,6 @@ import json
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +17,6 @@ from tiletune.spec.case import Case
 from tiletune.spec.loader import COMMON_KEYS, parse, parse_tiling
 
 _LAUNCH_FIELDS = ("tilingKey", "blockDim")
-_COMPUTED = (property, cached_property)
 _OPTIONS = {
     "tilingKey": "--key",
     "blockDim": "--block-dim",
@@ -88,7 +86,7 @@ class Target:
 
     def require_struct(self) -> Struct:
         if self.struct is None:
-            if self.lacking_keys and isinstance(getattr(self.kind, "struct", None), _COMPUTED):
+            if self.lacking_keys and self.kind and self.kind.checked_code == "source":
                 raise InputError(
                     f"the struct of {self.keys['op']} depends on the case; give --spec"
                 )
