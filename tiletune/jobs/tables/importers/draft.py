@@ -112,13 +112,13 @@ class Target:
 
     def draft(self, dump: Dump) -> Draft:
         names = self._own_fields()
-        spellings = {spelling_key(name): name for name in names}
+        spellings = {spelling_key(name): name for name in names} | {name: name for name in names}
         draft = Draft(dict(self.keys), list(self.lacking_keys), warnings=list(dump.warnings))
         found: dict[str, Any] = {}
         foreign = []
         for name, value in dump.fields.items():
-            leaf = name.rpartition(".")[2]
-            own = spellings.get(spelling_key(name)) or spellings.get(spelling_key(leaf))
+            guesses = (name, spelling_key(name), spelling_key(name.rpartition(".")[2]))
+            own = next((spellings[each] for each in guesses if each in spellings), None)
             if own is None:
                 foreign += [name] * (name not in _LAUNCH_FIELDS)
             elif found.setdefault(own, value) != value:
