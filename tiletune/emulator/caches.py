@@ -30,7 +30,7 @@ def _lines(region: Region, start: int) -> Iterator[tuple[int, int]]:
 
 
 class DataCaches:
-    """Of one tensor. A line may stay until it is flushed: when hardware evicts it is unspecified."""
+    """Of one tensor. A line may stay until it is flushed, as eviction is unspecified."""
 
     def __init__(self, tensor: Tensor) -> None:
         self._tensor = tensor
