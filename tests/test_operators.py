@@ -14,7 +14,7 @@ from tiletune.emulator.plain import run_plain
 from tiletune.emulator.races import find_races
 from tiletune.jobs import verify as verify_job
 from tiletune.jobs.evaluate import complete, evaluate
-from tiletune.jobs.explore import walk
+from tiletune.jobs.explore import objection, walk
 from tiletune.jobs.result import counts
 from tiletune.jobs.search.bounds import least_us
 from tiletune.ops.registry import BUILT_IN, built_in
@@ -92,6 +92,32 @@ def test_sampling_passes_a_sound_tiling(keys, seed, monkeypatch):
     monkeypatch.setattr(verify_job, "FULL_TENSOR_BYTES", 0)
     result = tiletune.verify(random_point(keys, seed)[0])
     assert (codes(result), result.checked) == (set(), "sampled")
+
+
+@pytest.mark.parametrize("seed", range(300))
+def test_any_value_in_any_field_gets_a_verdict(seed):
+    case, _ = random_point(transposes if seed % 5 else elementwise, seed)
+    rng, tiling = random.Random(seed), dict(case.tiling)
+    for name in rng.sample(list(tiling), 2):
+        value = tiling[name]
+        tiling[name] = rng.choice(
+            [0, 1, value + 1, max(value - 1, 0), 2 * value, 2 ** rng.randint(2, 70)]
+        )
+    result = tiletune.verify(replace(case, tiling=tiling))
+    assert result.tiling == tiling
+    assert result.checked != "static" or not result.ok
+
+
+@pytest.mark.parametrize("seed", range(200))
+def test_the_transpose_space_objects_to_just_the_knobs_that_fail(seed):
+    case, knobs = random_point(transposes, seed)
+    rng = random.Random(seed)
+    knobs |= {
+        name: size(rng, 400)
+        for name in rng.sample(["dim1OnceMax", "dim2OnceMax", "tasksOnceMax", "hOnce"], 3)
+    }
+    result = tiletune.verify(replace(case, tiling=knobs))
+    assert result.ok == (objection(case.operator, knobs) is None)
 
 
 @pytest.mark.parametrize("name", [name for name in BUILT_IN if name != "custom"])

@@ -1,6 +1,7 @@
 """Bad input, as opposed to a bad tiling: that is a finding."""
 
 import difflib
+import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -57,6 +58,7 @@ class Problems:
 
 def spelling_key(word: str) -> str:
     """The same for every letter case, and for camelCase and snake_case."""
+    word = word if word.isascii() else unicodedata.normalize("NFKC", word)
     return word.strip().lower().replace("_", "").replace("-", "")
 
 

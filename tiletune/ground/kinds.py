@@ -72,6 +72,8 @@ class Integer(Kind[int]):
             number = _decimal(node, "a whole number")
             if number != number.to_integral_value():
                 raise node.error(f"{text} is fractional; use a whole number")
+            if re.fullmatch(r"[1-9]\d{0,2}\.000", text):
+                raise node.error(f"{text} may be {int(number)} or {int(number) * 1000}; write one")
             value = int(number)
         if value < self.low:
             fault = "negative" if value < 0 <= self.low else "too small"

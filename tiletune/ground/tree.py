@@ -6,6 +6,7 @@ text until the key that owns it says what it is.
 
 import json
 import re
+import unicodedata
 from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any
@@ -21,6 +22,7 @@ MAX_NODES = 5_000_000  # with every alias expanded
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 # JSON writes characters beyond 16 bits in a way that YAML refuses.
 _SURROGATE_PAIR = re.compile(r"(?<!\\)\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2}")
+_LOOKALIKE = re.compile("[\N{NO-BREAK SPACE}\N{IDEOGRAPHIC SPACE}\N{FULLWIDTH COLON}]")
 _NULLS = frozenset({"", "~", "null", "Null", "NULL"})
 
 
@@ -194,6 +196,10 @@ def _syntax_problem(error: yaml.YAMLError, text: str, file: str) -> Problem:
     line = text.split("\n")[mark.line : mark.line + 1] or [""]
     if "\t" in line[0][: len(line[0]) - len(line[0].lstrip())]:
         return Problem("a tab in the indentation; indent with spaces", file, mark.line + 1)
+    for number in (mark.line, mark.line - 1):  # the parser may notice a line late
+        if lookalike := _LOOKALIKE.search("".join(text.split("\n")[number : number + 1])):
+            name = unicodedata.name(lookalike[0]).lower()
+            return Problem(f"a {name}; type the plain ASCII one", file, number + 1)
     context = getattr(error, "context_mark", None)
     since = f" (in what starts on line {context.line + 1})" if context else ""
     message = f"not valid YAML: {getattr(error, 'problem', '')}{since}"

@@ -17,6 +17,7 @@ from tiletune.ground.host import free_memory_bytes
 from tiletune.jobs.evaluate import Evaluation
 from tiletune.jobs.plan import planned
 from tiletune.jobs.result import Checked, Result
+from tiletune.program.index import extremes
 from tiletune.program.memory import Tensor
 from tiletune.program.nodes import Program
 from tiletune.spec.case import Case
@@ -39,6 +40,18 @@ def _is_large(program: Program) -> bool:
     # Routines run one instruction at a time.
     most_instructions = FULL_INSTRUCTIONS // (10 if program.routines else 1)
     return _tensor_bytes(program) > FULL_TENSOR_BYTES or instructions > most_instructions
+
+
+def _strays_far(program: Program) -> bool:
+    """Whether running a faulty Program would mostly be work outside its tensors."""
+    moved_bytes, limit_bytes = 0, 4 * _tensor_bytes(program) + (1 << 20)
+    for instruction, site in program.instructions():
+        for region in instruction.reads + instruction.writes:
+            if not region.memory.on_chip:
+                moved_bytes += site.runs * max(region.size_bytes, 1)
+                if max(map(abs, extremes(region.start))) > limit_bytes:
+                    return True
+    return moved_bytes > limit_bytes
 
 
 def _require_memory(case: Case, program: Program) -> None:
@@ -73,7 +86,7 @@ def check_values(
     """How much was checked, and what was found beyond the static checks."""
     operator, program = case.operator.for_tiling(evaluation.tiling), evaluation.program
     faults = {each.code for each in errors(evaluation.findings)}
-    if program is None or faults - _STILL_RUNNABLE:
+    if program is None or faults - _STILL_RUNNABLE or (faults and _strays_far(program)):
         return "static", []
     sample = operator.sample(seed) if not full and _is_large(program) else None
     expected: Mapping[str, Array]
