@@ -72,7 +72,7 @@ def _staleness(case: Case, strict: bool) -> Iterator[Finding]:
         changed = [_SUBJECTS[k] for k, now in fingerprints(case).items() if stored.get(k) != now]
         if not changed:
             return
-        message = f"{' and '.join(changed)} changed after this entry was made"
+        message = f"changed since this entry was made: {', '.join(changed)}"
     else:
         message = "the entry does not say for which kernel, chip and timing model it was made"
     yield replace(finding("stale", message), severity="error" if strict else "warning")

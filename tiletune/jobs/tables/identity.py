@@ -1,8 +1,10 @@
 """When two entries are for the same case, whatever they are named."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from tiletune.ground.findings import Refusal
 from tiletune.jobs.tables.table import as_text
 from tiletune.spec.case import Case
 
@@ -11,9 +13,11 @@ _METHOD_KEYS = ("space", "derive", "reference", "tolerance", "time_limit")
 
 
 def call_keys(case: Case, folder: Path | None = None) -> dict[str, Any]:
-    """The operator's keys, with axes counted from 0."""
+    """The operator's keys, with those that are implied, and with axes counted from 0."""
     ignored = ("op", "chip", "cache", *_METHOD_KEYS)
     keys = {key: value for key, value in case.spelled_out(folder).items() if key not in ignored}
+    with suppress(Refusal):  # an invalid case is reported where it is verified
+        keys |= case.operator.implied_keys()
     rank = len(keys["shape"]) if isinstance(keys.get("shape"), list) else 0
 
     def from_zero(axis: Any) -> Any:
