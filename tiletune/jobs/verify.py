@@ -27,6 +27,7 @@ FULL_TENSOR_BYTES = 320 << 20
 FULL_INSTRUCTIONS = 1_000_000
 
 _MEMORY_PER_TENSOR_BYTE = 3
+_ALWAYS_FREE_BYTES = 64 << 20  # asking the system would slow a small case down
 # After any other static error, what the hardware would compute is anybody's guess.
 _STILL_RUNNABLE = {"gm-out-of-bounds", "unwritten-output"}
 
@@ -55,7 +56,8 @@ def _strays_far(program: Program) -> bool:
 
 
 def _require_memory(case: Case, program: Program) -> None:
-    need_bytes, free_bytes = _MEMORY_PER_TENSOR_BYTE * _tensor_bytes(program), free_memory_bytes()
+    need_bytes = _MEMORY_PER_TENSOR_BYTE * _tensor_bytes(program)
+    free_bytes = free_memory_bytes() if need_bytes > _ALWAYS_FREE_BYTES else None
     if free_bytes is not None and need_bytes > free_bytes:
         way_out = (
             "leave out --full" if case.operator.sample(0) else "use --static or a smaller shape"
