@@ -4,6 +4,8 @@ import random
 import sys
 from statistics import geometric_mean, median
 
+import numpy as np
+
 import tiletune
 from benchmarks.support import ROOT, bench_specs, cases_of, command_cost, cpu_s
 from tiletune.jobs.evaluate import complete, evaluate
@@ -18,8 +20,17 @@ def spec_of(op):
     return ROOT / "specs" / f"{op}.yaml"
 
 
-def verify_ratio(case):
-    """A full verify, with its planning and inputs, over the NumPy reference alone."""
+def one_liner(operator, inputs):
+    """The operator as a user would write it. Only index_add's own reference is another."""
+    if operator.name != "index_add":
+        return operator.reference(inputs)
+    own, source = (inputs[name].view(operator.dtype.numpy) for name in ("self", "source"))
+    sums, addends = own.copy(), source * source.dtype.type(operator.alpha)
+    return np.add.at(sums, (*[slice(None)] * operator.axis, inputs["index"]), addends)
+
+
+def verify_ratios(case):
+    """A full verify, with its planning and inputs, over each NumPy version alone."""
     results = []
     verify_s = cpu_s(lambda: results.append(tiletune.verify(case, full=True)), 2)
     if not all(each.ok and each.checked == "full" for each in results):
@@ -27,9 +38,14 @@ def verify_ratio(case):
     operator = case.operator.for_tiling(results[0].tiling)
     inputs = operator.inputs(0)
     reference_s = cpu_s(lambda: operator.reference(inputs), 2)
-    ratio = verify_s / reference_s
-    print(f"  {case.name:32} {1e3 * verify_s:8.1f} ms {1e3 * reference_s:9.3f} ms {ratio:8.1f}x")
-    return ratio
+    times_s = verify_s, reference_s, cpu_s(lambda: one_liner(operator, inputs), 2)
+    print(f"  {case.name:32}", *(f"{1e3 * each:10.3f}" for each in times_s))
+    return [verify_s / each for each in times_s[1:]]
+
+
+def means(ratios):
+    own, plain = map(geometric_mean, zip(*ratios, strict=True))
+    return f"{own:.1f}x the reference, {plain:.1f}x the one-liner"
 
 
 def memory_share(case):
@@ -60,10 +76,10 @@ def main(parts):
     if "verify" in parts:
         ratios = []
         for op, cases in workloads.items():
-            print(f"{op:34} {'verify':>11} {'reference':>12}")
-            ratios += map(verify_ratio, cases)
-            print(f"  geometric mean: {geometric_mean(ratios[-len(cases) :]):.1f}x")
-        print(f"full verify: {geometric_mean(ratios):.1f}x the reference (target {VERIFY_TARGET}x)")
+            print(f"{op:34}   verify ms  reference  one-liner")
+            ratios += map(verify_ratios, cases)
+            print(f"  geometric mean: {means(ratios[-len(cases) :])}")
+        print(f"full verify: {means(ratios)} (target {VERIFY_TARGET}x)")
     if "candidates" in parts:
         transpose_ms = candidate_ms(cases_of(bench_specs()), 2)
         print(f"a transpose candidate: {transpose_ms:.2f} ms")

@@ -171,11 +171,10 @@ class BatchMemory:
         )
 
     def pick(self, region: Region, offsets_bytes: Array, dtype: np.dtype[Any]) -> Data:
-        starts = self._starts(region)[..., None] + offsets_bytes
-        element = Region(region.memory, 0, dtype.itemsize)
-        return Data(
-            planes.read(self._tensors.values[region.memory], element, starts, dtype)[..., 0]
-        )
+        starts, plane = self._starts(region), self._tensors.values[region.memory]
+        if plane.size % dtype.itemsize or np.any(starts % dtype.itemsize):
+            raise Doubt("a scalar read splits elements")
+        return Data(plane.view(dtype).take((starts[..., None] + offsets_bytes) // dtype.itemsize))
 
     def write(self, region: Region, data: Data) -> None:
         if not region.memory.on_chip:

@@ -38,7 +38,7 @@ from tiletune.program.nodes import (
     steps_in,
 )
 
-BATCH_BYTES = 2 << 20  # enough to hide Python's overhead, and still in the processor's cache
+BATCH_BYTES = 4 << 20  # enough to hide Python's overhead, and still in the processor's cache
 _LEAST_WEIGHT_BYTES = 64
 
 

@@ -1,5 +1,6 @@
 """Input values for verification."""
 
+import mmap
 from math import prod
 
 import numpy as np
@@ -59,6 +60,13 @@ class Labels:
         runs = self._of_run(np.arange(-(-count // _RUN_ELEMENTS)))
         places = self._within_run(np.arange(min(count, _RUN_ELEMENTS), dtype=np.uint32))
         return np.asarray((runs[:, None] + places).reshape(-1)[:count].reshape(shape))
+
+    def only_at(self, shape: tuple[int, ...], positions: Array) -> Array:
+        """A tensor that is zero elsewhere, and takes memory only for the pages that are not."""
+        pages = mmap.mmap(-1, prod(shape) * self._bits.itemsize, access=mmap.ACCESS_COPY)
+        values = np.frombuffer(pages, self._bits)
+        values[positions] = self.at(positions)
+        return values.reshape(shape)
 
 
 class Numbers(Labels):

@@ -4,7 +4,9 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property
 from math import prod
 
-from tiletune.ground.arith import BLOCK_BYTES, REPEAT_BYTES, UINT8, align_down, align_up
+import numpy as np
+
+from tiletune.ground.arith import BLOCK_BYTES, REPEAT_BYTES, UINT8, align_down, align_up, ceil_div
 from tiletune.ground.dtypes import Array, int64, uint32
 from tiletune.ground.findings import finding
 from tiletune.ground.kinds import COUNT, Choice, ElementType, Shape
@@ -20,6 +22,7 @@ from tiletune.program.isa.elementwise import MOVABLE
 from tiletune.program.memory import Tensor
 from tiletune.program.nodes import Program
 
+_SPARSE_BYTES = 32 << 10  # of a row for each index: from here, most pages are never read
 _DEFAULT_TILE = 4096
 _VENDOR_TMP_BYTES = 80 << 10, 133 << 10
 
@@ -73,9 +76,12 @@ class Gather(Indexed):
         return self.restock({}, {})
 
     def restock(self, knobs: Tiling, given: Tiling) -> Tiling:
-        tile = given.get("tileLength", max(min(self.length, _DEFAULT_TILE), 1))
-        wanted_bytes = self.row.length * self.dtype.size + tile * self._index_bytes
-        least_bytes, most_bytes = _VENDOR_TMP_BYTES
+        row_bytes, (least_bytes, most_bytes) = self.row.length * self.dtype.size, _VENDOR_TMP_BYTES
+        longest = min(self.length, _DEFAULT_TILE)
+        if row_bytes + longest * self._index_bytes > most_bytes:  # scalar work is worth spreading
+            longest = min(longest, ceil_div(prod(self.arguments[2].shape), self.chip.vector_cores))
+        tile = given.get("tileLength", max(longest, 1))
+        wanted_bytes = row_bytes + tile * self._index_bytes
         return {
             "blockDim": busy_cores(self._axes(tile), self.chip.vector_cores),
             "tileLength": tile,
@@ -145,8 +151,11 @@ class Gather(Indexed):
             yield f"the last tile of each row, of {count} elements, takes the {path} path"
 
     def inputs(self, seed: int) -> dict[str, Array]:
-        x = Labels(self.dtype, seed).tensor(self.shape)
-        return {"x": x, "index": self.index_input(self.row.length, seed)}
+        labels, index = Labels(self.dtype, seed), self.index_input(self.row.length, seed)
+        if not all(self.shape) or self.row.length * self.dtype.size < self.length * _SPARSE_BYTES:
+            return {"x": labels.tensor(self.shape), "index": index}
+        rows = np.arange(0, prod(self.shape), self.row.length)
+        return {"x": labels.only_at(self.shape, np.add.outer(rows, index)), "index": index}
 
     def reference(self, inputs: Mapping[str, Array]) -> Mapping[str, Array]:
         return {"y": inputs["x"].take(inputs["index"], axis=-1)}

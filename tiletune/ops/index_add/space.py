@@ -4,12 +4,13 @@ from bisect import bisect_right
 from collections.abc import Callable
 
 from tiletune.chips import Chip
-from tiletune.ground.arith import BLOCK_BYTES, align_up
+from tiletune.ground.arith import BLOCK_BYTES, align_up, ceil_div
 from tiletune.ground.dtypes import int8
 from tiletune.ops.grid import busy_cores, core_counts
 from tiletune.ops.index_add import in_gm, in_ub
 from tiletune.ops.index_add.problem import Problem, Sizes
 from tiletune.ops.space import Chooser, Tiling, tile_sizes
+from tiletune.program.isa.buffers import MAX_SLOTS_PER_POSITION
 from tiletune.program.isa.copies import MAX_BURSTS
 
 VARIANTS = ("ub", "gm")
@@ -61,8 +62,11 @@ def default(problem: Problem, chip: Chip, given: Tiling) -> Tiling:
     variant, buffers = given.get("variant", "gm"), given.get("bufferNum", 2)
     sizer, room_bytes = _Sizer(problem, variant, buffers, given), _DEFAULT_UB_BYTES
     most_outer, most_indices = _most_rows(problem)
+    split = given.get("splitIndex", 0) if variant == "gm" else 0
+    if split:
+        most_indices = min(most_indices, ceil_div(problem.count, chip.vector_cores))
     widest = min(problem.inner, _DEFAULT_ROW_BYTES // problem.dtype.size)
-    tallest = min(most_outer, -(-problem.outer // chip.vector_cores))
+    tallest = min(most_outer, ceil_div(problem.outer, chip.vector_cores))
     for field, name, most in (
         ("inner", "tileInner", widest),
         ("indices", "tileIndex", most_indices),
@@ -72,7 +76,6 @@ def default(problem: Problem, chip: Chip, given: Tiling) -> Tiling:
             sizer.fix(field, sizer.largest(field, most, room_bytes))
     if variant == "ub":
         sizer.fix("indices", problem.count)
-    split = given.get("splitIndex", 0) if variant == "gm" else 0
     axes = problem.axes(sizer.sizes)[: 3 if split else 2]
     return {
         "variant": variant,
@@ -99,7 +102,8 @@ def choose_tiling(problem: Problem, chip: Chip, choose: Chooser, *, keeps_order:
     choose.require(not (split and keeps_order), NOT_IN_ORDER)
     doubles = ub_bytes(problem, variant, 2, Sizes(1, 1, 1)) <= room_bytes
     buffers = choose("bufferNum", (1, 2) if doubles else (1,))
-    choose.require(0 < buffers <= 4, "bufferNum must be from 1 to 4")
+    most_buffers = MAX_SLOTS_PER_POSITION // (1 if whole_axis else 2)
+    choose.require(0 < buffers <= most_buffers, f"bufferNum must be from 1 to {most_buffers}")
 
     sizer = _Sizer(problem, variant, buffers, dict(choose.given))
     block = 1 if problem.on_last_axis else BLOCK_BYTES // problem.dtype.size

@@ -8,7 +8,7 @@ import numpy as np
 
 from tiletune.ground.dtypes import Array, DType
 from tiletune.program.index import Affine, Int, Loaded, evaluate
-from tiletune.program.isa.scalar import ScalarInstruction
+from tiletune.program.isa.scalar import ScalarInstruction, collapsed
 from tiletune.program.memory import Region
 from tiletune.program.nodes import Data, Machine, any_undefined
 from tiletune.program.recorder import Recorder
@@ -78,7 +78,7 @@ def _indices(
         culprit = f"index {place[-1]} of this call is {values[tuple(place)]}"
         machine.fault("bad-index", f"{culprit}, but {extent} elements of {name} are in reach")
         return None
-    return values.astype(np.int64, copy=False)
+    return collapsed(values, values.ndim - 1).astype(np.int64, copy=False)
 
 
 class ScalarGather(ScalarLoop):
