@@ -13,11 +13,11 @@ from tiletune.program.nodes import (
     Pipe,
     Program,
     QueueCall,
-    Routine,
     Step,
     cite,
 )
 from tiletune.program.queues import QueueMisuse, Queues
+from tiletune.program.reach import Routine
 
 _Raised = dict[tuple[Pipe, Pipe, int], Flag]
 _AfterCalls = dict[tuple[Routine, frozenset[object]], _Raised]

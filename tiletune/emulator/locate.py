@@ -15,10 +15,10 @@ from tiletune.program.nodes import (
     Instruction,
     Loop,
     Program,
-    Routine,
     Step,
     steps_in,
 )
+from tiletune.program.reach import Routine
 
 _MAX_PASSES = 1 << 22
 _MAX_CALLS = 50_000

@@ -1,7 +1,9 @@
 """Runs a kernel function to get its Program."""
 
+import gc
 import traceback
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 
 from tiletune.ground.findings import Refusal
 from tiletune.program.index import Affine, Index, Int
@@ -84,6 +86,19 @@ def check_block_dim(block_dim: int) -> None:
         raise Refusal("launch", message, fix="use a blockDim from 1, even for an empty tensor")
 
 
+@contextmanager
+def _no_collections() -> Iterator[None]:
+    """A Program is many small objects that all live on, so collecting meanwhile only costs."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_no_collections()
 def build(
     kernel: Callable[[Core], None],
     tensors: Sequence[Tensor],

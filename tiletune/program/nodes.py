@@ -1,10 +1,9 @@
 """The Program: for each group of cores, the instructions that they issue, with loops kept."""
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
-from math import gcd
 from pathlib import PurePath
 from typing import Any, Literal, NamedTuple, Protocol
 
@@ -13,19 +12,14 @@ import numpy as np
 from tiletune.ground.dtypes import Array, DType
 from tiletune.ground.findings import Finding
 from tiletune.program.index import (
-    Affine,
     Env,
-    Form,
     Index,
     Int,
-    Parameter,
     evaluate,
-    extremes,
-    form_of,
-    steps,
     substitute,
 )
 from tiletune.program.memory import Buffer, Lease, Region, Tensor
+from tiletune.program.reach import Caller, Routine
 
 
 class Pipe(IntEnum):
@@ -91,7 +85,7 @@ class Step:
         return self.name
 
 
-class Instruction(Step, ABC):
+class Instruction(Step):  # not an ABC, which would slow every reader's isinstance
     """A step that touches memory. `kind` is what counts and timing know it by."""
 
     kind: str
@@ -164,57 +158,6 @@ Node = Step | Loop
 Body = Sequence[Node]
 
 
-class Reach(Index):
-    """Stands for a `form` of a routine's arguments, which over all calls is `low` + n * `stride`.
-
-    In addresses it takes the parameters' place, so that readers see just one more loop index.
-    """
-
-    __slots__ = ("form", "high", "low", "stride")
-
-    def __init__(self, form: Form, values: "list[tuple[int, int, int]]") -> None:
-        """`values` has the least and the greatest value of each call, and the stride between."""
-        lows, highs, strides = zip(*values, strict=True)
-        self.form, self.low, self.high = form, min(lows), max(highs)
-        self.stride = gcd(*strides, *[low - self.low for low in lows])
-        super().__init__((self.high - self.low) // (self.stride or 1) + 1, 0)
-
-
-class Routine:
-    """A body with many callers. `conditions` has the least value of each form that it holds for."""
-
-    __slots__ = ("body", "callers", "conditions", "example", "name", "parameters", "reaches")
-
-    def __init__(self, name: str, parameters: list[Parameter], example: list[int]) -> None:
-        self.name, self.parameters, self.example = name, parameters, example
-        self.body: list[Node] = []
-        self.conditions: dict[Form, int] = {}
-        self.callers: list[tuple[Call, Site]] = []
-        self.reaches: dict[Form, Reach] = {}
-
-    def reach(self, form: Form) -> Reach:
-        if form not in self.reaches:
-            values = []
-            for call, site in self.callers:
-                value = substitute(form, call.arguments)
-                if site.routine:
-                    value = site.routine.over_all_calls(value)
-                values.append((*extremes(value), gcd(*steps(value).values())))
-            self.reaches[form] = Reach(form, values)
-        return self.reaches[form]
-
-    def over_all_calls(self, value: Int) -> Int:
-        """The same value, in terms of a Reach."""
-        if not isinstance(value, Affine) or not (form := form_of(value)):
-            return value
-        reach = self.reach(form)
-        terms = {i: step for i, step in value.terms.items() if type(i) is not Parameter}
-        if reach.stride:
-            terms[reach] = reach.stride
-        example = sum([factor * self.example[n] for n, factor in form])
-        return Affine(value.first - example + reach.low, terms)
-
-
 class Call(Step):
     """`number` counts the calls of a launch in the order of recording."""
 
@@ -260,7 +203,7 @@ class CoreGroup:
 class Site(NamedTuple):
     """A step, the loops around it, and how often it runs on all cores together.
 
-    In a `routine`, `loops` are the routine's own, and `group` is that of the first call.
+    In a `routine`, `loops` are the routine's own, and `group` is that of some caller.
     """
 
     step: Step
@@ -282,22 +225,9 @@ class Site(NamedTuple):
 
     def _with_a_call(self, env: dict[Index, Any]) -> dict[Index, Any]:
         """Adds the arguments and core of a call: one that takes a Reach in `env` to its end."""
-        routine = self.routine
-        if routine is None:
+        if self.routine is None:
             return env | {CORE: self.group.first_core + env.get(self.group.index, 0)}
-        (call, site), outer = routine.callers[0], {}
-        for form, reach in routine.reaches.items():
-            if reach in env:
-                sign = 1 if env[reach] else -1
-                options = []
-                for caller in routine.callers:
-                    value = substitute(form, caller[0].arguments) * sign
-                    if within := caller[1].routine:
-                        value = within.over_all_calls(value)
-                    options.append((extremes(value)[1], steps(value), caller))
-                _, moves, (call, site) = max(options, key=lambda option: option[0])
-                outer = {index: (index.count - 1) * (step > 0) for index, step in moves.items()}
-                break
+        (call, site), outer = self.routine.caller_at(env)
         outer = site._with_a_call(outer)
         return outer | env | call.bound(outer)
 
@@ -334,8 +264,7 @@ class Program:
             for phase, body in enumerate(group.phases):
                 self._add_sites(body, group, phase, (), group.index.count)
         for routine in reversed(self.routines):
-            routine.callers.sort(key=lambda caller: caller[0].number)
-            first, runs = routine.callers[0][1], sum([site.runs for _, site in routine.callers])
+            first, runs = routine.callers[0].site, sum([site.runs for _, site in routine.callers])
             self._add_sites(routine.body, first.group, first.phase, (), runs, routine)
 
     def _add_sites(
@@ -359,7 +288,7 @@ class Program:
             else:
                 self.sites.append(site := Site(node, group, phase, loops, runs, routine))
                 if type(node) is Call:
-                    node.routine.callers.append((node, site))
+                    node.routine.callers.append(Caller(node, site))
                 elif routine and isinstance(node, Instruction):
                     for region in node.reads + node.writes:
                         region.start = routine.over_all_calls(region.start)

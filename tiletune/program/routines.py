@@ -21,7 +21,8 @@ from tiletune.program.index import (
     form_of,
     substitute,
 )
-from tiletune.program.nodes import Assign, Call, Loop, QueueCall, Routine, steps_in
+from tiletune.program.nodes import Assign, Call, Loop, QueueCall, steps_in
+from tiletune.program.reach import Routine
 from tiletune.program.recorder import Recorder
 
 Key = TypeVar("Key", bound=Hashable)
@@ -91,6 +92,7 @@ class Routines(Recorder):
         ):
             raise TypeError(f"the routine {routine.name} uses a queue, InitBuffer or SyncAll")
         routine.conditions = _least_values(conditions, example)
+        conditions.clear()
         self._library.routines.append(routine)
         return routine
 

@@ -17,8 +17,8 @@ from tiletune.program.nodes import (
     Loop,
     Pipe,
     QueueCall,
-    Routine,
 )
+from tiletune.program.reach import Routine
 from tiletune.timing.cost import Cost
 from tiletune.timing.costs import Costs
 

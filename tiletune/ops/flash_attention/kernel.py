@@ -8,7 +8,9 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from tiletune.ops.flash_attention.problem import ALIBI_ROWS, STATS_COPIES
-from tiletune.ops.flash_attention.stages import Product, Softmax, Stages, Update
+from tiletune.ops.flash_attention.stages import Product
+from tiletune.ops.flash_attention.vec1 import Softmax, Vec1
+from tiletune.ops.flash_attention.vec2 import Update, Vec2
 from tiletune.ops.flash_attention.work import Block, Run
 from tiletune.program.index import Int
 
@@ -62,7 +64,7 @@ class Step(NamedTuple):
 Placed = tuple[Task | None, Head]
 
 
-class Pipeline(Stages):
+class Pipeline(Vec1, Vec2):
     def run(self, number: int, runs: Iterable[Run], *, creates_table: bool) -> None:
         core, tiling = self.core, self.tiling
         core.assign(self.owner, number)
@@ -97,15 +99,13 @@ class Pipeline(Stages):
         )
 
     def _aligned(self, blocks: tuple[Block, ...]) -> Iterator[tuple[Block, ...]]:
-        """Pieces of 1, 2, 4, ... blocks that start at a multiple of their length."""
-        if len(blocks) == self.schedule.block_count(self.problem.s1) // (1 + self.schedule.paired):
-            yield blocks
-            return
-        done, stride = 0, self.schedule.height * (1 + self.schedule.paired)
-        while done < len(blocks):
-            place = blocks[done].row // stride | 1 << (len(blocks) - done).bit_length() - 1
-            yield blocks[done : done + (place & -place)]
-            done += place & -place
+        """Pieces of 1, 2, 4, ... blocks that start at a multiple of their length, and the rest."""
+        stride = self.schedule.height * (1 + self.schedule.paired)
+        while blocks:
+            place = blocks[0].row // stride
+            length = place & -place or len(blocks)
+            yield blocks[:length]
+            blocks = blocks[length:]
 
     def _call_piece(
         self,

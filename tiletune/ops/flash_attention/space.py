@@ -18,8 +18,11 @@ from tiletune.timing import predict
 MAX_WIDTH = 1024
 MAX_HEIGHT = 512  # above it a narrow TND tile is not cut to fit its buffers
 
-# In a long sequence small tiles only add work, and there are too many of them to try.
-_LONG, _LONG_HEIGHT, _LONG_WIDTH = 8192, 64, 512
+_HEIGHTS = (*range(16, 257, 16), *range(320, MAX_HEIGHT + 1, 64))
+
+# In a large case small tiles and idle cores only add time, and each candidate is slow to price.
+_LARGE_ROWS, _LARGE_SCORES = 8192, 1 << 31
+_LARGE_HEIGHTS, _LARGE_WIDTH = (64, 96, 112, 128, 144, 160, 192, 256, 384, MAX_HEIGHT), 512
 _PROBES, _PROBE_REPEATS = 6, 4
 
 
@@ -27,6 +30,11 @@ class Space:
     def __init__(self, problem: Problem, chip: Chip) -> None:
         self._problem, self._chip = problem, chip
         self._stock = stock.stock_sizes(problem, chip)
+        rows, scores = (
+            sum(q for q, _ in problem.lengths),
+            sum(each.q_len * each.kv_len for each in problem.sequences),
+        )
+        self._large = rows >= _LARGE_ROWS or problem.n1 * scores >= _LARGE_SCORES
         self._grid = cache(self._new_grid)
         self._shapes = cache(lambda grid: grid.tile_shapes(paired=stock.reuses_l1(grid)))
         self._timed_loads = cache(self._new_timed_loads)
@@ -48,9 +56,10 @@ class Space:
 
     def _choose_height(self, choose: Chooser) -> int:
         p = self._problem
-        lowest = _LONG_HEIGHT if p.s1 >= _LONG else 16
         tallest = min(align_up(max(p.s1, 1), 16), MAX_HEIGHT if p.is_tnd else 192)
-        heights = [*range(lowest, min(tallest, 256) + 1, 16), *range(320, tallest + 1, 64)]
+        heights = [
+            each for each in (_LARGE_HEIGHTS if self._large else _HEIGHTS) if each <= tallest
+        ]
         height: int = choose("s1BaseSize", sorted({*heights, self._stock["s1BaseSize"]}))
         choose.require(height > 0 and height % 16 == 0, "s1BaseSize must be a multiple of 16")
         nz_build = p.is_tnd or (p.s2 % 64 != 0 and p.d != 64)
@@ -72,7 +81,7 @@ class Space:
             bases |= {16, 32}  # a legal tail is then hard to find
         base = choose("s2BaseSize", sorted(bases | {stock_base}))
         choose.require(base > 0, "s2BaseSize must be at least 1")
-        least = _LONG_WIDTH if p.s2 >= _LONG and len(bases) < 3 else 1
+        least = max(min(_LARGE_WIDTH, p.s2 // 2), 1) if self._large and len(bases) < 3 else 1
         most = min(MAX_WIDTH // base, ceil_div(max(p.s2, 1), base))
         any_ratio = base >= 128 or "s2BaseSize" in choose.given
         ratios = [n for n in range(ceil_div(least, base), most + 1) if any_ratio or n % 2]
@@ -120,7 +129,9 @@ class Space:
     def _choose_split(self, choose: Chooser, grid: Grid) -> None:
         p, total, paired = self._problem, grid.first_items[-1], stock.reuses_l1(grid)
         most = stock.most_cores(grid, self._chip)
-        cores = choose("coreNum", _core_counts(total, most, paired))
+        all_cores = most - (paired and most % 2 and 1 < most < total)
+        is_plenty = self._large or total >= 8 * most
+        cores = choose("coreNum", [all_cores] if is_plenty else _core_counts(total, most, paired))
         limit = stock.usable_cores(self._chip)
         choose.require(1 <= cores <= limit, f"coreNum must be from 1 to {limit}")
         rule = "L1 reuse needs an even coreNum, or a core for each item"
@@ -146,10 +157,11 @@ class Space:
 
     def _new_splits(self, grid: Grid, cores: int) -> list[tuple[int, ...]]:
         total = grid.first_items[-1]
-        splits = [padded(stock_starts(grid, cores)[:cores], total)]
-        if total > cores > 1:
-            splits.append(padded(self._balanced(grid, cores), total))
-        return list(dict.fromkeys(splits))
+        vendors = padded(stock_starts(grid, cores)[:cores], total)
+        if not total > cores > 1:
+            return [vendors]
+        balanced = padded(self._balanced(grid, cores), total)
+        return [balanced] if self._large or balanced == vendors else [vendors, balanced]
 
     def _balanced(self, grid: Grid, cores: int) -> list[int]:
         loads = self._timed_loads(grid)
@@ -193,8 +205,6 @@ class Space:
 
 def _core_counts(items: int, most: int, paired: bool) -> list[int]:
     """For each number of items to a core the fewest cores, down to a quarter of them all."""
-    if items >= 8 * most and most > 1:
-        return [most - most % 2 * paired]
     fewest = {ceil_div(items, ceil_div(items, cores)) for cores in range(1, most + 1) if items}
     counts = {align_up(cores, 1 + paired) for cores in fewest if 4 * cores >= most}
     return sorted({min(cores, most) for cores in counts} | {most})
