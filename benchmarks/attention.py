@@ -52,7 +52,7 @@ def accuracy():
     for name, predicted_us, measured_us in predicted_and_measured():
         errors.append(predicted_us / measured_us - 1)
         print(
-            f"  {name:20} {predicted_us:9.1f} us predicted {measured_us:9.1f} measured {errors[-1]:+5.0%}"
+            f"  {name:20} {predicted_us:9.1f} us for {measured_us:9.1f} measured {errors[-1]:+5.0%}"
         )
     print(f"median error: {median(map(abs, errors)):.1%} (target {ERROR_TARGET:.0%})")
 
@@ -70,7 +70,8 @@ def plan():
         command("plan", {**CAUSAL, "n1": n1, "s1": s1}, 5)[0] for n1, s1 in ((1, 2048), (32, 32768))
     )
     print(
-        f"plan: {large_s:.2f} s for 32 heads of 32k, {large_s / small_s:.1f}x one head of 2k (target {PLAN_TARGET}x)"
+        f"plan, 32 heads of 32k: {large_s:.2f} s, {large_s / small_s:.1f}x one head of 2k",
+        f"(target {PLAN_TARGET}x)",
     )
 
 
@@ -88,7 +89,8 @@ def verify():
         (case,) = cases_of([{**keys, "n1": 2, "s1": 2048}])
         verify_s = cpu_s(lambda case=case: tiletune.verify(case, full=True))
         print(
-            f"full verify, {name}: {verify_s:.2f} s, {verify_s / plain_s:.1f}x NumPy's (target {VERIFY_TARGET}x)"
+            f"full verify, {name}: {verify_s:.2f} s, {verify_s / plain_s:.1f}x NumPy's",
+            f"(target {VERIFY_TARGET}x)",
         )
 
 
@@ -96,7 +98,8 @@ def memory():
     for name, keys in LARGE.items():
         time_s, peak_mib = command("verify", keys)
         print(
-            f"sampled verify, {name}: {time_s:.1f} s, {peak_mib:.0f} MiB (target {MEMORY_TARGET_MIB})"
+            f"sampled verify, {name}: {time_s:.1f} s, {peak_mib:.0f} MiB",
+            f"(target {MEMORY_TARGET_MIB})",
         )
 
 

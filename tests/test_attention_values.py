@@ -165,7 +165,10 @@ TRAPS = {
     "mask-row-gap": (attention(s1=2, s2=65537, mask="ss", **sized(16, 1024)), "narrowing"),
     "mask-buffer": (packed([300], [40], mask="ss", **sized(256, 48)), "ub-overflow"),
     "table-straddled": (attention(s1=2048, **TABLE, **sized(96, 1024)), "wrong-result"),
-    "table-sheared": (attention(s1=2945, **TABLE, **FEW, **sized(128, 192)), "wrong-result"),
+    "table-sheared": (
+        attention(s1=2945, **TABLE, **sized(128, 192, coreNum=4, sparseStartIdx=[0, 0, 15, 15])),
+        "wrong-result",
+    ),
     "table-row-negative": (packed([961], **TABLE, **sized(128, 192)), "gm-out-of-bounds"),
     "pitch-of-1000": (
         attention(s1=16, s2=2048, pse_shape="bnss", **sized(16, 1000)),
@@ -209,7 +212,7 @@ FIELD_TRAPS = {
     ),
     "table-column-negative": (
         attention(s1=2049, **TABLE, **FEW, **sized(128, 1024, pseS2Size=2047)),
-        "wrong-result",
+        "gm-out-of-bounds",
     ),
     "small-workspace": (
         attention(s1=256, tiling={"workspace": (16 << 20) + 4096}),

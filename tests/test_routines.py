@@ -32,9 +32,11 @@ def copier(starts_by_core, last=100, drain=True):
 
         starts = starts_by_core[int(core.GetBlockIdx())]
         if isinstance(starts, range):
-            starts = (starts.start + n * starts.step for n in core.loop(len(starts)))
-        for start in starts:
-            core.call(copy, None, start)
+            for n in core.loop(len(starts)):
+                core.call(copy, None, starts.start + n * starts.step)
+        else:
+            for start in starts:
+                core.call(copy, None, start)
 
     return kernel
 

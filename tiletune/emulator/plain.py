@@ -7,12 +7,14 @@ from typing import Any
 import numpy as np
 
 from tiletune.emulator import planes
+from tiletune.emulator.caches import FLUSH
 from tiletune.emulator.locate import stores_to
 from tiletune.emulator.owners import CACHE_LINE_BYTES, Access, Clash, Owners
 from tiletune.emulator.stores import Computed, Dense, Logged, ValuesAt, Written, large
 from tiletune.ground.dtypes import Array
 from tiletune.ground.findings import Finding, Folder, finding
 from tiletune.program.index import Index, depends_on_data, evaluate
+from tiletune.program.isa.sync import CacheFlush
 from tiletune.program.memory import Region, Tensor
 from tiletune.program.nodes import (
     CORE,
@@ -106,12 +108,21 @@ class CoreMachine:
                 self.run(node.routine.body)
             elif isinstance(node, Assign):
                 self.env |= node.bound(self.env)
+            elif isinstance(node, CacheFlush):
+                self._flush(node)
             elif isinstance(node, QueueCall):
                 self._queues.apply(node, None)
                 if node.name == "AllocTensor":
                     assert self._ub.undefined is not None
                     address = self._queues.address(node.lease)
                     self._ub.undefined[address : address + node.lease.size_bytes] = planes.UNDEFINED
+
+    def _flush(self, flush: CacheFlush) -> None:
+        for tensor, owners in self._memory.owners.items():
+            if flush.line is None:
+                owners.caches.flush(self.number, None)
+            elif flush.line.memory is tensor:
+                owners.caches.flush(self.number, evaluate(flush.line.start, self.env))
 
     def fault(self, code: str, message: str, *where: str, fix: str = "") -> None:
         found = finding(code, message, *where, fix=fix)
@@ -154,11 +165,12 @@ class CoreMachine:
         elif owners := self._memory.owners.get(memory):
             if clash := owners.touch(region, start, access, self.number):
                 self._report_clash(memory, access, clash)
-            if (
-                access == "writes"
-                and isinstance(self._step, Instruction)
-                and self._step.pipe == Pipe.S
-            ):
+            scalar = isinstance(self._step, Instruction) and self._step.pipe == Pipe.S
+            writes = access != "reads"
+            stale = owners.caches.touch(region, start, self.number, writes=writes, scalar=scalar)
+            if stale and not clash:
+                self.fault("core-overlap" if writes else "race", stale, fix=FLUSH)
+            if writes and scalar:
                 self._dirty_line(memory, owners, start - start % CACHE_LINE_BYTES)
         return store, start
 

@@ -15,7 +15,7 @@ from tiletune.ops.flash_attention.problem import ALL_TOKENS, Problem
 from tiletune.ops.flash_attention.reference import OUTPUTS, Reference
 from tiletune.ops.flash_attention.space import Space
 from tiletune.ops.flash_attention.work import Schedule
-from tiletune.ops.space import Chooser, Tiling
+from tiletune.ops.space import Chooser, Illegal, Tiling
 from tiletune.program.builder import Core
 from tiletune.program.memory import Tensor
 from tiletune.program.nodes import Program
@@ -137,6 +137,10 @@ class FlashAttention(Operator):
             inner_precise=self.inner_precise,
         )
 
+    def implied_keys(self) -> Mapping[str, Any]:
+        implied = {name: getattr(self.problem, name) for name in ("b", "n2", "s1", "s2", "scale")}
+        return implied | ({"seq_lens_kv": list(self.problem.kv_lens)} if self.seq_lens_q else {})
+
     def validate(self) -> None:
         self.require_dtype(self.dtype, FLOATS)
         for key, most in (("sparse_mode", 4), ("pse_type", 3), ("inner_precise", 3)):
@@ -193,7 +197,12 @@ class FlashAttention(Operator):
         return Tolerance(rounded, rounded, dict.fromkeys(OUTPUTS[1:], Tolerance(exact, exact)))
 
     def notes(self, tiling: Tiling) -> Iterator[str]:
-        built_in = self.derive({name: tiling[name] for name in self.knobs})
+        knobs = {name: tiling[name] for name in self.knobs}
+        try:
+            self.space(Chooser(lambda _, values: values[0], knobs))
+        except Illegal as rule:  # the static checks cannot see a misplaced bias
+            yield f"search would not try this tiling: {rule}"
+        built_in = self.derive(knobs)
         for name in ("vec1S1BaseSize", "vec2S1BaseSize"):
             if tiling[name] != built_in[name]:
                 fixed = f"the vendor's kernel works out {built_in[name]} by itself"
