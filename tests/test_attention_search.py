@@ -98,7 +98,7 @@ def test_the_balanced_split_beats_weights_that_ignore_causality():
     case = packed([2048, 100], d=16, mask="compressed", sparse_mode=3, tiling=sizes)
     result = tiletune.search(case)
     assert codes(result) == set()
-    assert result.time_us < 0.9 * result.stock_time_us
+    assert result.time_us < 0.9 * tiletune.plan(case, stock=True).time_us
     assert tiletune.plan(replace(case, tiling=result.tiling)).time_us == result.time_us
 
 

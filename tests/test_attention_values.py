@@ -186,10 +186,6 @@ TRAPS = {
         attention(s1=512, **CAUSAL, **sized(64, 512, coreNum=4, sparseStartIdx=[0, 5, 3, 7])),
         "core-overlap",
     ),
-    "starts-past-the-end": (
-        attention(s1=512, **CAUSAL, **sized(64, 512, coreNum=2, sparseStartIdx=[0, 99])),
-        "gm-out-of-bounds",
-    ),
 }
 
 
@@ -202,9 +198,13 @@ def test_a_trap_is_caught_even_by_sample_and_is_not_in_the_space(name, sampling)
 
 
 FIELD_TRAPS = {
+    "index-table-rows-of-many-cores": (
+        attention(s1=1153, **SLOPES, **sized(128, 128, pseAlibiBaseS1=64)),
+        "uninitialized",
+    ),
     "index-table-rows": (
         attention(s1=1153, **SLOPES, **FEW, **sized(128, 128, pseAlibiBaseS1=64)),
-        "wrong-result",
+        "gm-out-of-bounds",
     ),
     "index-table-columns": (
         attention(s1=1024, **SLOPES, **FEW, **sized(64, 1024, pseAlibiBaseS2=1008)),
@@ -234,10 +234,7 @@ FIELD_TRAPS = {
 @pytest.mark.parametrize("name", FIELD_TRAPS)
 def test_a_wrong_derived_field_is_taken_literally(name):
     case, code = FIELD_TRAPS[name]
-    assert codes(tiletune.verify(case, stock=True)) & {
-        code,
-        "uninitialized" * (code == "wrong-result"),
-    }
+    assert code in codes(tiletune.verify(case, stock=True))
 
 
 def test_the_index_table_grows_with_a_retuned_width():

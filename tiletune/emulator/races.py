@@ -130,7 +130,7 @@ class _Core:
         self._env = outer | call.bound(outer)
         self._body(call.routine.body)
         # Each access keeps its env, which would otherwise grow with every routine.
-        self._env = outer | {i: n for i, n in self._env.items() if type(i) is Variable}
+        self._env = outer | {i: n for i, n in self._env.items() if isinstance(i, Variable)}
 
     def _barrier(self, pipe: Pipe | None) -> None:
         if pipe is None:

@@ -49,6 +49,12 @@ class Variable(Index):
         raise TypeError("a variable can only be part of an address, never of a size or a branch")
 
 
+class CoreNumber(Variable):
+    """Holds GetBlockIdx, for routines."""
+
+    __slots__ = ()
+
+
 class Loaded(Index):
     """A part of an address that comes from data. Only the emulator knows its value."""
 

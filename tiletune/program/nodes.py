@@ -12,6 +12,7 @@ import numpy as np
 from tiletune.ground.dtypes import Array, DType
 from tiletune.ground.findings import Finding
 from tiletune.program.index import (
+    CoreNumber,
     Env,
     Index,
     Int,
@@ -217,6 +218,9 @@ class Site(NamedTuple):
         """As in `core 0, tile 3, load of 2 x 256 B (kernel.py:17)`."""
         env = env or {}
         if self.routine and CORE not in env:
+            for index, number in env.items():
+                if type(index) is CoreNumber:  # whichever tile it is
+                    return f"core {number}, {self.step.describe()}{cite(self.step.source)}"
             env = self._with_a_call(dict(env))
         parts = [f"core {env.get(CORE, self.group.first_core + env.get(self.group.index, 0))}"]
         if tiles := [evaluate(loop.tile, env) for loop in self.loops if loop.tile is not None]:

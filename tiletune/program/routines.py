@@ -12,6 +12,7 @@ from typing import TypeVar
 
 from tiletune.program.index import (
     Affine,
+    CoreNumber,
     Form,
     Index,
     Int,
@@ -95,6 +96,10 @@ class Routines(Recorder):
         conditions.clear()
         self._library.routines.append(routine)
         return routine
+
+    def core_number(self, count: int) -> Affine:
+        """A variable for GetBlockIdx on the first `count` cores, which each have to `assign`."""
+        return Affine(0, {self._library.variables.setdefault("", CoreNumber(count, 0)): 1})
 
     def variable(self, name: str, count: int) -> Affine:
         """A number from 0 to `count` - 1 for addresses, such as which of two slots is in use.

@@ -37,7 +37,7 @@ class Stages:
         p, tiling = schedule.problem, schedule.tiling
         self.core, self.schedule, self.problem, self.tiling = core, schedule, p, tiling
         self.buffers, self.workspace = Buffers(core, p, tiling), Workspace(p, tiling)
-        self.owner = core.variable("core", workspace_owners)
+        self.owner = core.core_number(workspace_owners)
         # Tasks take two slots in turn, and so do blocks, as each of the vector stages meets them.
         self.slot = core.variable("task", 2)
         self._vec1_block, self._vec2_block = (core.variable(each, 2) for each in ("vec1", "vec2"))
