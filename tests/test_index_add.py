@@ -93,6 +93,14 @@ def test_the_tolerance_hides_no_lost_row(dtype, monkeypatch):
     assert codes(verified(**keys, deterministic=False)) == {"wrong-result"}
 
 
+@pytest.mark.parametrize("alpha", [1e-4, -60_000])
+def test_an_extreme_alpha_neither_hides_a_fault_nor_overflows(alpha, monkeypatch):
+    keys = SPLIT | {"dtype": "float16", "alpha": alpha, "deterministic": False}
+    assert verified(**keys).findings == []
+    monkeypatch.setattr("tiletune.ops.grid.Axis.tiles", property(lambda axis: axis[0] // axis[1]))
+    assert codes(verified(**keys)) == {"wrong-result"}
+
+
 def test_plain_stores_in_place_of_atomic_ones_are_a_fault(monkeypatch):
     without(monkeypatch, "SetAtomicAdd")
     assert "core-overlap" in codes(verified(**SPLIT, deterministic=False))
@@ -176,7 +184,7 @@ def test_offsets_in_gm_pass_2_to_the_31():
     [
         {"shape": [12_000_000, 7, 9], "axis": 1, "tiling": {"variant": "ub"}},
         {"shape": [12_000_000, 63], "axis": 1, "tiling": {"variant": "ub"}, "index_dtype": "int64"},
-        {"shape": [12_000, 63_000], "axis": 1, "tiling": {"tileOuter": 2}, "alpha": -2},
+        {"shape": [12_000, 63_000], "axis": 1, "tiling": {"tileOuter": 2}, "indices": 40_000},
         {"shape": [12_000, 63_000], "dtype": "int16", "tiling": {"splitIndex": 1, "tileIndex": 2}},
     ],
 )

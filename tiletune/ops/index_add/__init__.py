@@ -30,7 +30,7 @@ from tiletune.program.memory import Tensor
 from tiletune.program.nodes import Program
 
 _MAX_RANK = 5
-_MAX_VALUE = 4  # of the float inputs
+_MAX_VALUE = 4  # of self and of the products, for floats
 _FULL_BYTES = 1 << 30  # up to here a full run takes no longer than a sample, which goes row by row
 _LARGEST = {"float16": 65504.0, "bfloat16": 2.0**128 - 2.0**120, "float32": 2.0**128 - 2.0**104}
 _HALF_ULP = {"float16": 2.0**-11, "bfloat16": 2.0**-8, "float32": 2.0**-24}
@@ -163,10 +163,21 @@ class IndexAdd(Indexed):
         return bound
 
     def _values(self, seed: int) -> dict[str, Labels]:
-        seeds = {"self": 2 * seed, "source": 2 * seed + 1}
         if not self.dtype.is_float:
-            return {name: Labels(self.dtype, each) for name, each in seeds.items()}
-        return {name: Numbers(self.dtype, n, -_MAX_VALUE, _MAX_VALUE) for name, n in seeds.items()}
+            return {
+                "self": Labels(self.dtype, 2 * seed),
+                "source": Labels(self.dtype, 2 * seed + 1),
+            }
+        most = self._largest_source
+        return {
+            "self": Numbers(self.dtype, 2 * seed, -_MAX_VALUE, _MAX_VALUE),
+            "source": Numbers(self.dtype, 2 * seed + 1, -most, most),
+        }
+
+    @property
+    def _largest_source(self) -> float:
+        """Products are as large as self's values, so that neither drowns in the sum."""
+        return min(_MAX_VALUE / abs(self.problem.alpha or 1), _LARGEST[self.dtype.name] / 4)
 
     def inputs(self, seed: int) -> dict[str, Array]:
         values = self._values(seed)
@@ -198,5 +209,5 @@ class IndexAdd(Indexed):
             return None
         _, repeats = np.unique(self.index_input(self.problem.extent, 0), return_counts=True)
         terms = int(repeats.max()) + 2 * (self.index_values in ("random", "sorted"))
-        peak = _MAX_VALUE * (1 + abs(self.problem.alpha) * min(terms, 2 * sqrt(terms)))
+        peak = _MAX_VALUE * (1 + min(terms, 2 * sqrt(terms)))
         return Tolerance(atol=3 * _HALF_ULP[self.dtype.name] * sqrt(terms) * peak)

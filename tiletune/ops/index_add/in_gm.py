@@ -66,7 +66,7 @@ class InGM:
         core, problem = self.core, self.problem
         (top, outer), (_, count), (left, length) = window
         for plane in core.tiles(outer):
-            for j in core.loop(count):
+            for j in core.tiles(count) if problem.on_last_axis else core.loop(count):
                 core.SetWaitFlag("MTE3_S", EVENT_ID)
                 index = core.GetValue(indices, j).as_offset()
                 if problem.on_last_axis:

@@ -14,14 +14,19 @@ from tiletune.ops.inputs import Labels
 def sample_of(
     problem: Problem, rules: Rules, values: Mapping[str, Labels], index: Array, chunk: int
 ) -> Sample:
-    """A sampled run may skip all chunks of indices but the first and last, so those add zero."""
+    """The source is zero for the indices that a sampled run may skip.
+
+    It does run the first and the last chunk; of single atomic elements, only each chunk's ends.
+    """
     count, extent, inner = problem.count, problem.extent, problem.inner
     last_chunk = (count - 1) // chunk * chunk
-    live = np.union1d(np.arange(min(chunk, count)), np.arange(last_chunk, count))
+    chunks = np.arange(min(chunk, count)), np.arange(last_chunk, count)
+    ends_only = problem.on_last_axis and not rules.in_ub
+    live = np.union1d(*(each[[0, -1]] if ends_only else each for each in chunks))
 
     def source(positions: Array) -> Array:
         entries, given = positions // inner % count, values["source"].at(positions)
-        return np.where((entries < chunk) | (entries >= last_chunk), given, given.dtype.type(0))
+        return np.where(np.isin(entries, live), given, given.dtype.type(0))
 
     def expected(positions: Array) -> Array:
         """Works on just the rows and the lines across them that are asked for."""
