@@ -51,9 +51,9 @@ class Chooser:
             illegal.knobs = self.knobs
             raise illegal
 
-    def expect(self, *, queue_calls: int = 0, load_bursts: int = 0, store_bursts: int = 0) -> None:
-        """Counts that the busiest core is sure to reach, by which a search can prune."""
-        self.work = Work(queue_calls, load_bursts, store_bursts)
+    def expect(self, **counts: int) -> None:
+        """Counts of `Work` that the busiest core is sure to reach, by which a search can prune."""
+        self.work = self.work._replace(**counts)
 
     def fit(self, need_bytes: int, room_bytes: int, what: str = "a tile") -> None:
         if need_bytes > room_bytes:

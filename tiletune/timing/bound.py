@@ -14,11 +14,16 @@ class Work(NamedTuple):
     queue_calls: int = 0
     load_bursts: int = 0
     store_bursts: int = 0
+    trans5hd_repeats: int = 0
+    ub_copy_bursts: int = 0
 
 
 def _least_core_us(work: Work, chip: Chip) -> float:
     constants = chip.timing
+    vector_cycles = work.trans5hd_repeats * (constants["trans5hd_cycles"] + 1)
+    vector_cycles += work.ub_copy_bursts * constants["ub_copy_burst_cycles"]
     return max(
+        vector_cycles / chip.clock_mhz,
         work.queue_calls * constants["queue_call_cycles"] / chip.clock_mhz,
         work.load_bursts * constants["load_burst_ns"] / 1000,
         work.store_bursts * constants["store_burst_ns"] / 1000,

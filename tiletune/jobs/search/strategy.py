@@ -24,6 +24,7 @@ RANDOM_SHARE, TPE_SHARE = 0.15, 0.4  # of the trials, counted from the start
 _POSITION = FloatDistribution(0, 1)
 _PATHS_PER_TRIAL = 20  # to look at before a space counts as large
 _ATTEMPTS = 200
+_HANDFULS = (1, 20, 60, 100)
 
 _RINGS = ((-1, 1, 0), (-2, 2), (-3, 3, -5, 5), (-4, 4, -8, 8, -13, 13))
 _RING_COST = 0.015  # a ring further out is worth as much as a centre this much slower
@@ -63,31 +64,37 @@ class Strategy:
             left = [knobs for knobs in self._whole_space if knobs not in history]
             return rng.choice(left) if left else None
         progress = len(history) / self._budget
-        stages = [self._descent(history, rng), self._random(rng)]
+        stages: list[Iterator[Tiling | Illegal]] = [self._descent(history, rng), self._random(rng)]
         if progress < RANDOM_SHARE:
             stages.reverse()
         elif progress < TPE_SHARE:
             stages.insert(0, self._tpe(history, rng))
         proposals = (each for stage in stages for each in stage if not isinstance(each, Illegal))
         best_us = min((trial.time_us for trial in history.trials.values()), default=inf)
-        fallback = None
+        hopeless = None
         for knobs in proposals:
-            if (key := key_of(knobs)) not in history.trials and key not in history.claimed:
-                if key not in self._bounds:
-                    self._bounds[key] = least_us(self._case, knobs)
-                if self._bounds[key] < best_us:
+            if knobs not in history:
+                if self._least_us(knobs) < best_us:
                     return knobs
-                fallback = fallback or knobs
-        return fallback
+                hopeless = hopeless or knobs
+        return hopeless
 
-    def _random(self, rng: random.Random) -> Iterator[Tiling | Illegal]:
-        for _ in range(_ATTEMPTS):
-            yield walk(
-                self._operator,
-                self._given,
-                lambda _, values: _at(
-                    values, rng.random() ** 0.5 if len(values) > 2 else rng.random()
-                ),
+    def _least_us(self, knobs: Tiling) -> float:
+        if (key := key_of(knobs)) not in self._bounds:
+            self._bounds[key] = least_us(self._case, knobs)
+        return self._bounds[key]
+
+    def _random(self, rng: random.Random) -> Iterator[Tiling]:
+        """Draws lean to large sizes. Of a handful, those with the lowest bounds come first."""
+
+        def pick(name: str, values: Sequence[Any]) -> Any:
+            return _at(values, rng.random() ** (0.5 if len(values) > 2 else 1))
+
+        handful = rng.choice(_HANDFULS)
+        for _ in range(_ATTEMPTS // handful):
+            drawn = (walk(self._operator, self._given, pick) for _ in range(handful))
+            yield from sorted(
+                (each for each in drawn if not isinstance(each, Illegal)), key=self._least_us
             )
 
     def _positions(self, knobs: Tiling) -> dict[str, float]:
