@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping
 from copy import copy
-from dataclasses import dataclass
 from math import prod
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from tiletune.emulator import planes, scatter
+from tiletune.emulator.copies import Copies
 from tiletune.emulator.independence import Doubt
 from tiletune.emulator.plain import flat_bytes
 from tiletune.emulator.replay import Probe
@@ -21,18 +21,6 @@ from tiletune.program.memory import Buffer, Memory, Region, Tensor
 from tiletune.program.nodes import Data, Program
 
 _ONE = np.ones(1, np.uint8)
-
-
-@dataclass(eq=False)
-class Copies:
-    """A buffer's copy for each member of a batch, `pitches` apart along the batch's first axes.
-
-    They share one plane of undefined bits.
-    """
-
-    values: Array
-    undefined: Array
-    pitches: tuple[int, ...]
 
 
 class _Place(NamedTuple):
@@ -69,6 +57,7 @@ class Tensors:
                 self.values[tensor] = np.empty(tensor.size_bytes, np.uint8)
             elif tensor.role != "workspace":
                 given = flat_bytes(inputs[tensor.name])
+                given.flags.writeable = False
                 self.values[tensor] = given.copy() if tensor.is_result else given
 
     def result(self, tensor: Tensor) -> Written:
@@ -108,10 +97,7 @@ class BatchMemory:
         return batch
 
     def _fresh(self, home: Buffer | Tensor) -> Copies:
-        size_bytes = self._tensors.used_bytes.get(home, 0)
-        pitches = [size_bytes * prod(self.shape[axis + 1 :]) for axis in range(len(self.shape))]
-        values = np.empty(prod(self.shape) * size_bytes, np.uint8)
-        return Copies(values, np.full(size_bytes, planes.UNDEFINED, np.uint8), tuple(pitches))
+        return Copies(self.shape, self._tensors.used_bytes.get(home, 0))
 
     def _on_chip(self, region: Region) -> Copies:
         if region.memory not in self._copies:
@@ -165,10 +151,10 @@ class BatchMemory:
             values = self._tensors.values[region.memory]
             return Data(planes.read(values, *self._place(region)[:2], dtype))
         copies = self._on_chip(region)
-        return Data(
-            planes.read(copies.values, *self._place(region, copies.pitches)[:2], dtype),
-            planes.read_undefined(copies.undefined, *self._place(region)[:2], dtype),
-        )
+        noted = copies.noted(region, dtype) if len(copies.pitches) == len(self.shape) else None
+        if noted is None:
+            noted = planes.read(copies.values, *self._place(region, copies.pitches)[:2], dtype)
+        return Data(noted, planes.read_undefined(copies.undefined, *self._place(region)[:2], dtype))
 
     def pick(self, region: Region, offsets_bytes: Array, dtype: np.dtype[Any]) -> Data:
         starts, plane = self._starts(region), self._tensors.values[region.memory]
@@ -181,7 +167,9 @@ class BatchMemory:
             self._store(region, data)
             return
         copies = self._on_chip(region)
-        _put(copies.values, region, self._place(region, copies.pitches, writes=True), data.values)
+        if not (len(copies.pitches) == len(self.shape) and copies.note(region, data.values)):
+            place = self._place(region, copies.pitches, writes=True)
+            _put(copies.values, region, place, data.values)
         undefined = planes.undefined_bits(data.undefined, data.values.itemsize)
         if not depends_on_data(region.start):
             _put(copies.undefined, region, self._place(region, writes=True), undefined)

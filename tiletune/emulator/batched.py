@@ -12,7 +12,8 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from tiletune.emulator import planes, scatter
-from tiletune.emulator.batch_memory import BatchMemory, Copies, Tensors
+from tiletune.emulator.batch_memory import BatchMemory, Tensors
+from tiletune.emulator.copies import Copies
 from tiletune.emulator.independence import (
     Doubt,
     Independent,
@@ -38,7 +39,7 @@ from tiletune.program.nodes import (
     steps_in,
 )
 
-BATCH_BYTES = 4 << 20  # enough to hide Python's overhead, and still in the processor's cache
+BATCH_BYTES = 3 << 20  # enough to hide Python's overhead, and still in the processor's cache
 _LEAST_WEIGHT_BYTES = 64
 
 
