@@ -1,6 +1,6 @@
 """The memories of the fast emulator: those of many cores and loop passes at once."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from copy import copy
 from math import prod
 from typing import Any, NamedTuple, Self
@@ -34,21 +34,27 @@ class _Place(NamedTuple):
     moving: tuple[int, ...]
 
 
+def _ends(regions: Iterable[Region]) -> dict[Buffer | Tensor, int]:
+    """How far into each buffer the regions reach."""
+    ends: dict[Buffer | Tensor, int] = {}
+    for region in regions:
+        if (home := region.memory.home).on_chip:
+            end = extremes(region.start)[1] + region.reach_bytes
+            end = home.size_bytes if depends_on_data(region.start) else end
+            ends[home] = max(ends.get(home, 0), align_up(end, BLOCK_BYTES))
+    return ends
+
+
 class Tensors:
     """Global memory, and what else all batches of a run have in common."""
 
     def __init__(self, program: Program, inputs: Mapping[str, Array]) -> None:
         self.stored_bytes, self.loads = sharing(program)
-        self.used_bytes: dict[Buffer | Tensor, int] = {}
+        instructions = [each for each, _ in program.instructions()]
+        self.used_bytes = _ends(r for each in instructions for r in each.reads + each.writes)
+        self.filled_bytes = _ends(region for each in instructions for region in each.writes)
         self.values: dict[Memory, Array] = {}
         self.written: dict[Memory, tuple[Array, int]] = {}
-        for instruction, _ in program.instructions():
-            for region in instruction.reads + instruction.writes:
-                home, end = region.memory.home, extremes(region.start)[1] + region.reach_bytes
-                end = home.size_bytes if depends_on_data(region.start) else end
-                self.used_bytes[home] = max(
-                    self.used_bytes.get(home, 0), align_up(end, BLOCK_BYTES)
-                )
         for tensor in self.stored_bytes:
             granule = planes.granule_bytes(program, tensor)
             self.written[tensor] = np.zeros(tensor.size_bytes // granule, np.uint8), granule

@@ -26,7 +26,7 @@ from tiletune.emulator.stores import Written
 from tiletune.ground.dtypes import Array
 from tiletune.program.index import Index, steps
 from tiletune.program.isa.scalar import Address, Compute, Load
-from tiletune.program.memory import Buffer, Memory, Region, Tensor
+from tiletune.program.memory import Buffer, Memory, Tensor
 from tiletune.program.nodes import (
     Assign,
     Body,
@@ -48,7 +48,7 @@ class _Plan(NamedTuple):
 
     independent: Independent
     weight_bytes: int
-    route: Route | None
+    replays: bool
 
 
 class Batch(BatchMemory):
@@ -56,12 +56,14 @@ class Batch(BatchMemory):
         super().__init__(tensors)
         self._fifos: dict[Buffer, list[Copies]] = {}
         self._plans: dict[Loop, _Plan | None] = {}
+        self._routes: dict[Loop, Route] = {}
 
     def run_cores(self, group: CoreGroup, phase: int) -> None:
         body = group.phases[phase]
         together = not any(
             region.memory.on_chip and group.index in steps(region.start)
-            for region in _regions(body)
+            for step in _instructions(body)
+            for region in step.reads + step.writes
         )
         weight_bytes = self._weight_bytes(body, group.buffers) if together else BATCH_BYTES
         for batch in self._batches(group.index, weight_bytes, np.arange(group.index.count)):
@@ -92,9 +94,7 @@ class Batch(BatchMemory):
             self._copies[call.lease] = fifo.pop(0)
 
     def _loop(self, loop: Loop) -> None:
-        if loop not in self._plans:
-            self._plans[loop] = self._plan(loop)
-        plan = self._plans[loop]
+        plan = self._plan(loop)
         if plan and (turns := self._turns(loop, plan.independent)):
             self._in_batches(loop, plan, turns)
             return
@@ -108,8 +108,8 @@ class Batch(BatchMemory):
         private = {self._copies[memory]: memory.home for memory in plan.independent.private}
         for turn in turns:
             for batch in self._batches(loop.index, plan.weight_bytes, turn):
-                if plan.route:
-                    plan.route.replay(batch)
+                if plan.replays:
+                    self._route(loop).replay(batch)
                     continue
                 for outer, home in private.items():
                     own = batch._fresh(home)
@@ -160,39 +160,48 @@ class Batch(BatchMemory):
 
     def _plan(self, loop: Loop) -> _Plan | None:
         """None where the passes have to run one at a time, or there is only one."""
-        replayable = self._probe is None and is_pure_move(loop)
-        independent = independence(loop) if loop.index.count > 1 or replayable else None
-        if independent is None:
-            return None
-        route = self._route(loop) if replayable and independent.queues else None
-        return _Plan(independent, self._pass_bytes(loop, independent), route)
-
-    def _pass_bytes(self, loop: Loop, independent: Independent | None) -> int:
-        homes = [*independent.private, *independent.queues] if independent else []
-        weight_bytes = self._weight_bytes(loop.body, homes)
-        for inner in loop.body:  # to stay in order, such a loop has to fit into one batch
-            if isinstance(inner, Loop) and rounds_in_order(inner.body):
-                inner_bytes = inner.index.count * self._pass_bytes(inner, independence(inner))
-                weight_bytes = max(weight_bytes, inner_bytes)
-        return weight_bytes
+        if loop not in self._plans:
+            replays = self._probe is None and is_pure_move(loop)
+            found = independence(loop) if loop.index.count > 1 or replays else None
+            self._plans[loop] = found and _Plan(
+                found,
+                self._weight_bytes(loop.body, [*found.private, *found.queues]),
+                replays and bool(found.queues),
+            )
+        return self._plans[loop]
 
     def _weight_bytes(self, body: Body, memories: Iterable[Memory]) -> int:
-        """About how much memory one more member of a batch takes."""
-        homes, used_bytes = {memory.home for memory in memories}, self._tensors.used_bytes
-        largest = max((region.size_bytes for region in _regions(body)), default=0)
-        return max(largest, sum(used_bytes.get(home, 0) for home in homes), _LEAST_WEIGHT_BYTES)
+        """About how much memory one more member of a batch takes, with all its inner passes.
+
+        So a loop is cut into batches only where the loops around it are not batched. That keeps
+        atomic additions in their order, and the members of a batch close together.
+        """
+        homes, filled_bytes = {memory.home for memory in memories}, self._tensors.filled_bytes
+        return max(
+            sum(filled_bytes.get(home, 0) for home in homes),
+            *(region.size_bytes for step in _instructions(body) for region in step.writes),
+            *self._inner_bytes(body),
+            _LEAST_WEIGHT_BYTES,
+        )
+
+    def _inner_bytes(self, body: Body) -> Iterator[int]:
+        for loop in (node for node in body if isinstance(node, Loop)):
+            if (plan := self._plan(loop)) and not plan.independent.scattered:
+                yield loop.index.count * plan.weight_bytes
+            elif loop.index.count == 1:
+                yield from self._inner_bytes(loop.body)
 
     def _route(self, loop: Loop) -> Route:
-        alone = Batch(self._tensors)
-        alone._probe = probe = Probe()
-        alone.run(loop.body)
-        return probe.route()
+        if loop not in self._routes:
+            alone = Batch(self._tensors)
+            alone._probe = probe = Probe()
+            alone.run(loop.body)
+            self._routes[loop] = probe.route()
+        return self._routes[loop]
 
 
-def _regions(body: Body) -> Iterator[Region]:
-    for step in steps_in(body):
-        if isinstance(step, Instruction):
-            yield from step.reads + step.writes
+def _instructions(body: Body) -> Iterator[Instruction]:
+    return (step for step in steps_in(body) if isinstance(step, Instruction))
 
 
 def run_batched(program: Program, inputs: Mapping[str, Array]) -> dict[Tensor, Written]:

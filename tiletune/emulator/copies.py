@@ -42,14 +42,13 @@ class Copies:
 
     def note(self, region: Region, values: Array) -> bool:
         """Takes a write, if it is one whole run of values that nothing can change any more."""
-        start, runs = region.start, len(region.dims) + 1
-        is_whole = values.ndim >= runs and values.shape[-1] * values.itemsize == region.run_bytes
-        is_settled = values.flags.owndata or not values.flags.writeable
-        if not (_is_one_run(region) and is_whole and is_settled):
+        runs, size = len(region.dims) + 1, values.itemsize
+        if not _is_one_run(region) or values.ndim < runs:
             return False
-        assert isinstance(start, int)
-        if values.strides[-1] != values.itemsize:
+        is_whole = values.shape[-1] * size == region.run_bytes and values.strides[-1] == size
+        if not (is_whole and (values.flags.owndata or not values.flags.writeable)):
             return False
+        start = int(region.start)
         end = start + region.run_bytes
         for other, run in list(self._noted.items()):
             if start <= other and other + run.shape[-1] <= end:

@@ -41,7 +41,7 @@ def take_along_last(table: Array, positions: Array, axes: int = 1) -> Array:
     if table.size == table.shape[-1]:
         return table.reshape(-1).take(positions)
     if prod(positions.shape[:-axes]) == 1:
-        return table.take(positions.reshape(positions.shape[-axes:]), -1)
+        return table.take(positions.reshape(positions.shape[-axes:]), -1, mode="clip")
     rows = np.arange(table.size // table.shape[-1]).reshape(*table.shape[:-1], *[1] * axes)
     return np.asarray(table.reshape(-1).take(positions + rows * table.shape[-1]))
 

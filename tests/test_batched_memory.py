@@ -1,4 +1,4 @@
-"""The fast emulator equals the plain one, or else doubts, where addresses come from data."""
+"""The fast emulator equals the plain one, or else doubts."""
 
 import random
 
@@ -12,6 +12,7 @@ from tiletune.emulator.independence import Doubt
 from tiletune.emulator.plain import run_plain
 from tiletune.ground.dtypes import bfloat16, float16, float32, int32
 from tiletune.program.builder import build
+from tiletune.program.isa.lanes import UnaryRepeatParams
 from tiletune.program.isa.scalar_loops import Rounding, Rows, turns
 from tiletune.program.memory import Tensor
 
@@ -164,3 +165,47 @@ def test_turns_visit_no_place_twice_and_keep_the_order():
         [2, 4],
         [3],
     ]
+
+
+@pytest.mark.parametrize("seed", range(150))
+def test_runs_that_overwrite_each_other_in_part(seed, monkeypatch):
+    """Whole runs are only noted at first, so this mixes them with every other kind of access."""
+    rng = random.Random(seed)
+    monkeypatch.setattr(batched, "BATCH_BYTES", rng.choice([200, 3000, 1 << 21]))
+    script = [
+        (rng.choice("lsacdgr"), *(8 * rng.randrange(4) for _ in "ab"), 8 * rng.randint(1, 4))
+        for _ in range(8)
+    ]
+
+    def step(core, ub, x, kind, to, source, length):
+        dst, src = ub[to], ub[64 + source]
+        if kind in "ls":  # a load of this tile's own, or one that all tiles share
+            core.DataCopy(src, (x if kind == "l" else core.GlobalTensor("x"))[to], length)
+        elif kind == "a":
+            core.Add(dst, dst, src, length)
+        elif kind == "c":
+            core.DataCopy(src, dst, length)
+        elif kind == "d":
+            core.Duplicate(dst, core.GetValue(src, 3), length)
+        elif kind == "g":
+            core.Adds(src, dst, 1, 4, 2, UnaryRepeatParams(1, 1, 1, 2))
+        else:
+            for i in core.loop(3):
+                core.Adds(dst[8 * i], src[8 * i], i, 8)
+        core.PipeBarrier("ALL")
+
+    def kernel(core):
+        ub = core.TBuf("ub", 512).Get(int32)
+        for i in core.tiles(4):
+            first = (4 * core.GetBlockIdx() + i) * 128
+            core.DataCopy(ub, core.GlobalTensor("x")[first], 128)
+            core.PipeBarrier("ALL")
+            for line in script:
+                step(core, ub, core.GlobalTensor("x")[first], *line)
+            core.DataCopy(core.GlobalTensor("y")[first], ub, 128)
+            core.PipeBarrier("ALL")
+
+    x = np.random.default_rng(seed).integers(0, 1000, CORES * 512, np.int32)
+    tensors = [Tensor("x", int32, x.shape), Tensor("y", int32, x.shape, "output")]
+    fast, plain, findings = both(kernel, tensors, {"x": x})
+    assert (findings, fast) == ([], plain.values.tobytes())
