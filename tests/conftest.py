@@ -1,4 +1,8 @@
+import os
+
 from hypothesis import HealthCheck, settings
+
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as the command line does
 
 # The same examples on every run, and no test that depends on the clock.
 settings.register_profile(

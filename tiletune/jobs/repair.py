@@ -8,7 +8,7 @@ from typing import Any
 
 from tiletune.ground.findings import CODES, Finding, Refusal, errors
 from tiletune.jobs.evaluate import Evaluation, complete, evaluate
-from tiletune.jobs.explore import all_paths, distance, nearest_first, objection, offers, walk
+from tiletune.jobs.explore import all_paths, distance, near, nearest_first, objection, offers, walk
 from tiletune.ops.space import Illegal, Tiling
 from tiletune.spec.case import Case
 
@@ -32,10 +32,10 @@ def repair(case: Case, wanted: Tiling, held: Tiling) -> Evaluation:
                 misses[:] = [outcome]
 
     rng = random.Random(0)
-    near = legal(islice(all_paths(case.operator, held, nearest_first(wanted)), _NEAR_PATHS))
+    nearby = legal(islice(all_paths(case.operator, held, nearest_first(wanted)), _NEAR_PATHS))
     far = legal(walk(case.operator, held, lambda _, v: rng.choice(v)) for _ in range(_RANDOM_PATHS))
     faulty: dict[str, Evaluation] = {}
-    for knobs in chain(islice(near, _NEAR_PROGRAMS), far):
+    for knobs in chain(islice(nearby, _NEAR_PROGRAMS), far):
         if repr(knobs) in faulty:
             continue
         evaluation = evaluate(case, complete(case.operator, knobs, case.tiling))
@@ -61,12 +61,15 @@ def _one_change(case: Case, knobs: Tiling, name: str) -> str | None:
     def legal(value: Any) -> bool:
         return objection(case.operator, knobs | {name: value}) is None
 
-    current, offered = knobs[name], offers(case.operator, {}, knobs).get(name, (1,))
+    closest = near(case.operator, {}, knobs)
+    only = () if isinstance(closest, Illegal) else (closest[name],)
+    current, offered = knobs[name], offers(case.operator, {}, knobs).get(name, only)
     by_distance = sorted(offered, key=lambda value: distance(value, current))
     value = next(filter(legal, by_distance), None)
     if value is None:
         return None
     is_limit = len(offered) > 2 and isinstance(value, int) and value < current
+    is_limit = is_limit and all(legal(each) for each in offered if each < value)
     too_large = current
     while is_limit and too_large - value > 1:
         middle = (value + too_large) // 2
