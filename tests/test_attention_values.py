@@ -176,6 +176,10 @@ TRAPS = {
     ),
     "too-wide": (attention(s1=16, s2=1280, **sized(16, 1152)), "uninitialized"),
     "too-tall": (attention(s1=2048, **CAUSAL, **sized(160, 1024)), "ub-overflow"),
+    "starts-past-the-end": (
+        attention(s1=512, **CAUSAL, **sized(64, 512, coreNum=2, sparseStartIdx=[0, 99])),
+        "gm-out-of-bounds",
+    ),
     "off-the-cube's-blocks": (attention(s1=2048, **sized(100, 1024)), "param-range"),
     "running-sum": (attention(s1=2048, d=64, **sized(144, 1024)), "ub-overflow"),
     "empty-row-bitmap": (attention(s1=2048, inner_precise=2, **sized(144, 1024)), "narrowing"),
@@ -198,6 +202,10 @@ def test_a_trap_is_caught_even_by_sample_and_is_not_in_the_space(name, sampling)
 
 
 FIELD_TRAPS = {
+    "vast-index-table": (
+        attention(s1=64, **SLOPES, tiling={"pseAlibiBaseS1": 1 << 30}),
+        "param-range",
+    ),
     "index-table-rows-of-many-cores": (
         attention(s1=1153, **SLOPES, **sized(128, 128, pseAlibiBaseS1=64)),
         "uninitialized",
@@ -224,6 +232,12 @@ FIELD_TRAPS = {
     ),
     # Only a modified kernel gets this far.
     "sub-tile-of-9-rows": (attention(s1=2048, tiling={"vec1S1BaseSize": 9}), "ub-overflow"),
+    "index-past-2048": (
+        attention(
+            s1=2112, **SLOPES, **FEW, **sized(64, 2112, vec1S1BaseSize=3, pseAlibiBaseS2=2112)
+        ),
+        "wrong-result",
+    ),
     "row-add-stride": (
         attention(s1=2, s2=2048, pse_shape="bn1s", **sized(16, 2048, vec1S1BaseSize=2)),
         "narrowing",

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -19,8 +20,10 @@ from tiletune.program.index import (
 )
 from tiletune.program.isa.lanes import VectorInstruction
 from tiletune.program.isa.trans5hd import Trans5HD
-from tiletune.program.memory import Region, Tensor, first_shared_byte
+from tiletune.program.memory import Buffer, Pattern, Region, Tensor, first_shared_byte
 from tiletune.program.nodes import Instruction, Program, Site
+
+_ANYWHERE = Buffer("", 0, 0)
 
 
 def check_operands(program: Program) -> list[Finding]:
@@ -105,15 +108,16 @@ def _clobbers(step: Instruction, source: Region) -> bool:
             continue
         if not isinstance(step, VectorInstruction | Trans5HD):
             return True
-        if _repeats_clash(step, source, gap_bytes):
+        repeats = step.repeats if isinstance(step, Trans5HD) else step.lanes.repeats
+        if _repeats_clash(repeats, source.pattern, target.pattern, gap_bytes):
             return True
     return False
 
 
-def _repeats_clash(step: VectorInstruction | Trans5HD, source: Region, gap_bytes: int) -> bool:
+@lru_cache(maxsize=1024)
+def _repeats_clash(repeats: int, src: Pattern, dst: Pattern, gap_bytes: int) -> bool:
     """A repeat's operands must be the same or apart, and none may read an earlier one's result."""
-    target = step.writes[0]
-    repeats = step.repeats if isinstance(step, Trans5HD) else step.lanes.repeats
+    source, target = (Region(_ANYWHERE, 0, *pattern) for pattern in (src, dst))
 
     def bytes_by_repeat(region: Region, start: int) -> list[np.ndarray]:
         flat = (region.run_offsets()[..., None] + np.arange(region.run_bytes)).ravel() + start

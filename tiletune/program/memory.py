@@ -77,6 +77,7 @@ class Lease:
 
 
 Memory = Tensor | Buffer | Lease
+Pattern = tuple[int, tuple[tuple[int, int], ...], tuple[int, ...]]
 
 
 class Region:
@@ -110,7 +111,7 @@ class Region:
         return self.runs * self.run_bytes
 
     @property
-    def pattern(self) -> tuple[object, ...]:
+    def pattern(self) -> Pattern:
         """Equal for regions that differ only in where they start."""
         return self.run_bytes, self.dims, self.table
 

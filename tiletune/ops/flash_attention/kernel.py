@@ -28,6 +28,17 @@ class Head(NamedTuple):
     item: Int = 0
 
 
+class Keys(NamedTuple):
+    """All that a task needs to know of its sequence. What has no say is 0, so that more are alike.
+
+    A query keeps so many keys `before` and `after` its own number.
+    """
+
+    length: int
+    before: int
+    after: int
+
+
 class Task(NamedTuple):
     """One tile of scores, within its head."""
 
@@ -37,7 +48,7 @@ class Task(NamedTuple):
     width: int
     first: bool
     last: bool
-    lengths: tuple[int, int]
+    keys: Keys
 
 
 Pending = tuple[Task | None, Task | None]
@@ -48,7 +59,7 @@ class Piece(NamedTuple):
     """Blocks of one head. `inherited` counts the pending tasks that belong to earlier heads."""
 
     blocks: tuple[Block, ...]
-    lengths: tuple[int, int]
+    keys: Keys
     pending: Pending
     inherited: int
 
@@ -73,9 +84,9 @@ class Pipeline(Vec1, Vec2):
         older: Placed = (None, Head())
         newer = older
         for run in runs:
-            head, lengths = self._head(run), (run.sequence.q_len, run.sequence.kv_len)
+            head, keys = self._head(run), self._keys(run)
             for blocks in self._aligned(run.blocks):
-                older, newer = self._call_piece(blocks, lengths, head, older, newer)
+                older, newer = self._call_piece(blocks, keys, head, older, newer)
         if newer[0]:
             nothing = (None, Head())
             self._call_step(nothing, newer, older)
@@ -98,6 +109,12 @@ class Pipeline(Vec1, Vec2):
             run.first_item,
         )
 
+    def _keys(self, run: Run) -> Keys:
+        p, (_, q_len, kv_len, *_) = self.problem, run.sequence
+        is_pitch = p.has_pse and not p.has_slopes and not p.has_alibi_table
+        edges = self.masking.edges(q_len, kv_len) if self.masking else (0, 0)
+        return Keys(kv_len * (is_pitch or self.tiling["implMode"] == 2), *edges)
+
     def _aligned(self, blocks: tuple[Block, ...]) -> Iterator[tuple[Block, ...]]:
         """Pieces of 1, 2, 4, ... blocks that start at a multiple of their length, and the rest."""
         stride = self.schedule.height * (1 + self.schedule.paired)
@@ -110,54 +127,50 @@ class Pipeline(Vec1, Vec2):
     def _call_piece(
         self,
         blocks: tuple[Block, ...],
-        lengths: tuple[int, int],
+        keys: Keys,
         head: Head,
         older: Placed,
         newer: Placed,
     ) -> tuple[Placed, Placed]:
         """Returns the two tasks that it leaves in the pipeline."""
         earlier = [each for _, each in (older, newer) if each is not head]
-        piece = Piece(blocks, lengths, (older[0], newer[0]), len(earlier))
+        piece = Piece(blocks, keys, (older[0], newer[0]), len(earlier))
         self.core.call(self._piece, piece, *head, *[at for each in earlier for at in each])
         for block in blocks[-2:]:
             count = self.schedule.task_count(block)
             for n in range(max(count - 2, 0), count):
-                older, newer = newer, (self._task(block, lengths, n, count), head)
+                older, newer = newer, (self._task(block, keys, n, count), head)
         return older, newer
 
     def _piece(self, piece: Piece, *places: Int) -> None:
         size = len(Head._fields)
         head, *earlier = (Head(*places[n : n + size]) for n in range(0, len(places), size))
         older, newer = zip(piece.pending, [*earlier, head, head], strict=False)
-        blocks, lengths = piece.blocks, piece.lengths
+        blocks, keys = piece.blocks, piece.keys
         if len(blocks) == 1:
-            self._block(blocks[0], lengths, head, older, newer)
+            self._block(blocks[0], keys, head, older, newer)
             return
         middle = 1 << (len(blocks) - 1).bit_length() - 1
         for half in (blocks[:middle], blocks[middle:]):
-            older, newer = self._call_piece(half, lengths, head, older, newer)
+            older, newer = self._call_piece(half, keys, head, older, newer)
 
-    def _task(self, block: Block, lengths: tuple[int, int], number: int, count: int) -> Task:
+    def _task(self, block: Block, keys: Keys, number: int, count: int) -> Task:
         column = block.start + number * self.schedule.width
         width = min(self.schedule.width, block.end - column)
-        return Task(block.row, block.rows, column, width, number == 0, number == count - 1, lengths)
+        return Task(block.row, block.rows, column, width, number == 0, number == count - 1, keys)
 
-    def _block(
-        self, block: Block, lengths: tuple[int, int], head: Head, older: Placed, newer: Placed
-    ) -> None:
+    def _block(self, block: Block, keys: Keys, head: Head, older: Placed, newer: Placed) -> None:
         count, width = self.schedule.task_count(block), self.schedule.width
         for n in range(min(count, 3)):
-            placed = self._task(block, lengths, n, count), head
+            placed = self._task(block, keys, n, count), head
             self._call_step(placed, newer, older)
             older, newer = newer, placed
         if count > 3:
-            inner = self._task(block, lengths, 1, count)
+            inner = self._task(block, keys, 1, count)
             for later in self.core.loop(count - 4):
                 columns = [inner.column + (later + ahead) * width for ahead in (2, 1, 0)]
                 self._call_step(*[(inner._replace(column=each), head) for each in columns])
-            self._call_step(
-                *[(self._task(block, lengths, count - n, count), head) for n in (1, 2, 3)]
-            )
+            self._call_step(*[(self._task(block, keys, count - n, count), head) for n in (1, 2, 3)])
 
     def _call_step(self, *placed: Placed) -> None:
         """For a new task, the one before it, and the one before that."""
@@ -173,8 +186,7 @@ class Pipeline(Vec1, Vec2):
                 new_head.item + new.row // height,
             )
         if middle:
-            kv_len = middle.lengths[1] if self._minds_length else 0
-            vec1 = Softmax(middle.rows, middle.width, middle.first, middle.last, kv_len)
+            vec1 = Softmax(middle.rows, middle.width, middle.first, middle.last, middle.keys.length)
             places += (
                 head.key_at + middle.column * self.kv_pitch,
                 head.item + middle.row // height,
@@ -183,7 +195,8 @@ class Pipeline(Vec1, Vec2):
                 head.mask_at,
                 *divmod(middle.row, ALIBI_ROWS),
                 middle.column,
-                *(self.masking.edges(*middle.lengths) if self.masking else (0, 0)),
+                middle.keys.before,
+                middle.keys.after,
             )
         if old:
             vec2 = Update(old.rows, old.first, old.last)
@@ -193,13 +206,6 @@ class Pipeline(Vec1, Vec2):
                 old_head.stats_at + old.row * STATS_COPIES,
             )
         self.core.call(self._step, Step(bmm1, vec1, vec2), *places)
-
-    @property
-    def _minds_length(self) -> bool:
-        p = self.problem
-        return (p.has_pse and not p.has_slopes and not p.has_alibi_table) or self.tiling[
-            "implMode"
-        ] == 2
 
     def _step(self, step: Step, *places: Int) -> None:
         core, (bmm1, vec1, vec2) = self.core, step

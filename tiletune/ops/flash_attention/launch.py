@@ -22,6 +22,7 @@ from tiletune.program.nodes import Program
 
 _TILING_BYTES = 1400  # about: the struct also holds two cube tilings, which only CANN can fill
 _SAMPLE_SCORES = 24 << 20
+_MAX_CORE_BYTES = 16 << 20
 
 _FIELD_TYPES = {
     uint8: "sparseType pseShapeType pseEncodeType needL1Carry",
@@ -57,8 +58,18 @@ def _check_launch(p: Problem, tiling: Tiling) -> None:
         raise Refusal("param-range", f"sparseType = {tiling['sparseType']} is not modelled")
 
 
-def _cube_flaws(tiling: Tiling) -> Iterator[Finding]:
-    height = tiling["s1BaseSize"]
+def _flaws(schedule: Schedule) -> Iterator[Finding]:
+    """What is wrong with no instruction to show it: the cube's set-up, and a skipped stage."""
+    tiling, height = schedule.tiling, schedule.height
+    if not tiling["vec1S1BaseSize"]:
+        shapes = schedule.tile_shapes(paired=schedule.paired)
+        if skipped := [width for rows, width, _ in shapes if not schedule.vec1_rows(rows, width)]:
+            cause = f"a tile of {max(skipped)} columns has a vec1S1BaseSize of 0"
+            message = f"{cause}, so its softmax is skipped and P V reads undefined data"
+            yield finding("uninitialized", message)
+    if (core_bytes := Workspace(schedule.problem, tiling).core_bytes) > _MAX_CORE_BYTES:
+        limit = f"no legal tile needs more than {_MAX_CORE_BYTES} B"
+        yield finding("param-range", f"each core would use {core_bytes} B of workspace; {limit}")
     if height % 16:
         yield finding("param-range", f"s1BaseSize = {height} is no multiple of the cube's 16 rows")
     if tiling["needL1Carry"] and height > 128:
@@ -103,7 +114,7 @@ def record(p: Problem, chip: Chip, tiling: Tiling, *, unroll: bool = False) -> P
     _check_launch(p, seen)
     schedule = Schedule(p, seen, chip.vector_cores)
     program = _record(schedule, unroll=unroll)
-    program.flaws += [*flaws, *_cube_flaws(seen)]
+    program.flaws += [*flaws, *_flaws(schedule)]
     kinds = _one_of_each_kind(program)
     program.excerpt = cache(lambda: _record(schedule, _only(schedule, _sample(schedule, kinds))))
     return program

@@ -45,6 +45,7 @@ class Space:
         return stock.grid_of(self._problem, sizes | dict(given))
 
     def choose(self, choose: Chooser) -> None:
+        choose.require(self._chip.vector_cores > 1, "a cube core needs two vector cores")
         height = self._choose_height(choose)
         width = self._choose_width(choose, height)
         held = ("enableL1Reuse", "blockDim")

@@ -21,7 +21,7 @@ NO_STARTS = (0,) * MAX_CORES
 
 
 def usable_cores(chip: Chip) -> int:
-    return min(chip.vector_cores, 2 * chip.cube_cores, MAX_CORES)
+    return min(chip.vector_cores // 2 * 2, 2 * chip.cube_cores, MAX_CORES)
 
 
 def stock_sizes(p: Problem, chip: Chip) -> Tiling:
