@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.support import ROOT
 from tests.tables.conftest import SCRAMBLING, read, save
 from tiletune import load
 from tiletune.jobs.tables.export.query import asked, identifier, literal
@@ -188,3 +189,31 @@ def test_each_operator_goes_out_and_comes_back(run, op):
         ran = run(f"import {source} --spec spec.yaml -o back.yaml --force")
         assert (ran.status, ran.err) == (0, "")
         assert run("plan back.yaml --json").json["cases"][0]["tiling"] == entry["tiling"]
+
+
+@pytest.mark.skipif(not shutil.which("g++"), reason="g++ is not installed")
+def test_a_users_kernel_is_gated_exported_and_imported_across_folders(run):
+    shutil.copytree(ROOT / "specs" / "custom_add", "specs/custom_add")
+    spec = read(ROOT / "specs" / "custom_add.yaml")
+    save("specs/k.yaml", spec | {"cases": [{"name": "k", "vars": {"n": "3 * 1000"}}]})
+    Path("tables").mkdir()
+    assert run("plan specs/k.yaml -o tables/k.yaml").status == 0
+    for folder in ("specs", "tables"):
+        shutil.copytree(folder, Path("base", folder))
+    assert run("gate tables/k.yaml --covers specs/k.yaml --baseline base/tables/k.yaml").status == 0
+    assert run("gate tables/k.yaml --no-user-code").status == 2
+    assert run("export tables/k.yaml --to cpp -o t.h").status == 0
+    Path("main.cpp").write_text("""#include "t.h"
+        int main() {
+            tiletune::add_custom::Tiling t;
+            return !Lookup({{3000}, "float16", 48, 3000, {3000}, "float16"}, t);
+        }""")
+    subprocess.run("g++ -Wall -Wextra -Werror main.cpp && ./a.out", shell=True, check=True)
+    back = run("import --spec specs/k.yaml --json --ut", run("export tables/k.yaml --to ut").out)
+    assert back.json["spec"]["tiling"] == read("tables/k.yaml")["cases"][0]["tiling"]
+
+
+def test_a_key_left_to_be_implied_makes_no_other_case(run):
+    planned(run, small("flash_attention"))
+    Path("spec.yaml").write_text(small("flash_attention").replace("n1: 2", "n1: 2, n2: 2"))
+    assert run("gate table.yaml --covers spec.yaml --static").status == 0

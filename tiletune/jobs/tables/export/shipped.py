@@ -54,7 +54,7 @@ def _struct_of(case: Case) -> Struct:
     if case.operator.struct is None:
         raise _error(
             case,
-            f"the whole tiling struct of {case.op} is not modelled, so it has no bytes; "
+            f"{case.op} has no whole tiling struct here, so it has no bytes; "
             "export its named fields with --to csv or --to cpp",
         )
     return case.operator.struct

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from textwrap import dedent
 from typing import Any
 
+from tiletune.jobs.tables.export.query import asked
 from tiletune.jobs.tables.export.shipped import Shipped, c_string, spelled
-from tiletune.jobs.tables.identity import call_keys
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
 
@@ -20,8 +20,8 @@ def ut_string(content: bytes) -> str:
 
 def _unit_test(each: Shipped) -> str:
     case = each.case
-    keys = (f"{k}={v}" for k, v in call_keys(case).items() if not isinstance(v, dict))
-    about = f"{case.op} on {case.chip.name}, {case.chip.vector_cores} vector cores"
+    keys = (f"{k}={v}" for k, v in asked(case).items())
+    about = f"{case.op} on {case.chip.name}"
     suffix = "ULL" * (each.key >= 1 << 63)
     return dedent(f"""\
         // {c_string(case.name)}: {c_string(f"{about}: {' '.join(keys)}"[:300])}
@@ -52,7 +52,7 @@ def _cell(value: Any) -> Any:
 def spreadsheet(shipped: Sequence[Shipped]) -> str:
     rows = []
     for each in shipped:
-        case, keys = each.case, call_keys(each.case)
+        case, keys = each.case, asked(each.case)
         head = {"name": case.name, "op": case.op, "chip": case.chip.name, "cache": case.cache}
         figures = {
             "workspace_bytes": each.workspace_bytes,
