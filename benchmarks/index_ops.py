@@ -2,6 +2,7 @@
 
 import random
 import sys
+from functools import partial
 from statistics import geometric_mean, median
 
 import numpy as np
@@ -32,12 +33,12 @@ def one_liner(operator, inputs):
 def verify_ratios(case):
     """A full verify, with its planning and inputs, over each NumPy version alone."""
     results = []
-    verify_s = cpu_s(lambda: results.append(tiletune.verify(case, full=True)), 2)
+    verify_s = cpu_s(lambda: results.append(tiletune.verify(case, full=True)))
     if not all(each.ok and each.checked == "full" for each in results):
         sys.exit(f"{case.name} does not verify")
     operator = case.operator.for_tiling(results[0].tiling)
     inputs = operator.inputs(0)
-    reference_s = cpu_s(lambda: operator.reference(inputs), 2)
+    reference_s = cpu_s(lambda: operator.reference(inputs))
     times_s = verify_s, reference_s, cpu_s(lambda: one_liner(operator, inputs), 2)
     print(f"  {case.name:32}", *(f"{1e3 * each:10.3f}" for each in times_s))
     return [verify_s / each for each in times_s[1:]]
@@ -55,16 +56,20 @@ def memory_share(case):
     return command_cost(*arguments)[2] / (TENSORS_TARGET * tensors_mib + SPARE_MIB)
 
 
-def candidate_ms(cases, draws=8):
-    """The median, over random tilings from the space."""
-    rng, times = random.Random(0), []
-    for case in cases:
-        for _ in range(draws):
-            knobs = walk(case.operator, {}, lambda _, values: rng.choice(values))
-            if isinstance(knobs, dict):
-                tiling = complete(case.operator, knobs, {})
-                times.append(cpu_s(lambda case=case, tiling=tiling: evaluate(case, tiling), 2))
-    return 1e3 * median(times)
+def candidates(cases, draws):
+    """Random tilings from each case's space."""
+    rng = random.Random(0)
+    for case in cases * draws:
+        knobs = walk(case.operator, {}, lambda _, values: rng.choice(values))
+        if isinstance(knobs, dict):
+            yield partial(evaluate, case, complete(case.operator, knobs, {}))
+
+
+def candidate_ms(workloads):
+    """The median for each operator. They take turns, so that a busy machine slows all alike."""
+    drawn = {op: list(candidates(cases, 120 // len(cases))) for op, cases in workloads.items()}
+    rounds = [{op: [cpu_s(each, 1) for each in drawn[op]] for op in drawn} for _ in range(4)]
+    return {op: 1e3 * median(map(min, *(times[op] for times in rounds))) for op in drawn}
 
 
 def main(parts):
@@ -81,10 +86,10 @@ def main(parts):
             print(f"  geometric mean: {means(ratios[-len(cases) :])}")
         print(f"full verify: {means(ratios)} (target {VERIFY_TARGET}x)")
     if "candidates" in parts:
-        transpose_ms = candidate_ms(cases_of(bench_specs()), 2)
-        print(f"a transpose candidate: {transpose_ms:.2f} ms")
-        for op, cases in workloads.items():
-            ratio = candidate_ms(cases) / transpose_ms
+        times_ms = candidate_ms({"transpose": cases_of(bench_specs()), **workloads})
+        print(f"a transpose candidate: {times_ms['transpose']:.2f} ms")
+        for op in OPS:
+            ratio = times_ms[op] / times_ms["transpose"]
             print(f"  {op}: {ratio:.1f}x that (target {CANDIDATE_TARGET}x)")
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from copy import copy
 from functools import cached_property
 from math import prod, sqrt
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -41,6 +41,9 @@ class _Switch(Integer):
 
     def parse(self, node: Node) -> int:
         return int(Flag().parse(node))
+
+    def schema(self) -> dict[str, Any]:
+        return Flag().schema()
 
 
 class IndexAdd(Indexed):
