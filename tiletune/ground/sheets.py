@@ -35,12 +35,14 @@ def _column_key(title: str) -> str:
     return "".join(filter(str.isalnum, plain))
 
 
+@lru_cache(maxsize=4096)
 def _bare(cell: str) -> str:
     """Without the marks that make a spreadsheet keep a cell as text, and in plain ASCII."""
     plain = cell if cell.isascii() else cell.translate(_NARROW)
     return plain.strip().removeprefix("'").removeprefix('="').strip('"').strip()
 
 
+@lru_cache(maxsize=1 << 16)
 def _readings(text: str) -> dict[str, float]:
     """The number that `text` is, for each decimal mark that it can have."""
     text = unicodedata.normalize("NFKC", text).replace("\N{MINUS SIGN}", "-")
@@ -51,6 +53,11 @@ def _readings(text: str) -> dict[str, float]:
     }
 
 
+@lru_cache(maxsize=1)
+def _unpacked(row: str) -> list[str]:
+    return row.split("\0")
+
+
 @dataclass
 class _Sheet:
     file: str
@@ -58,17 +65,21 @@ class _Sheet:
     titles: list[str]
     header_line: int
     rows: list["Row"] = field(default_factory=list, repr=False)
-    _positions: dict[str, int | None] = field(default_factory=dict)
+    _positions: dict[tuple[str, ...], int | None] = field(default_factory=dict)
     _marks: dict[int, set[str]] = field(default_factory=dict)
 
-    def position(self, name: str) -> int | None:
-        if name not in self._positions:
-            found = [at for at, t in enumerate(self.titles) if _column_key(t) == _column_key(name)]
-            if len(found) > 1:
-                message = f"two columns are named '{name}'; delete one"
-                raise InputError(Problem(message, self.file, self.header_line))
-            self._positions[name] = found[0] if found else None
-        return self._positions[name]
+    def position(self, names: tuple[str, ...]) -> int | None:
+        if names not in self._positions:
+            found = (at for name in names for at in self._columns_named(name))
+            self._positions[names] = next(found, None)
+        return self._positions[names]
+
+    def _columns_named(self, name: str) -> list[int]:
+        found = [at for at, t in enumerate(self.titles) if _column_key(t) == _column_key(name)]
+        if len(found) > 1:
+            message = f"two columns are named '{name}'; delete one"
+            raise InputError(Problem(message, self.file, self.header_line))
+        return found
 
     def decimal_marks(self, position: int) -> set[str]:
         """Those that the column's unambiguous numbers use."""
@@ -101,17 +112,15 @@ class Row:
         return InputError(Problem(message, self.file, self.line))
 
     def cell(self, position: int) -> str:
-        return _bare("".join(self.packed.split("\0", position + 1)[position : position + 1]))
-
-    def _position(self, names: Sequence[str]) -> int | None:
-        return next((at for at in map(self.sheet.position, names) if at is not None), None)
+        cells = _unpacked(self.packed)
+        return _bare(cells[position]) if position < len(cells) else ""
 
     def has(self, *names: str) -> bool:
-        return self._position(names) is not None
+        return self.sheet.position(names) is not None
 
     def text(self, *names: str) -> str:
         """Empty where the column or the value is missing."""
-        position = self._position(names)
+        position = self.sheet.position(names)
         text = "" if position is None else self.cell(position)
         return "" if text.lower() in _MISSING else text
 
@@ -120,7 +129,7 @@ class Row:
         return Node(self.text(*names) or None, self.file, self.line, names[0])
 
     def number(self, *names: str) -> float | None:
-        position, text = self._position(names), self.text(*names)
+        position, text = self.sheet.position(names), self.text(*names)
         if position is None or not text:
             return None
         readings, title = _readings(text), self.titles[position]

@@ -15,6 +15,7 @@ Kind = Literal["macro", "plain", "enum", "alias", "constant"]
 
 ATTRIBUTES = ("__attribute__", "alignas", "_Alignas")
 _TAGS = ("struct", "class", "union", "enum")
+_LONGEST_HEAD = 200  # tokens before a body; looking no further keeps the scan linear
 _BEGIN, _END = "BEGIN_TILING_DATA_DEF", "END_TILING_DATA_DEF"
 
 
@@ -75,7 +76,8 @@ def _ends(statement: Tokens, last: Token) -> bool:
         return last.text == _END
     if last.text == "{":
         opens_scope = statement[0].text in ("namespace", "extern")
-        return opens_scope or (is_function(statement) and _tag_of(statement) is None)
+        head = statement[:_LONGEST_HEAD]
+        return opens_scope or (is_function(head) and _tag_of(head) is None)
     return last.text == ";"
 
 

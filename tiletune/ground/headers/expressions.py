@@ -4,9 +4,10 @@ import operator
 import re
 from collections import deque
 from collections.abc import Callable
+from itertools import islice
 from typing import Protocol
 
-from tiletune.ground.headers.tokens import Token, Tokens, name_length, texts
+from tiletune.ground.headers.tokens import MAX_NESTING, Token, Tokens, name_length, texts
 
 _NUMBER = re.compile(r"(0x[0-9a-f]{1,16}|0b[01]{1,64}|0[0-7]{0,22}|[1-9][0-9]{0,19})[ul]{0,3}")
 _LEVELS: list[dict[str, Callable[[int, int], int]]] = [
@@ -88,7 +89,7 @@ class _Expression:
         return value
 
     def operand(self) -> int:
-        if length := name_length(list(self.rest)):
+        if length := name_length(list(islice(self.rest, 2 * MAX_NESTING))):
             return self.named([self.take() for _ in range(length)])
         token = self.take()
         if token.text in _UNARY:

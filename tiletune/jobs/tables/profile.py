@@ -57,6 +57,11 @@ def _shapes(text: str) -> tuple[Dims | None, ...]:
     return tuple(map(_shape, _each_tensor(text)))
 
 
+@lru_cache(maxsize=4096)
+def _dtypes(text: str) -> tuple[DType | None, ...]:
+    return tuple(map(dtype_named, _each_tensor(text)))
+
+
 def _task(row: Row) -> Task:
     duration_us, block_dim = row.number(*_DURATION), row.number(*_BLOCK_DIM)
     if duration_us is not None and duration_us < 0:
@@ -70,7 +75,7 @@ def _task(row: Row) -> Task:
         duration_us,
         None if block_dim is None or block_dim == _NONE else int(block_dim),
         _shapes(row.text("Input Shapes")),
-        tuple(map(dtype_named, _each_tensor(row.text("Input Data Types")))),
+        _dtypes(row.text("Input Data Types")),
         _shapes(row.text("Output Shapes")),
         tuple(_each_tensor(row.text("Input Formats").upper())),
         row.line,
