@@ -92,7 +92,7 @@ class Custom(Operator):
         self._constants["ub_bytes"] = chip.ub_bytes
         for name, expression in self.variables.items():
             self._constants[name] = constant(expression, self._constants)
-        self._macros = {**dict(prelude.dtype_defines(self.arguments)), **self.defines}
+        self._macros = {**prelude.dtype_defines(self.arguments, self._sources), **self.defines}
         if header := self.header:
             self.struct = read_struct(header.file.path, header.name, self._folders, self._macros)
         self._fields = Fields(self.struct, self._constants, self.choices, self.formulas)

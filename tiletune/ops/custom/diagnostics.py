@@ -95,7 +95,7 @@ def build_refusal(output: str) -> Refusal:
         return Refusal("build-failed", message, *where, fix="add struct: {file: ..., name: ...}")
     if name := _named(_NOT_IN_ASCENDC, text) or (_VENDOR_NAME.fullmatch(undeclared) and undeclared):
         return unsupported(name, *where)
-    candidates = [each[0] for each in notes if "candidate" in each[3]]
+    candidates = [each[0] for each in notes if re.match("candidate(:| [ft])", each[3])]
     if (name := _named(_NO_OVERLOAD, text)) and candidates and not any(map(_is_users, candidates)):
         return unsupported(f"{name} with these arguments", *where, text[:400])
     fix = "add its folder to include" if "No such file" in text or "not found" in text else ""

@@ -77,13 +77,17 @@ def _c_type(dtype: DType) -> str:
     return _C_TYPES.get(dtype.name, f"{dtype.name}_t")
 
 
-def dtype_defines(tensors: Iterable[Tensor]) -> Iterator[tuple[str, str]]:
+def dtype_defines(tensors: Iterable[Tensor], sources: Sources) -> dict[str, str]:
+    """None for a kernel that has no use for them, so that one build serves every dtype."""
+    defines = {}
     for tensor in tensors:
         name, dtype = tensor.name.upper(), tensor.dtype.name
         if name.isascii() and name.isidentifier():
-            yield f"DTYPE_{name}", _c_type(tensor.dtype)
-            yield f"ORIG_DTYPE_{name}", f"DT_{_VENDOR_TYPES.get(dtype, dtype.upper())}"
-            yield f"FORMAT_{name}", "FORMAT_ND"
+            defines[f"DTYPE_{name}"] = _c_type(tensor.dtype)
+            defines[f"ORIG_DTYPE_{name}"] = f"DT_{_VENDOR_TYPES.get(dtype, dtype.upper())}"
+            defines[f"FORMAT_{name}"] = "FORMAT_ND"
+    is_used = any("DTYPE_" in code or "FORMAT_" in code for code in sources.files.values())
+    return defines if is_used else {}
 
 
 def _declarations(struct: Struct) -> Iterator[str]:

@@ -17,7 +17,7 @@ from tiletune.ops.inputs import random_values
 from tiletune.ops.user_code import as_tensor, guarded
 from tiletune.program.memory import Tensor
 
-MAX_TENSOR_BYTES = 1 << 38  # a quarter of an argument's window in the child's address space
+MAX_TENSOR_BYTES = 1 << 37  # half of an argument's window in the child's address space
 
 
 def constant(expression: Expression, constants: dict[str, Number], *, whole: bool = False) -> Any:

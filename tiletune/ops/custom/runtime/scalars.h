@@ -15,8 +15,9 @@
 namespace tiletune {
 
 // Each memory has a window, with room on both sides, so that a stray address still names it.
-constexpr uint64_t kUbBase = 1ull << 44, kGmBase = 1ull << 45, kEnd = 5ull << 44;
-constexpr int kUbWindowBits = 32, kGmWindowBits = 40;
+// They all lie below where Linux maps anything, whatever the stack limit.
+constexpr uint64_t kUbBase = 1ull << 40, kGmBase = 1ull << 42, kEnd = 1ull << 44;
+constexpr int kUbWindowBits = 24, kGmWindowBits = 38;
 
 uint64_t address_of(View view) {
     if (!view.memory) return view.offset_bytes;
@@ -28,7 +29,7 @@ uint64_t address_of(View view) {
 View view_at(uint64_t address, int32_t type) {
     View view = {0, type, 0};
     if (address >= kGmBase) {
-        uint64_t window = (address - kGmBase + (1ull << (kGmWindowBits - 1))) >> kGmWindowBits;
+        uint64_t window = (address - kGmBase + (1ull << (kGmWindowBits - 2))) >> kGmWindowBits;
         view.memory = window <= tensors.size() ? -static_cast<int32_t>(window) : 0;
     } else if (address >= kUbBase) {
         uint64_t window = (address - kUbBase + (1ull << (kUbWindowBits - 1))) >> kUbWindowBits;
@@ -116,10 +117,11 @@ int64_t count_set_bits(View view, int64_t bits) {
     return count;
 }
 
+inline std::unordered_set<uint64_t> mapped;
+
 // Calls `visit(view, size_bytes, place)` for each naturally aligned piece of a raw access.
 template <typename Visit>
 void for_pieces(uint64_t address, size_t size_bytes, Visit visit) {
-    static std::unordered_set<uint64_t> mapped;
     constexpr uint64_t kChunkBytes = 1 << 20;
     for (uint64_t end = address + size_bytes; address < end;) {
         int size = 8;
@@ -153,10 +155,9 @@ void settle_raw_store() {
 
 inline void before_raw_load(uint64_t address, size_t size_bytes, int64_t site) {
     // A struct's assignment announces its store, then its load, and only then does both.
-    bool in_one_assignment = site > raw_store.site && site - raw_store.site <= 32;
     bool apart = address + size_bytes <= raw_store.address ||
                  raw_store.address + raw_store.size_bytes <= address;
-    if (!(in_one_assignment && apart)) settle_raw_store();
+    if (!apart) settle_raw_store();
     for_pieces(address, size_bytes, [site](View view, int size, void* place) {
         uint64_t bits = load(view, size, site);
         memcpy(place, &bits, size);
