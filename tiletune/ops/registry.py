@@ -2,7 +2,6 @@
 
 import re
 from importlib import import_module
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +21,6 @@ BUILT_IN = {
     "row_expand": "tiletune.ops.row_expand:RowExpand",
     "custom": "tiletune.ops.custom:Custom",
 }
-BUILT_IN = {name: home for name, home in BUILT_IN.items() if find_spec(home.partition(":")[0])}
 _ALIASES = {"transposev2": "transpose", "flashattentionscore": "flash_attention"}
 
 

@@ -119,6 +119,9 @@ class Custom(Operator):
         values = (self._constants[name] for name in self.variables)
         return "-".join([re.sub(r"\W+", "_", self.entry).strip("_"), *map(str, values)])
 
+    def implied_keys(self) -> Mapping[str, Any]:
+        return {"vars": {name: self._constants[name] for name in self.variables}}
+
     def tensors(self) -> list[Tensor]:
         return [tensor_of(each, self._constants) for each in self.args]
 
