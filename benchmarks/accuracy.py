@@ -17,7 +17,7 @@ from benchmarks.scores import scores
 from tiletune.jobs.calibrate.fit import Fit
 from tiletune.timing import predict
 
-# Read off single rows by hand. Every fit starts from these, so that the shipped values, which
+# Each is read off a row or two. Every fit starts from these, so that the shipped values, which
 # have seen all rows, cannot leak into a fit that leaves some out. No other constant is fitted.
 FIRST_ESTIMATES = {
     "launch_us": 1.5,

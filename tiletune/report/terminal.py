@@ -103,18 +103,28 @@ def _time_line(case: Case, result: Result) -> str:
     if result.time_us and result.stock_time_us:
         gain = result.stock_time_us / result.time_us
         parts.append(f"{stock} {microseconds(result.stock_time_us)} ({gain:.2f}x)")
-    else:
-        parts.append(f"no legal {stock} tiling")
+    elif result.stock_tiling:
+        parts.append(f"the {stock} tiling is faulty")
     return "; ".join([*parts, f"bound {microseconds(result.bound_us)}"])
+
+
+def _key_lines(case: Case) -> list[str]:
+    """Where the keys nest, as those of a user's kernel do, the tensors say it more briefly."""
+    keys = {k: v for k, v in case.spelled_out().items() if k in case.operator.values}
+    flat = {name: value for name, value in keys.items() if not _nests(value)}
+    if len(flat) < len(keys):
+        flat |= {each.name: f"{each.dtype}{spelled(each.shape)}" for each in case.operator.arguments}
+    return field_lines(flat)
+
+
+def _nests(value: Any) -> bool:
+    return isinstance(value, dict) or (isinstance(value, list) and any(map(_nests, value)))
 
 
 def case_lines(case: Case, result: Result) -> Iterator[Text]:
     status = Text("ok", "bold green") if result.ok else Text("FAILED", "bold red")
     yield Text.assemble(inert(case.name, "bold"), inert(f"  {case.op} on {result.chip}  "), status)
-    keys = {
-        name: value for name, value in case.spelled_out().items() if name in case.operator.values
-    }
-    yield from rows("case", field_lines({k: v for k, v in keys.items() if not isinstance(v, dict)}))
+    yield from rows("case", _key_lines(case))
     if result.tiling:
         shown = {
             name: value for name, value in result.tiling.items() if value or name in case.tiling
