@@ -59,6 +59,32 @@ def test_every_tiling_of_the_space_verifies(seed):
     assert result.bound_us < result.time_us
 
 
+@pytest.mark.parametrize(
+    ("keys", "keeps"),
+    [
+        ({}, lambda ahead: ahead < 999),
+        (CAUSAL, lambda ahead: ahead <= 0),
+        ({**CAUSAL, "sparse_mode": 3}, lambda ahead: ahead <= 30),
+        ({"mask": "ss", "pre_tokens": 5, "next_tokens": 5}, lambda ahead: abs(ahead) <= 5),
+        (
+            {**CAUSAL, "sparse_mode": 4, "pre_tokens": 40, "next_tokens": 0},
+            lambda ahead: (ahead >= -10) & (ahead <= 30),
+        ),
+    ],
+)
+def test_the_bound_counts_two_multiplies_for_each_kept_score(keys, keeps):
+    operator = attention(n1=3, s1=70, s2=100, d=64, **keys).operator
+    kept = keeps(np.arange(100) - np.arange(70)[:, None]).sum()
+    assert list(operator.multiply_adds.values()) == [2 * 64 * 3 * kept]
+
+
+def test_a_low_core_count_in_the_struct_does_not_free_the_cubes():
+    keys = {"n1": 48, "s1": 1024, "d": 128}
+    stock = tiletune.plan(attention(**keys))
+    claimed = tiletune.plan(attention(**keys, tiling=stock.tiling | {"coreNum": 1}))
+    assert stock.time_us / 8 < stock.bound_us < claimed.time_us == stock.time_us
+
+
 @pytest.mark.parametrize("seed", range(30, 42))
 def test_routines_equal_the_unrolled_run(seed):
     case = random_point(seed)

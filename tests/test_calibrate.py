@@ -84,6 +84,16 @@ def test_times_from_a_table_or_from_profiler_files(tmp_path, measured):
     assert "--times" in cli("calibrate", "op_summary.csv", "-o", "x.yaml", cwd=tmp_path).stderr
 
 
+def test_rows_with_no_time_are_named(tmp_path, measured):
+    times = [5, "", 6, "N/A", 7, 8]
+    write_csv(
+        tmp_path / "times.csv",
+        [row | {"measured_us": each} for (row, _, _), each in zip(measured, times, strict=False)],
+    )
+    done = cli("calibrate", "times.csv", "-o", "chip.yaml", cwd=tmp_path, check=True)
+    assert "no measured time: line 3, line 5" in done.stderr
+
+
 @pytest.mark.parametrize(
     ("change", "count", "cause"),
     [

@@ -7,9 +7,7 @@ import tiletune
 from tests.index_support import calls, count, program_of, verified, without
 from tests.support import case_of, codes, run_kernel
 from tiletune.ground.dtypes import bfloat16, float16, float32, int8, int16, int32, int64
-from tiletune.program.builder import build
-from tiletune.program.memory import Tensor
-from tiletune.program.pto import PTO, GlobalTile, Tile
+from tiletune.kernel import PTO, GlobalTile, Tensor, Tile, build
 
 EXPAND = {"op": "row_expand", "dtype": "float32"}
 

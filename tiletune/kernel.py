@@ -17,16 +17,18 @@ from tiletune.ground.dtypes import (
 )
 from tiletune.ground.kinds import Choice, ElementType, Flag, Integer, Number, Shape
 from tiletune.ground.structs import Struct
-from tiletune.ops.base import Key, Operator
+from tiletune.ops.base import Key, Operator, Sample
 from tiletune.ops.space import Chooser, Tiling, tile_sizes
 from tiletune.program.builder import Core, build
 from tiletune.program.isa.copies import DataCopyExtParams, DataCopyPadParams, DataCopyParams
 from tiletune.program.isa.lanes import BinaryRepeatParams, CopyRepeatParams, UnaryRepeatParams
 from tiletune.program.isa.trans5hd import TransDataTo5HDParams
 from tiletune.program.memory import Tensor
+from tiletune.program.pto import PTO, GlobalTile, Tile
 
 __all__ = [
     "BLOCK_BYTES",
+    "PTO",
     "REPEAT_BYTES",
     "BinaryRepeatParams",
     "Choice",
@@ -38,13 +40,16 @@ __all__ = [
     "DataCopyParams",
     "ElementType",
     "Flag",
+    "GlobalTile",
     "Integer",
     "Key",
     "Number",
     "Operator",
+    "Sample",
     "Shape",
     "Struct",
     "Tensor",
+    "Tile",
     "Tiling",
     "Tolerance",
     "TransDataTo5HDParams",

@@ -152,6 +152,14 @@ def test_a_struct_is_found_among_kernel_code(header):
     assert read_struct(header(kernel), None).size_bytes == 8
 
 
+def test_a_struct_in_macros_is_the_tiling_among_the_hosts_others(header):
+    text = """
+        BEGIN_TILING_DATA_DEF(AddData) TILING_DATA_FIELD_DEF(uint64_t, n); END_TILING_DATA_DEF;
+        struct Tiling4AddCompileInfo { uint32_t coreNum; };
+    """
+    assert read_struct(header(text), None).name == "AddData"
+
+
 @pytest.mark.parametrize(
     ("member", "cause"),
     [

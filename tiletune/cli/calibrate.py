@@ -1,12 +1,14 @@
 """`tiletune calibrate`."""
 
 import json
+import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from tiletune.cli import common
+from tiletune.ground.errors import some_of
 from tiletune.ground.files import write_whole
 
 
@@ -34,7 +36,9 @@ def calibrate(
     from tiletune.report.calibration import calibration_json, print_calibration
 
     common.check_output(output, measurements, *times or ())
-    readings = read_measurements(measurements, times or (), chip, not no_user_code)
+    readings, untimed = read_measurements(measurements, times or (), chip, not no_user_code)
+    if untimed:
+        print(f"warning: left out, with no measured time: {some_of(untimed)}", file=sys.stderr)
     with common.progress("fitting", None):
         calibration = fit(readings, seed)
     write_whole(output, calibration.chip_file())

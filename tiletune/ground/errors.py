@@ -2,7 +2,7 @@
 
 import difflib
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
@@ -60,6 +60,10 @@ def spelling_key(word: str) -> str:
     """The same for every letter case, and for camelCase and snake_case."""
     word = word if word.isascii() else unicodedata.normalize("NFKC", word)
     return word.strip().lower().replace("_", "").replace("-", "")
+
+
+def some_of(names: Sequence[str], most: int = 8) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if names[most:] else "")
 
 
 def suggest(word: str, valid: Iterable[str]) -> str:

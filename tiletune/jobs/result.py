@@ -67,7 +67,8 @@ def result_of(case: Case, evaluation: Evaluation, stock: Evaluation | None) -> R
     result = bare_result(case, *evaluation.findings, *operator.warnings())
     result.tiling = tiling
     result.time_us = rounded_us(evaluation.time_us)
-    result.bound_us = floor(1e4 * bound_us(operator.arguments, case.chip, case.warm)) / 1e4
+    least_us = bound_us(operator.arguments, operator.multiply_adds, case.chip, case.warm)
+    result.bound_us = floor(1e4 * least_us) / 1e4
     result.notes = list(operator.notes(tiling))
     if stock:
         result.stock_tiling, result.stock_time_us = stock.tiling, rounded_us(stock.time_us)

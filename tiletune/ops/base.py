@@ -195,6 +195,11 @@ class Operator(ABC):
     def arguments(self) -> list[Tensor]:
         return self.tensors()
 
+    @cached_property
+    def multiply_adds(self) -> Mapping[DType, int]:
+        """What no tiling can spare the cube cores, by operand type. It raises `bound_us`."""
+        return {}
+
     def program(self, tiling: Tiling, *, unroll: bool = False) -> Program:
         """The kernel, recorded on the tiling as its struct hands it over."""
         seen, flaws = self.struct.narrow(tiling) if self.struct else (tiling, [])

@@ -113,7 +113,9 @@ def _key_lines(case: Case) -> list[str]:
     keys = {k: v for k, v in case.spelled_out().items() if k in case.operator.values}
     flat = {name: value for name, value in keys.items() if not _nests(value)}
     if len(flat) < len(keys):
-        flat |= {each.name: f"{each.dtype}{spelled(each.shape)}" for each in case.operator.arguments}
+        flat |= {
+            each.name: f"{each.dtype}{spelled(each.shape)}" for each in case.operator.arguments
+        }
     return field_lines(flat)
 
 

@@ -1,9 +1,12 @@
 """A time that no tiling can beat, under the model."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from tiletune.chips import Chip
+from tiletune.ground.arith import ceil_div
+from tiletune.ground.dtypes import DType
+from tiletune.program.isa.matmul import FRACTAL
 from tiletune.program.memory import Tensor
 from tiletune.timing.model import contended_us, launch_us
 
@@ -30,14 +33,24 @@ def _least_core_us(work: Work, chip: Chip) -> float:
     )
 
 
+def _one_cube_us(multiply_adds: Mapping[DType, int], chip: Chip) -> float:
+    cycles = sum(
+        count / FRACTAL**3 * chip.timing[f"mmad_{8 * dtype.size}bit_cycles"]
+        for dtype, count in multiply_adds.items()
+    )
+    return cycles / chip.clock_mhz
+
+
 def bound_us(
     tensors: Sequence[Tensor],
+    multiply_adds: Mapping[DType, int],
     chip: Chip,
     warm: bool,
     cores: int | None = None,
     work: Work | None = None,
 ) -> float:
-    """Each input has to be read and each output written, once, at the best rates there are.
+    """Each input has to be read and each output written, once, and the cubes have to do the
+    `multiply_adds`, all at the best rates there are.
 
     With `cores` and `work`, the bound for the tilings that have those.
     """
@@ -55,9 +68,11 @@ def bound_us(
     )
     store_bytes_per_us = chip.clock_mhz * constants["store_bytes_per_cycle"]
     one_core_us = max(read / load_bytes_per_us, written / store_bytes_per_us)
-    work_us = _least_core_us(work or Work(), chip)
+    work_us, one_cube_us = _least_core_us(work or Work(), chip), _one_cube_us(multiply_adds, chip)
+
+    def on_cores_us(count: int) -> float:
+        core_us = max(one_core_us / count, work_us, one_cube_us / ceil_div(count, 2))
+        return launch_us(chip, count, 0) + contended_us(chip, core_us, memory_us)
+
     counts = [min(cores, chip.vector_cores)] if cores else range(1, chip.vector_cores + 1)
-    return min(
-        launch_us(chip, count, 0) + contended_us(chip, max(one_core_us / count, work_us), memory_us)
-        for count in counts
-    )
+    return min(map(on_cores_us, counts))

@@ -52,7 +52,8 @@ def _named(declarations: Declarations, name: str, file: str) -> Declaration:
 def _only(declarations: Declarations, file: str) -> Declaration:
     structs = _structs(declarations)
     structs = [each for each in structs if each.name.file == file] or structs
-    tilings = [each for each in structs if each.kind == "macro" or _says_tiling(each)] or structs
+    in_macros = [each for each in structs if each.kind == "macro"]
+    tilings = in_macros or [each for each in structs if _says_tiling(each)] or structs
     held = {
         token.text
         for each in tilings

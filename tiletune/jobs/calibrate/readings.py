@@ -24,6 +24,13 @@ class Reading(NamedTuple):
     time_us: float
 
 
+class Readings(NamedTuple):
+    """`untimed` names the rows or cases that have no time."""
+
+    timed: list[Reading]
+    untimed: list[str]
+
+
 def _row_reading(row: Row, chip: str | None, user_code: bool) -> Reading | None:
     time_us = row.number(*_TIME_COLUMNS)
     if time_us is None:
@@ -57,7 +64,7 @@ def _cell(row: Row, key: str) -> Node:
     return node.holding(parse_documents(node.text(), row.file, Problems())[0].value)
 
 
-def _from_sheet(path: Path, chip: str | None, user_code: bool) -> list[Reading]:
+def _from_sheet(path: Path, chip: str | None, user_code: bool) -> Readings:
     rows = read_rows(path, ("op", *_TIME_COLUMNS, *TITLES))
     if not rows[0].has("op") or not rows[0].has(*_TIME_COLUMNS):
         message = (
@@ -73,7 +80,8 @@ def _from_sheet(path: Path, chip: str | None, user_code: bool) -> list[Reading]:
         with problems.collect():
             readings.append(_row_reading(row, chip, user_code))
     problems.raise_any()
-    return [reading for reading in readings if reading]
+    untimed = [f"line {row.line}" for row, each in zip(rows, readings, strict=True) if not each]
+    return Readings([each for each in readings if each], untimed)
 
 
 def _stored(case: Case) -> Iterator[Reading]:
@@ -112,7 +120,7 @@ def _matched(cases: Sequence[Case], tasks: Sequence[Task], file: str) -> list[Re
 
 def read_measurements(
     path: Path, times: Sequence[Path] = (), chip: str | None = None, user_code: bool = True
-) -> list[Reading]:
+) -> Readings:
     """From a CSV file; from a table's measured times; or from a table and profiler files."""
     if path.suffix.lower() in (".csv", ".tsv", ".txt"):
         if times:
@@ -120,6 +128,8 @@ def read_measurements(
         return _from_sheet(path, chip, user_code)
     cases = load(path, chip=chip, user_code=user_code)
     if not times:
-        return [reading for case in cases for reading in _stored(case)]
+        stored = {case: list(_stored(case)) for case in cases}
+        untimed = [f"case {case.name!r}" for case in cases if not stored[case]]
+        return Readings([each for case in cases for each in stored[case]], untimed)
     tasks = [task for each in times for task in read_tasks(each) if task.duration_us]
-    return _matched(cases, tasks, ", ".join(map(str, times)))
+    return Readings(_matched(cases, tasks, ", ".join(map(str, times))), [])

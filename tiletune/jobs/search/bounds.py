@@ -16,6 +16,5 @@ def least_us(case: Case, knobs: Tiling) -> float:
     block_dim = knobs.get("blockDim") or complete(operator, knobs, case.tiling)["blockDim"]
     # A derived field that the user has fixed may change the work from what the knobs imply.
     work = None if case.tiling.keys() - operator.knobs.keys() else chooser.work
-    return bound_us(
-        operator.arguments, case.chip, case.warm, block_dim * (1 + operator.mixed), work
-    )
+    cores = block_dim * (1 + operator.mixed)
+    return bound_us(operator.arguments, operator.multiply_adds, case.chip, case.warm, cores, work)

@@ -1,7 +1,7 @@
 """A user's own kernel in Ascend C, compiled as it is."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from copy import copy
 from functools import cached_property
 from pathlib import Path
@@ -10,6 +10,7 @@ from typing import Any, Self, TypeVar, cast
 from tiletune.chips import Chip
 from tiletune.emulator.compare import Tolerance
 from tiletune.ground.dtypes import Array, uint8
+from tiletune.ground.errors import some_of
 from tiletune.ground.findings import Refusal
 from tiletune.ground.formats import fingerprint_of
 from tiletune.ground.headers import read_struct
@@ -238,13 +239,9 @@ class Custom(Operator):
 
     def notes(self, tiling: Tiling) -> Iterator[str]:
         if zeroed := [name for name in self._fields.unset if not tiling[name]]:
-            yield f"not in space or derive, and 0: {_some(zeroed)}"
+            yield f"not in space or derive, and 0: {some_of(zeroed)}"
         if self.expected is None:
             yield "there is no reference, so the outputs are not compared with anything"
 
     def fingerprint(self) -> str:
         return fingerprint_of(self._recipe.files)
-
-
-def _some(names: Sequence[str], most: int = 8) -> str:
-    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if names[most:] else "")

@@ -37,7 +37,7 @@ _VENDOR_NAME = re.compile(
     r"|int4b_t|complex\d+|Interleave|DeInterleave|Is(Finite|Inf|Nan)|Logical\w+|Bitwise\w+"
     r"|v(add|sub|mul|div|max|min|abs|sel|gather|reduce|conv_|cmp|cm[ai]|cg|and|or|sh[lr]|brcb)\w*"
     r"|vector_dup|copy_(gm|ubuf)_to_\w+|asc_\w+|set_(cmpmask|mov_pad_val|atomic\w+)|get_rsvd_cnt"
-    r"|DataCopy\w+Impl|Order_t|get_para_base|TCubeTiling|__(simt|simd)_\w+|REGIST_MATMUL_OBJ"
+    r"|DataCopy\w+Impl|Order_t|Barrier|get_para_base|TCubeTiling|__(simt|simd)_\w+|REGIST_MATMUL_OBJ"
 )
 _UNSUPPORTED_FIX = "docs/own-kernels.md lists the calls that are modelled"
 

@@ -6,7 +6,7 @@ from math import sqrt
 from typing import Any
 
 from tiletune.emulator.compare import Tolerance
-from tiletune.ground.dtypes import FLOATS, Array
+from tiletune.ground.dtypes import FLOATS, Array, DType
 from tiletune.ground.findings import Finding, finding
 from tiletune.ground.kinds import COUNT, SIGNED, Choice, ElementType, Integer, Integers, Number
 from tiletune.ops.base import Key, Operator, Sample
@@ -152,6 +152,10 @@ class FlashAttention(Operator):
 
     def tensors(self) -> list[Tensor]:
         return self.problem.tensors
+
+    @cached_property
+    def multiply_adds(self) -> Mapping[DType, int]:
+        return {self.dtype: 2 * self.d * self.problem.banded_scores}
 
     def stock(self) -> Tiling:
         return stock.stock_knobs(self.problem, self.chip, {})

@@ -1,5 +1,6 @@
 """An attention case with its defaults filled in, and the tensors that it has."""
 
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -28,6 +29,16 @@ class Sequence(NamedTuple):
     q_before: int
     kv_before: int
     scores_before: int
+
+
+def _up_to(ahead: int, rows: int, columns: int) -> int:
+    """The places of a matrix with j - i <= `ahead`: a triangle, less what sticks out."""
+
+    def triangle(side: int) -> int:
+        return max(side, 0) * (side + 1) // 2
+
+    side = ahead + rows
+    return triangle(side) - triangle(ahead) - triangle(side - columns) + triangle(ahead - columns)
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,6 +121,27 @@ class Problem:
         """The different pairs of query and key length that there is work for."""
         pairs = zip(self.q_lens, self.kv_lens, strict=True)
         return [pair for pair in dict.fromkeys(pairs) if pair[0]]
+
+    def band(self, q_len: int, kv_len: int) -> tuple[int, int]:
+        """The least and the greatest j - i that the sparse mode can keep."""
+        surplus = kv_len - q_len
+        if not self.has_mask or self.sparse_mode == 1:
+            return -q_len, kv_len
+        if self.sparse_mode == 0:
+            return -self.pre_tokens, self.next_tokens
+        if self.sparse_mode == 4:
+            return surplus - self.pre_tokens, surplus + self.next_tokens
+        return -q_len, surplus if self.sparse_mode == 3 else 0
+
+    @cached_property
+    def banded_scores(self) -> int:
+        """How many scores lie within the band, over all sequences and heads."""
+        total = 0
+        for (q_len, kv_len), times in Counter(zip(self.q_lens, self.kv_lens, strict=True)).items():
+            least, greatest = self.band(q_len, kv_len)
+            kept = _up_to(greatest, q_len, kv_len) - _up_to(least - 1, q_len, kv_len)
+            total += times * max(kept, 0)
+        return self.n1 * total
 
     def _shape(self, heads: int, lengths: tuple[int, ...], longest: int) -> tuple[int, ...]:
         return {

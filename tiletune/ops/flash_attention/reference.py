@@ -61,12 +61,9 @@ class Reference:
     def _band(self, batch: int) -> tuple[int, int]:
         """The least and the greatest j - i that the sparse mode keeps."""
         p = self._problem
-        surplus = p.kv_lens[batch] - p.q_lens[batch]
-        if not p.has_compressed_mask:
+        if not p.has_compressed_mask:  # a plain mask alone decides
             return -p.s1, p.s2
-        if p.sparse_mode == 4:
-            return surplus - p.pre_tokens, surplus + p.next_tokens
-        return -p.s1, surplus if p.sparse_mode == 3 else 0
+        return p.band(p.q_lens[batch], p.kv_lens[batch])
 
     def _bias(self, batch: int, head: int, rows: range, columns: range, ahead: Array) -> Array:
         p, name = self._problem, self._problem.pse_shape

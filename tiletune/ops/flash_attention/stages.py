@@ -46,7 +46,7 @@ class Stages:
         self._nz_probabilities = self._nz_build and p.is_16bit
         self._nz_products = p.is_tnd and p.is_16bit
         self._copies = stats_copies(p, schedule.height)
-        self._sharing = Sharing(min(max(tiling["coreNum"], 1), 2), schedule.paired)
+        self._sharing = Sharing(2 if schedule.busy_cores > 1 else 1, schedule.paired)
         self.masking = Masking(core, schedule, self.buffers) if p.has_mask else None
         self.bias = None
         if p.has_pse:

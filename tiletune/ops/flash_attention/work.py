@@ -159,6 +159,7 @@ class Schedule(Grid):
             most_cores = min(most_cores, MAX_CORES)
         cores = min(2 * tiling["blockDim"], most_cores)
         self.shares = [self._share(core) for core in range(cores)]
+        self.busy_cores = sum(map(bool, self.shares))
         self._check_reach()
 
     def _share(self, core: int) -> range:
