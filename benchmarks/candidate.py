@@ -1,6 +1,7 @@
 """What one candidate and one `plan` cost, against Optuna's TPE and against importing NumPy."""
 
 import tempfile
+from functools import partial
 from pathlib import Path
 from statistics import geometric_mean, mean
 
@@ -11,9 +12,11 @@ from tiletune.jobs.evaluate import evaluate
 from tiletune.jobs.plan import make_plan
 
 
-def candidate_s(case):
-    tiling = make_plan(case).chosen.tiling
-    return cpu_s(lambda: evaluate(case, tiling), 7)
+def candidates_s(cases):
+    """They take turns, so that a busy machine slows all alike."""
+    candidates = [partial(evaluate, case, make_plan(case).chosen.tiling) for case in cases]
+    rounds = [[cpu_s(each, 1) for each in candidates] for _ in range(7)]
+    return list(map(min, *rounds))
 
 
 def grown(spec, factor):
@@ -29,10 +32,8 @@ def least_cpu_s(*arguments):
 
 def main():
     specs, proposal_s = bench_specs(), empty_study_s() / 200
-    small, large, huge = (
-        [candidate_s(case) for case in cases_of([grown(each, n) for each in specs])]
-        for n in (1, 10, 100)
-    )
+    sizes = ([grown(each, n) for n in (1, 10, 100)] for each in specs)
+    small, large, huge = zip(*(candidates_s(cases_of(each)) for each in sizes), strict=True)
     print(f"a TPE proposal: {1000 * proposal_s:.2f} ms")
     print(
         f"candidate / proposal: mean {mean(small) / proposal_s:.2f}, worst "

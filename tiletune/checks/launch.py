@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from tiletune.chips import Chip
 from tiletune.ground.findings import Finding, finding
-from tiletune.program.nodes import Program
+from tiletune.program.launch import Program
 
 
 def check_launch(program: Program, chip: Chip) -> Iterator[Finding]:

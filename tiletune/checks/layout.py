@@ -6,8 +6,8 @@ from itertools import pairwise
 from tiletune.chips import Chip
 from tiletune.ground.arith import BLOCK_BYTES
 from tiletune.ground.findings import Finding, Folder, finding
+from tiletune.program.launch import Program, cite, ub_bytes
 from tiletune.program.memory import Buffer
-from tiletune.program.nodes import Program, cite, ub_bytes
 
 
 def _sized(buffer: Buffer) -> str:

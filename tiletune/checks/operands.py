@@ -20,8 +20,9 @@ from tiletune.program.index import (
 )
 from tiletune.program.isa.lanes import VectorInstruction
 from tiletune.program.isa.trans5hd import Trans5HD
+from tiletune.program.launch import Program, Site
 from tiletune.program.memory import Buffer, Pattern, Region, Tensor, first_shared_byte
-from tiletune.program.nodes import Instruction, Program, Site
+from tiletune.program.nodes import Instruction
 
 _ANYWHERE = Buffer("", 0, 0)
 

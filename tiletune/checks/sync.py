@@ -2,20 +2,9 @@
 
 from tiletune.ground.findings import Finding, Folder, Refusal, finding
 from tiletune.program.index import Index
+from tiletune.program.launch import CoreGroup, Program, cite
 from tiletune.program.memory import Lease
-from tiletune.program.nodes import (
-    Body,
-    Call,
-    CoreGroup,
-    Flag,
-    Instruction,
-    Loop,
-    Pipe,
-    Program,
-    QueueCall,
-    Step,
-    cite,
-)
+from tiletune.program.nodes import Body, Call, Flag, Instruction, Loop, Pipe, QueueCall, Step
 from tiletune.program.queues import QueueMisuse, Queues
 from tiletune.program.reach import Routine
 

@@ -17,8 +17,9 @@ from tiletune.emulator.stores import Written
 from tiletune.ground.arith import BLOCK_BYTES, align_up
 from tiletune.ground.dtypes import Array
 from tiletune.program.index import Affine, Index, depends_on_data, evaluate, extremes
+from tiletune.program.launch import Program
 from tiletune.program.memory import Buffer, Memory, Region, Tensor
-from tiletune.program.nodes import Data, Program
+from tiletune.program.nodes import Data
 
 _ONE = np.ones(1, np.uint8)
 

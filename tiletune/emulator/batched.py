@@ -26,20 +26,11 @@ from tiletune.emulator.stores import Written
 from tiletune.ground.dtypes import Array
 from tiletune.program.index import Index, steps
 from tiletune.program.isa.scalar import Address, Compute, Load
+from tiletune.program.launch import CoreGroup, Program
 from tiletune.program.memory import Buffer, Memory, Tensor
-from tiletune.program.nodes import (
-    Assign,
-    Body,
-    Call,
-    CoreGroup,
-    Instruction,
-    Loop,
-    Program,
-    QueueCall,
-    steps_in,
-)
+from tiletune.program.nodes import Assign, Body, Call, Instruction, Loop, QueueCall, steps_in
 
-BATCH_BYTES = 3 << 20  # enough to hide Python's overhead, and still in the processor's cache
+BATCH_BYTES = 6 << 20  # enough to hide Python's overhead, and still in the processor's cache
 _LEAST_WEIGHT_BYTES = 64
 
 

@@ -10,8 +10,8 @@ from tiletune.emulator.locate import stores_to
 from tiletune.emulator.stores import Written
 from tiletune.ground.dtypes import Array
 from tiletune.ground.findings import Finding, finding
+from tiletune.program.launch import Program
 from tiletune.program.memory import Tensor
-from tiletune.program.nodes import Program
 
 _CHUNK_ELEMENTS = 1 << 18
 

@@ -7,17 +7,9 @@ import numpy as np
 
 from tiletune.ground.dtypes import Array
 from tiletune.program.index import Index, depends_on_data, evaluate, extremes, steps
+from tiletune.program.launch import CORE, Program
 from tiletune.program.memory import Region, Tensor
-from tiletune.program.nodes import (
-    CORE,
-    Body,
-    Call,
-    Instruction,
-    Loop,
-    Program,
-    Step,
-    steps_in,
-)
+from tiletune.program.nodes import Body, Call, Instruction, Loop, Step, steps_in
 from tiletune.program.reach import Routine
 
 _MAX_PASSES = 1 << 22

@@ -15,22 +15,19 @@ from tiletune.ground.dtypes import Array
 from tiletune.ground.findings import Finding, Folder, finding
 from tiletune.program.index import Index, depends_on_data, evaluate
 from tiletune.program.isa.sync import CacheFlush
+from tiletune.program.launch import CORE, CoreGroup, Program, ub_bytes
 from tiletune.program.memory import Region, Tensor
 from tiletune.program.nodes import (
-    CORE,
     Assign,
     Body,
     Call,
-    CoreGroup,
     Data,
     Instruction,
     Loop,
     Pipe,
-    Program,
     QueueCall,
     Step,
     any_undefined,
-    ub_bytes,
 )
 from tiletune.program.queues import Queues
 

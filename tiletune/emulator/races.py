@@ -12,19 +12,17 @@ from tiletune.emulator.independence import Doubt
 from tiletune.emulator.plain import passes, sample_of
 from tiletune.ground.findings import Finding, Folder, finding
 from tiletune.program.index import Affine, Index, Variable, depends_on_data
+from tiletune.program.launch import CORE, CoreGroup, Program
 from tiletune.program.memory import Region, Tensor, first_shared_byte
 from tiletune.program.nodes import (
-    CORE,
     Assign,
     Barrier,
     Body,
     Call,
-    CoreGroup,
     Flag,
     Instruction,
     Loop,
     Pipe,
-    Program,
     QueueCall,
     steps_in,
 )

@@ -6,8 +6,9 @@ from typing import NamedTuple
 from tiletune.emulator.independence import Doubt
 from tiletune.program.index import depends_on_data, first_value, steps
 from tiletune.program.isa.copies import Move
+from tiletune.program.launch import Program, Site
 from tiletune.program.memory import Region, Tensor
-from tiletune.program.nodes import Instruction, Program, Site
+from tiletune.program.nodes import Instruction
 
 _Access = tuple[Instruction, Site]
 

@@ -8,7 +8,7 @@ from tiletune.checks import check
 from tiletune.ground.findings import Finding, Refusal, errors
 from tiletune.ops.base import Operator
 from tiletune.ops.space import Tiling
-from tiletune.program.nodes import Program
+from tiletune.program.launch import Program
 from tiletune.spec.case import Case
 from tiletune.timing import Prediction, predict
 

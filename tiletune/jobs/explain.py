@@ -10,7 +10,7 @@ from tiletune.jobs.explore import near, offers
 from tiletune.jobs.plan import make_plan, plan
 from tiletune.jobs.result import Result, rounded_us
 from tiletune.ops.space import Illegal
-from tiletune.program.nodes import Program
+from tiletune.program.launch import Program
 from tiletune.spec.case import Case
 from tiletune.timing import Prediction
 from tiletune.timing.timeline import Span, busy_us, slowest_group, timeline

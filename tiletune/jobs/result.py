@@ -8,7 +8,8 @@ from tiletune.ground.findings import Finding, errors
 from tiletune.jobs.evaluate import Evaluation
 from tiletune.ops.space import Tiling
 from tiletune.program.index import extremes
-from tiletune.program.nodes import Instruction, Program, Step, ub_bytes
+from tiletune.program.launch import Program, ub_bytes
+from tiletune.program.nodes import Instruction, Step
 from tiletune.spec.case import Case
 from tiletune.timing import bound_us
 

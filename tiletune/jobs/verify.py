@@ -18,8 +18,8 @@ from tiletune.jobs.evaluate import Evaluation
 from tiletune.jobs.plan import planned
 from tiletune.jobs.result import Checked, Result
 from tiletune.program.index import extremes
+from tiletune.program.launch import Program
 from tiletune.program.memory import Tensor
-from tiletune.program.nodes import Program
 from tiletune.spec.case import Case
 
 # Above either of these a case is sampled, unless the user asks for all of it.

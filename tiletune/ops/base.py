@@ -19,8 +19,8 @@ from tiletune.ground.structs import Struct
 from tiletune.ops.inputs import random_values
 from tiletune.ops.space import Chooser, Tiling
 from tiletune.program.builder import Core, build
+from tiletune.program.launch import Program
 from tiletune.program.memory import Tensor
-from tiletune.program.nodes import Program
 
 T = TypeVar("T")
 

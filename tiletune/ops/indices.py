@@ -68,5 +68,6 @@ class Indexed(Operator):
             return np.full(shape, rng.integers(limit), dtype)
         values = rng.integers(0, limit, prod(shape), dtype)
         if values.size > 1:  # the ends of the axis are where a kernel goes wrong
-            values[rng.choice(values.size, 2, replace=False)] = 0, limit - 1
+            first = rng.integers(values.size)
+            values[first], values[first - rng.integers(1, values.size)] = 0, limit - 1
         return (np.sort(values) if given == "sorted" else values).reshape(shape)

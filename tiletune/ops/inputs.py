@@ -1,7 +1,9 @@
 """Input values for verification."""
 
 import mmap
+from functools import cache
 from math import prod
+from typing import Any
 
 import numpy as np
 
@@ -26,6 +28,14 @@ def random_values(
     return rng.integers(int(low), int(high), shape, dtype.numpy, endpoint=True)
 
 
+@cache
+def _one_run(bits: np.dtype[Any]) -> Array:
+    spread: Array = np.arange(_RUN_ELEMENTS, dtype=np.uint32) * np.uint32(0x9E37_79B1)
+    if bits.itemsize == 1:  # or every 256 elements would repeat
+        spread = (spread ^ spread >> 15) * np.uint32(0x85EB_CA6B) >> 24
+    return spread.astype(bits)
+
+
 class Labels:
     """Bit patterns for data that is only moved, so that a misplaced element cannot hide.
 
@@ -37,12 +47,6 @@ class Labels:
         self._bits = dtype.bits
         self._salt = (seed + 1) * 0x9E3779B97F4A7C15 % (1 << 64)
 
-    def _within_run(self, places: Array) -> Array:
-        spread: Array = places.astype(np.uint32) * np.uint32(0x9E37_79B1)
-        if self._bits.itemsize == 1:  # or every 256 elements would repeat
-            spread = (spread ^ spread >> 15) * np.uint32(0x85EB_CA6B) >> 24
-        return spread.astype(self._bits)
-
     def _of_run(self, runs: Array) -> Array:
         mixed: Array = runs.astype(np.uint64)
         if self._bits.itemsize >= 4:
@@ -53,13 +57,13 @@ class Labels:
         return np.asarray(mixed, np.uint64).astype(self._bits)
 
     def at(self, positions: Array) -> Array:
-        return np.asarray(self._of_run(positions >> 16) + self._within_run(positions & 0xFFFF))
+        return np.asarray(self._of_run(positions >> 16) + _one_run(self._bits)[positions & 0xFFFF])
 
     def tensor(self, shape: tuple[int, ...]) -> Array:
         count = prod(shape)
         runs = self._of_run(np.arange(-(-count // _RUN_ELEMENTS)))
-        places = self._within_run(np.arange(min(count, _RUN_ELEMENTS), dtype=np.uint32))
-        return np.asarray((runs[:, None] + places).reshape(-1)[:count].reshape(shape))
+        whole_runs = runs[:, None] + _one_run(self._bits)[:count]
+        return np.asarray(whole_runs.reshape(-1)[:count].reshape(shape))
 
     def only_at(self, shape: tuple[int, ...], positions: Array) -> Array:
         """A tensor that is zero elsewhere, and takes memory only for the pages that are not."""

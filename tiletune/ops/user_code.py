@@ -17,8 +17,8 @@ from tiletune.ground.files import read_bytes
 from tiletune.ground.findings import Refusal
 from tiletune.ground.tree import Node
 from tiletune.ops.space import Illegal
+from tiletune.program.launch import cite
 from tiletune.program.memory import Tensor
-from tiletune.program.nodes import cite
 
 
 class UserPath(NamedTuple):

@@ -21,8 +21,8 @@ from tiletune.program.isa.select import Selections
 from tiletune.program.isa.softmax import Softmaxes
 from tiletune.program.isa.sync import Synchronisation
 from tiletune.program.isa.trans5hd import Transposes
+from tiletune.program.launch import CoreGroup, Program, cite
 from tiletune.program.memory import Tensor
-from tiletune.program.nodes import CoreGroup, Program, cite
 from tiletune.program.routines import Library, Routines
 from tiletune.program.tensors import GlobalTensor
 

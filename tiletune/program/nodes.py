@@ -1,10 +1,8 @@
-"""The Program: for each group of cores, the instructions that they issue, with loops kept."""
+"""What a Program is made of: instructions, flags, queue calls and loops."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
 from enum import IntEnum
-from pathlib import PurePath
 from typing import Any, Literal, NamedTuple, Protocol
 
 import numpy as np
@@ -12,15 +10,14 @@ import numpy as np
 from tiletune.ground.dtypes import Array, DType
 from tiletune.ground.findings import Finding
 from tiletune.program.index import (
-    CoreNumber,
     Env,
     Index,
     Int,
     evaluate,
     substitute,
 )
-from tiletune.program.memory import Buffer, Lease, Region, Tensor
-from tiletune.program.reach import Caller, Routine
+from tiletune.program.memory import Buffer, Lease, Region
+from tiletune.program.reach import Routine
 
 
 class Pipe(IntEnum):
@@ -185,161 +182,6 @@ class Assign(Step):
 
     def bound(self, env: Env) -> dict[Index, Any]:
         return {self.variable: evaluate(self.value, env) % self.variable.count}
-
-
-CORE = Index(1, 0)
-"""In an env, the number of the core that runs. Within a routine nothing else tells it."""
-
-
-@dataclass(eq=False)
-class CoreGroup:
-    """Adjacent cores that do the same work. An all-core barrier separates its `phases`."""
-
-    first_core: int
-    index: Index
-    phases: list[list[Node]]
-    buffers: list[Buffer]
-
-
-class Site(NamedTuple):
-    """A step, the loops around it, and how often it runs on all cores together.
-
-    In a `routine`, `loops` are the routine's own, and `group` is that of some caller.
-    """
-
-    step: Step
-    group: CoreGroup
-    phase: int
-    loops: tuple[Loop, ...]
-    runs: int
-    routine: Routine | None = None
-
-    def where(self, env: Env | None = None) -> str:
-        """As in `core 0, tile 3, load of 2 x 256 B (kernel.py:17)`."""
-        env = env or {}
-        if self.routine and CORE not in env:
-            for index, number in env.items():
-                if type(index) is CoreNumber:  # whichever tile it is
-                    return f"core {number}, {self.step.describe()}{cite(self.step.source)}"
-            env = self._with_a_call(dict(env))
-        parts = [f"core {env.get(CORE, self.group.first_core + env.get(self.group.index, 0))}"]
-        if tiles := [evaluate(loop.tile, env) for loop in self.loops if loop.tile is not None]:
-            parts.append(f"tile {'.'.join(map(str, tiles))}")
-        return ", ".join([*parts, self.step.describe()]) + cite(self.step.source)
-
-    def _with_a_call(self, env: dict[Index, Any]) -> dict[Index, Any]:
-        """Adds the arguments and core of a call: one that takes a Reach in `env` to its end."""
-        if self.routine is None:
-            return env | {CORE: self.group.first_core + env.get(self.group.index, 0)}
-        (call, site), outer = self.routine.caller_at(env)
-        outer = site._with_a_call(outer)
-        return outer | env | call.bound(outer)
-
-
-def cite(source: tuple[str, int]) -> str:
-    return f" ({PurePath(source[0]).name}:{source[1]})" if source[0] else ""
-
-
-_SYNCHRONISING = (Flag, QueueCall, Call)
-
-
-@dataclass(eq=False)
-class Program:
-    """A launch. A `mixed` kernel has a cube core and two vector cores for each block.
-
-    `excerpt` records the same launch with only some of its tiles. A sampled run takes that, for a
-    kernel whose tiles overlap in a pipeline and so cannot be skipped afterwards.
-    """
-
-    tensors: Sequence[Tensor]
-    block_dim: int
-    groups: list[CoreGroup]
-    auto_sync: bool = True
-    mixed: bool = False
-    tiling_bytes: int = 0
-    launcher: Literal["ascendc", "triton"] = "ascendc"
-    flaws: list[Finding] = field(default_factory=list)
-    routines: Sequence[Routine] = ()  # each before those that call it
-    excerpt: "Callable[[], Program] | None" = None
-    sites: list[Site] = field(init=False, default_factory=list)
-
-    def __post_init__(self) -> None:
-        for group in self.groups:
-            for phase, body in enumerate(group.phases):
-                self._add_sites(body, group, phase, (), group.index.count)
-        for routine in reversed(self.routines):
-            first, runs = routine.callers[0].site, sum([site.runs for _, site in routine.callers])
-            self._add_sites(routine.body, first.group, first.phase, (), runs, routine)
-
-    def _add_sites(
-        self,
-        body: Body,
-        group: CoreGroup,
-        phase: int,
-        loops: tuple[Loop, ...],
-        runs: int,
-        routine: Routine | None = None,
-    ) -> bool:
-        """Also tells, and notes on each loop, whether the body synchronises."""
-        synchronises = False
-        for node in body:
-            if isinstance(node, Loop):
-                inner_runs = runs * node.index.count
-                node.synchronises = self._add_sites(
-                    node.body, group, phase, (*loops, node), inner_runs, routine
-                )
-                synchronises |= node.synchronises
-            else:
-                self.sites.append(site := Site(node, group, phase, loops, runs, routine))
-                if type(node) is Call:
-                    node.routine.callers.append(Caller(node, site))
-                elif routine and isinstance(node, Instruction):
-                    for region in node.reads + node.writes:
-                        region.start = routine.over_all_calls(region.start)
-                synchronises |= isinstance(node, _SYNCHRONISING)
-        return synchronises
-
-    @property
-    def core_count(self) -> int:
-        return self.block_dim * (2 if self.mixed else 1)
-
-    @property
-    def phase_count(self) -> int:
-        return max(len(group.phases) for group in self.groups)
-
-    @property
-    def buffers(self) -> list[Buffer]:
-        """Those of the core that takes the most UB."""
-        return max((group.buffers for group in self.groups), key=ub_bytes)
-
-    def instructions(self) -> Iterator[tuple[Instruction, Site]]:
-        return ((site.step, site) for site in self.sites if isinstance(site.step, Instruction))
-
-    def site_of(self, step: Step) -> Site:
-        return next(site for site in self.sites if site.step is step)
-
-    def per_core(self, measure: Callable[[Step], float]) -> list[Any]:
-        """For each group, the sum of a measure over all that one of its cores runs."""
-        known: dict[Routine, float] = {}
-
-        def total(body: Body) -> float:
-            amount: float = 0
-            for node in body:
-                if isinstance(node, Call):
-                    amount += known[node.routine]
-                elif isinstance(node, Loop):
-                    amount += node.index.count * total(node.body)
-                else:
-                    amount += measure(node)
-            return amount
-
-        for routine in self.routines:
-            known[routine] = total(routine.body)
-        return [sum(map(total, group.phases)) for group in self.groups]
-
-
-def ub_bytes(buffers: Sequence[Buffer]) -> int:
-    return max((buffer.end_address for buffer in buffers), default=0)
 
 
 def steps_in(body: Body) -> Iterator[Step]:

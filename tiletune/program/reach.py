@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from tiletune.program.index import Affine, Form, Index, Int, Parameter, extremes, form_of
 
 if TYPE_CHECKING:
-    from tiletune.program.nodes import Call, Node, Site
+    from tiletune.program.launch import Site
+    from tiletune.program.nodes import Call, Node
 
 
 class Reach(Index):

@@ -1,6 +1,7 @@
 """A time that no tiling can beat, under the model."""
 
 from collections.abc import Mapping, Sequence
+from math import inf
 from typing import NamedTuple
 
 from tiletune.chips import Chip
@@ -69,10 +70,12 @@ def bound_us(
     store_bytes_per_us = chip.clock_mhz * constants["store_bytes_per_cycle"]
     one_core_us = max(read / load_bytes_per_us, written / store_bytes_per_us)
     work_us, one_cube_us = _least_core_us(work or Work(), chip), _one_cube_us(multiply_adds, chip)
-
-    def on_cores_us(count: int) -> float:
-        core_us = max(one_core_us / count, work_us, one_cube_us / ceil_div(count, 2))
-        return launch_us(chip, count, 0) + contended_us(chip, core_us, memory_us)
-
     counts = [min(cores, chip.vector_cores)] if cores else range(1, chip.vector_cores + 1)
-    return min(map(on_cores_us, counts))
+    least_us = inf
+    for count in counts:
+        start_us = launch_us(chip, count, 0)
+        if start_us + memory_us >= least_us:  # and more cores take longer still to launch
+            break
+        core_us = max(one_core_us / count, work_us, one_cube_us / ceil_div(count, 2))
+        least_us = min(least_us, start_us + contended_us(chip, core_us, memory_us))
+    return least_us

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from tiletune.chips import Chip
 from tiletune.ground.formats import fingerprint_of
-from tiletune.program.nodes import CoreGroup, Pipe, Program
+from tiletune.program.launch import CoreGroup, Program
+from tiletune.program.nodes import Pipe
 from tiletune.timing.costs import Costs
 from tiletune.timing.pipeline import Pipeline
 from tiletune.timing.schedule import Scheduler

@@ -5,7 +5,8 @@ from functools import partial
 from typing import NamedTuple
 
 from tiletune.chips import Chip
-from tiletune.program.nodes import CoreGroup, Flag, Instruction, Pipe, Program, QueueCall, Step
+from tiletune.program.launch import CoreGroup, Program
+from tiletune.program.nodes import Flag, Instruction, Pipe, QueueCall, Step
 from tiletune.timing.cost import Cost
 from tiletune.timing.costs import Costs
 from tiletune.timing.model import Prediction

@@ -7,8 +7,9 @@ from math import gcd
 from tiletune.chips import Chip
 from tiletune.ground.arith import BLOCK_BYTES
 from tiletune.program.index import Affine, depends_on_data, first_value, steps
+from tiletune.program.launch import Program, Site
 from tiletune.program.memory import Region, Tensor
-from tiletune.program.nodes import Instruction, Loop, Program, Site
+from tiletune.program.nodes import Instruction, Loop
 
 LINE_BYTES = 512  # memory is served in lines of this size
 

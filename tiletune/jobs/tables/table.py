@@ -1,7 +1,6 @@
 """A table is a spec with every case spelled out. The same input gives the same bytes."""
 
 import json
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -92,7 +91,3 @@ def entry(case: Case, result: Result, folder: Path) -> Entry:
 def write_entries(path: Path, entries: list[Entry]) -> None:
     """As YAML, or as JSON if the name ends so."""
     write_whole(path, dump_for(path, {"format": TABLE_FORMAT, "cases": entries}))
-
-
-def write_table(path: Path, outcomes: Iterable[tuple[Case, Result]]) -> None:
-    write_entries(path, [entry(*each, path.parent) for each in outcomes])

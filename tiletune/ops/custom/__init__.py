@@ -31,8 +31,8 @@ from tiletune.ops.custom.values import (
 )
 from tiletune.ops.space import Chooser, Tiling
 from tiletune.program.builder import Core, check_block_dim
+from tiletune.program.launch import Program
 from tiletune.program.memory import Tensor
-from tiletune.program.nodes import Program
 
 T = TypeVar("T")
 

@@ -8,7 +8,7 @@ from functools import cache, lru_cache
 from pathlib import Path
 
 from tiletune.ground.findings import Refusal
-from tiletune.program.nodes import cite
+from tiletune.program.launch import cite
 
 INCLUDE = Path(__file__).resolve().with_name("include")
 

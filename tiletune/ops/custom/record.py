@@ -15,8 +15,8 @@ from tiletune.ops.custom.readback import Readback
 from tiletune.ops.custom.replay import Replay
 from tiletune.ops.custom.trace import Piece, Trace
 from tiletune.program.index import Affine, Index, Int, extremes
+from tiletune.program.launch import CoreGroup, Program
 from tiletune.program.memory import Tensor
-from tiletune.program.nodes import CoreGroup, Program
 
 MAX_STEPS = 500_000  # after folding
 

@@ -17,8 +17,8 @@ from tiletune.ops.flash_attention.space import Space
 from tiletune.ops.flash_attention.work import Schedule
 from tiletune.ops.space import Chooser, Illegal, Tiling
 from tiletune.program.builder import Core
+from tiletune.program.launch import Program
 from tiletune.program.memory import Tensor
-from tiletune.program.nodes import Program
 
 _MAX_TOKENS, _MAX_HEADS = 1 << 22, 1 << 18
 _LENGTH, _HEADS = Integer(0, _MAX_TOKENS), Integer(0, _MAX_HEADS)

@@ -17,8 +17,8 @@ from tiletune.ops.flash_attention.work import MAX_CORES, Block, Run, Schedule
 from tiletune.ops.space import Tiling
 from tiletune.program.builder import Core, build, check_block_dim
 from tiletune.program.index import first_value
+from tiletune.program.launch import Program
 from tiletune.program.memory import Tensor
-from tiletune.program.nodes import Program
 
 _TILING_BYTES = 1400  # about: the struct also holds two cube tilings, which only CANN can fill
 _SAMPLE_SCORES = 24 << 20

@@ -19,8 +19,8 @@ from tiletune.ops.inputs import Labels
 from tiletune.ops.space import Chooser, Tiling, tile_sizes
 from tiletune.program.builder import Core
 from tiletune.program.isa.elementwise import MOVABLE
+from tiletune.program.launch import Program
 from tiletune.program.memory import Tensor
-from tiletune.program.nodes import Program
 
 _SPARSE_BYTES = 32 << 10  # of a row for each index: from here, most pages are never read
 _DEFAULT_TILE = 4096

@@ -26,8 +26,8 @@ from tiletune.ops.indices import MAX_SAMPLED_INDICES, Indexed
 from tiletune.ops.inputs import Labels, Numbers
 from tiletune.ops.space import Chooser, Tiling
 from tiletune.program.builder import Core
+from tiletune.program.launch import Program
 from tiletune.program.memory import Tensor
-from tiletune.program.nodes import Program
 
 _MAX_RANK = 5
 _MAX_VALUE = 4  # of self and of the products, for floats
