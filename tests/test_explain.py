@@ -56,7 +56,9 @@ def test_the_trace_has_no_overlapping_slices_and_ends_as_predicted(explained):
         for each in json.loads((folder / "trace.json").read_text())["traceEvents"]
         if each["ph"] == "X"
     ]
-    for process, breakdown in enumerate(result["breakdown"].values(), 1):
+    processes = sorted({each["pid"] for each in slices})
+    assert not {0, *processes} & {each["tid"] for each in slices}
+    for process, breakdown in zip(processes, result["breakdown"].values(), strict=True):
         own = [each for each in slices if each["pid"] == process]
         assert max(each["ts"] + each["dur"] for each in own) == pytest.approx(
             breakdown["time_us"], rel=0.03

@@ -26,8 +26,9 @@ def explain(
 ) -> None:
     """Where the time goes, with the stock tiling beside the tuned one."""
     from tiletune.jobs.explain import explain as explain_case
-    from tiletune.report.breakdown import breakdown_lines, chrome_trace
+    from tiletune.report.breakdown import breakdown_lines
     from tiletune.report.page import html_page
+    from tiletune.report.trace import chrome_trace
 
     for output in filter(None, (trace, html)):
         common.check_output(output, spec)

@@ -1,14 +1,12 @@
-"""An explanation as rows of text, and as a Chrome trace."""
+"""An explanation as rows of text."""
 
-import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any
 
 from rich.text import Text
 
-from tiletune.jobs.explain import Explained, Explanation
+from tiletune.jobs.explain import Explained
 from tiletune.jobs.result import Result
-from tiletune.program.nodes import Pipe
 from tiletune.report.terminal import inert, microseconds, spelled
 from tiletune.spec.case import Case
 
@@ -69,43 +67,3 @@ def breakdown_lines(case: Case, result: Result) -> Iterator[Text]:
             cell.rjust(width + 3) for cell, width in zip(cells, widths[1:], strict=True)
         )
         yield inert(f"  {title.ljust(widths[0])}{figures}", "" if number else "bold")
-
-
-def chrome_trace(explanations: Sequence[Explanation]) -> str:
-    """A process for each tiling of each case, and a thread for each pipe of its slowest core."""
-    events: list[dict[str, Any]] = []
-    tracks = [(each, *track) for each in explanations for track in each.timelines().items()]
-    for process, (explanation, label, spans) in enumerate(tracks, 1):
-        threads = {"launch": 0} | {
-            pipe.name: pipe + 1 for pipe in Pipe if any(s.pipe == pipe.name for s in spans)
-        }
-        title = f"{explanation.case.name}: {label} (predicted)"
-        events.append(
-            {"ph": "M", "name": "process_name", "pid": process, "tid": 0, "args": {"name": title}}
-        )
-        events += [
-            {
-                "ph": "M",
-                "name": "thread_name",
-                "pid": process,
-                "tid": thread,
-                "args": {"name": name},
-            }
-            for name, thread in threads.items()
-        ]
-        launch = ("launch", "launch", 0.0, explanation.tilings[label].prediction.launch_us)
-        for pipe, name, start_us, duration_us in (launch, *spans):
-            # Perfetto drops slices that overlap, so both ends are rounded to its nanoseconds.
-            start_ns, end_ns = round(1000 * start_us), round(1000 * (start_us + duration_us))
-            timing = {"ts": start_ns / 1000, "dur": (end_ns - start_ns) / 1000}
-            events.append(
-                {
-                    "ph": "X",
-                    "name": name,
-                    "cat": pipe,
-                    "pid": process,
-                    "tid": threads[pipe],
-                    **timing,
-                }
-            )
-    return json.dumps({"traceEvents": events, "displayTimeUnit": "ns"}) + "\n"
