@@ -1,0 +1,236 @@
+format: 1
+cases:
+- name: llama-prefill
+  op: transpose
+  chip: Ascend910B2
+  cache: cold
+  dtype: float16
+  shape: [4096, 32, 128]
+  perm: [1, 0, 2]
+  tiling:
+    tilingKey: 121
+    blockDim: 36
+    dim1Len: 4096
+    dim2Len: 32
+    dim3Len: 128
+    dim3LenAlign: 128
+    tasksPerCore: 113
+    tailCore: 28
+    subMode: 0
+    dim1OnceMax: 3
+    dim2OnceMax: 32
+    doubleBuffer: 2
+    tasksTail: 0
+    inputH: 0
+    inputW: 0
+    inputH16Align: 0
+    inputWAlign: 0
+    hOnce: 0
+    tasksOnceMax: 0
+    transLoop: 0
+    repeatH: 0
+  result:
+    ok: true
+    checked: full
+    time_us: 30.0132
+    stock_time_us: 30.8556
+    fingerprints:
+      kernel: ff283dbc5068
+      chip: c460dd183a78
+      timing: 8ce7079adc51
+    searched: 890356c99f80
+- name: llama-decode
+  op: transpose
+  chip: Ascend910B2
+  cache: cold
+  dtype: float16
+  shape: [16, 32, 128]
+  perm: [1, 0, 2]
+  tiling:
+    tilingKey: 121
+    blockDim: 4
+    dim1Len: 16
+    dim2Len: 32
+    dim3Len: 128
+    dim3LenAlign: 128
+    tasksPerCore: 8
+    tailCore: 0
+    subMode: 1
+    dim1OnceMax: 16
+    dim2OnceMax: 4
+    doubleBuffer: 2
+    tasksTail: 0
+    inputH: 0
+    inputW: 0
+    inputH16Align: 0
+    inputWAlign: 0
+    hOnce: 0
+    tasksOnceMax: 0
+    transLoop: 0
+    repeatH: 0
+  result:
+    ok: true
+    checked: full
+    time_us: 3.0741
+    stock_time_us: 5.6786
+    fingerprints:
+      kernel: ff283dbc5068
+      chip: c460dd183a78
+      timing: 8ce7079adc51
+    searched: 9ce49d0210d7
+- name: bert-keys
+  op: transpose
+  chip: Ascend910B2
+  cache: cold
+  dtype: float16
+  shape: [384, 128, 64]
+  perm: [0, 2, 1]
+  tiling:
+    tilingKey: 20
+    blockDim: 26
+    dim1Len: 0
+    dim2Len: 0
+    dim3Len: 0
+    dim3LenAlign: 0
+    tasksPerCore: 14
+    tailCore: 0
+    subMode: 0
+    dim1OnceMax: 0
+    dim2OnceMax: 0
+    doubleBuffer: 2
+    tasksTail: 20
+    inputH: 128
+    inputW: 64
+    inputH16Align: 128
+    inputWAlign: 64
+    hOnce: 128
+    tasksOnceMax: 2
+    transLoop: 2
+    repeatH: 8
+  result:
+    ok: true
+    checked: full
+    time_us: 11.3172
+    stock_time_us: 12.6196
+    fingerprints:
+      kernel: ff283dbc5068
+      chip: c460dd183a78
+      timing: 8ce7079adc51
+    searched: 4153826dcc6e
+- name: resnet-maps
+  op: transpose
+  chip: Ascend910B2
+  cache: cold
+  dtype: float16
+  shape: [16384, 7, 7]
+  perm: [0, 2, 1]
+  tiling:
+    tilingKey: 20
+    blockDim: 48
+    dim1Len: 0
+    dim2Len: 0
+    dim3Len: 0
+    dim3LenAlign: 0
+    tasksPerCore: 341
+    tailCore: 0
+    subMode: 0
+    dim1OnceMax: 0
+    dim2OnceMax: 0
+    doubleBuffer: 2
+    tasksTail: 16
+    inputH: 7
+    inputW: 7
+    inputH16Align: 16
+    inputWAlign: 16
+    hOnce: 256
+    tasksOnceMax: 73
+    transLoop: 2
+    repeatH: 1
+  result:
+    ok: true
+    checked: full
+    time_us: 13.4055
+    stock_time_us: 21.8094
+    fingerprints:
+      kernel: ff283dbc5068
+      chip: c460dd183a78
+      timing: 8ce7079adc51
+    searched: f9309da25da5
+- name: hd-frame
+  op: transpose
+  chip: Ascend910B2
+  cache: cold
+  dtype: float32
+  shape: [1080, 1920, 3]
+  perm: [1, 0, 2]
+  tiling:
+    tilingKey: 140
+    blockDim: 45
+    dim1Len: 1080
+    dim2Len: 1920
+    dim3Len: 3
+    dim3LenAlign: 8
+    tasksPerCore: 24
+    tailCore: 0
+    subMode: 0
+    dim1OnceMax: 13
+    dim2OnceMax: 93
+    doubleBuffer: 2
+    tasksTail: 0
+    inputH: 0
+    inputW: 0
+    inputH16Align: 0
+    inputWAlign: 0
+    hOnce: 0
+    tasksOnceMax: 0
+    transLoop: 0
+    repeatH: 0
+  result:
+    ok: true
+    checked: full
+    time_us: 52.1523
+    stock_time_us: 104.0667
+    fingerprints:
+      kernel: ff283dbc5068
+      chip: c460dd183a78
+      timing: 8ce7079adc51
+    searched: c23c72880463
+- name: swin-heads
+  op: transpose
+  chip: Ascend910B2
+  cache: cold
+  dtype: bfloat16
+  shape: [2048, 49, 3, 32]
+  perm: [0, 2, 1, 3]
+  tiling:
+    tilingKey: 221
+    blockDim: 43
+    dim1Len: 49
+    dim2Len: 3
+    dim3Len: 32
+    dim3LenAlign: 32
+    tasksPerCore: 47
+    tailCore: 27
+    subMode: 0
+    dim1OnceMax: 49
+    dim2OnceMax: 3
+    doubleBuffer: 2
+    tasksTail: 0
+    inputH: 0
+    inputW: 0
+    inputH16Align: 0
+    inputWAlign: 0
+    hOnce: 0
+    tasksOnceMax: 0
+    transLoop: 0
+    repeatH: 0
+  result:
+    ok: true
+    checked: full
+    time_us: 22.1054
+    stock_time_us: 22.1428
+    fingerprints:
+      kernel: ff283dbc5068
+      chip: c460dd183a78
+      timing: 8ce7079adc51
+    searched: ab5c7e42918e
