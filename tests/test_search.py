@@ -1,6 +1,7 @@
 """What a search finds and reports."""
 
 import json
+import random
 import shlex
 import sys
 from dataclasses import replace
@@ -11,8 +12,9 @@ import yaml
 import tiletune
 from tests.support import case_of, cli, codes
 from tiletune.jobs.evaluate import complete, evaluate
-from tiletune.jobs.explore import all_paths
+from tiletune.jobs.explore import all_paths, walk
 from tiletune.jobs.search import study
+from tiletune.jobs.search.bounds import least_us
 from tiletune.ops.elementwise import Elementwise
 from tiletune.ops.space import Illegal
 
@@ -68,6 +70,19 @@ def test_exhaustive_proves_the_optimum_and_the_runners_up():
         == result.coverage["evaluated"] + result.coverage["pruned"]
     )
     assert result.coverage["pruned"] > 0
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_no_tiling_beats_the_bound_that_prunes_it(seed):
+    rng = random.Random(seed)
+    perm = rng.choice(["102", "102", "102", "021", "0213"])
+    shape = [*(rng.randint(1, 700) for _ in perm[1:]), rng.choice([1, 2, 3, 8, 9, 16, 49])]
+    case = case_of(op="transpose", dtype=rng.choice(["fp16", "fp32"]), shape=shape, perm=perm)
+    for _ in range(8):
+        knobs = walk(case.operator, {}, lambda _, values: rng.choice(values))
+        if not isinstance(knobs, Illegal):
+            time_us = evaluate(case, complete(case.operator, knobs, {})).time_us
+            assert 0 < least_us(case, knobs) <= time_us
 
 
 def test_given_fields_are_held_unless_retuned():

@@ -19,13 +19,18 @@ class Work(NamedTuple):
     load_bursts: int = 0
     store_bursts: int = 0
     trans5hd_repeats: int = 0
+    trans5hd_bank_turns: int = 0
     ub_copy_bursts: int = 0
+    ub_copy_repeats: int = 0
 
 
 def _least_core_us(work: Work, chip: Chip) -> float:
     constants = chip.timing
-    vector_cycles = work.trans5hd_repeats * (constants["trans5hd_cycles"] + 1)
-    vector_cycles += work.ub_copy_bursts * constants["ub_copy_burst_cycles"]
+    vector_cycles = work.trans5hd_repeats * constants["trans5hd_cycles"] + work.trans5hd_bank_turns
+    vector_cycles += max(
+        work.ub_copy_bursts * constants["ub_copy_burst_cycles"],
+        work.ub_copy_repeats * constants["copy_cycles"],
+    )
     return max(
         vector_cycles / chip.clock_mhz,
         work.queue_calls * constants["queue_call_cycles"] / chip.clock_mhz,

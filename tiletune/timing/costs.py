@@ -23,7 +23,7 @@ _BANK_ROW_BYTES = BANK_GROUPS * BLOCK_BYTES
 
 
 @lru_cache(maxsize=4096)
-def _fullest_group(offsets_bytes: tuple[int, ...]) -> int:
+def fullest_group(offsets_bytes: tuple[int, ...]) -> int:
     """A bank group moves one block a cycle."""
     return max(Counter(offset // BLOCK_BYTES % BANK_GROUPS for offset in offsets_bytes).values())
 
@@ -111,7 +111,7 @@ class Costs:
 
     def _trans5hd(self, instruction: Trans5HD) -> Cost:
         conflicts = max(
-            _fullest_group(each[0].table) for each in (instruction.reads, instruction.writes)
+            fullest_group(each[0].table) for each in (instruction.reads, instruction.writes)
         )
         cycles = instruction.repeats * (self.constants["trans5hd_cycles"] + conflicts)
         return self._on_vector_pipe(cycles, self.cycle_ns * self.constants["address_list_cycles"])

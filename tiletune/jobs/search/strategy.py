@@ -5,6 +5,7 @@ A proposal depends only on the seed and the trials so far, so a search can be re
 
 import random
 from collections.abc import Iterator, Sequence
+from heapq import nsmallest
 from itertools import islice
 from math import inf, log
 from typing import Any
@@ -13,6 +14,7 @@ import optuna
 from optuna.distributions import BaseDistribution, FloatDistribution
 from optuna.trial import create_trial
 
+from tiletune.ground.arith import ceil_div
 from tiletune.jobs.explore import all_paths, near, nearest, offers, walk
 from tiletune.jobs.search.bounds import least_us
 from tiletune.jobs.search.history import History, Key, key_of
@@ -26,14 +28,20 @@ _PATHS_PER_TRIAL = 20  # to look at before a space counts as large
 _ATTEMPTS = 200
 _HANDFULS = (1, 20, 60, 100)
 
-_RINGS = ((-1, 1, 0), (-2, 2), (-3, 3, -5, 5), (-4, 4, -8, 8, -13, 13))
+# Steps along a knob. The ring with none leaps instead.
+_RINGS = ((-1, 1, 0), (), (-2, 2), (-3, 3, -5, 5), (-4, 4, -8, 8, -13, 13))
 _RING_COST = 0.015  # a ring further out is worth as much as a centre this much slower
 _LEADER_SHARE = 0.15
 _CENTRES = 100
+_LEAPS, _LEAP_VALUES = 3, 128
 
 
 def _at(values: Sequence[Any], position: float) -> Any:
     return values[min(int(position * len(values)), len(values) - 1)]
+
+
+def _largest(name: str, values: Sequence[Any]) -> Any:
+    return values[-1]
 
 
 class Strategy:
@@ -153,9 +161,21 @@ class Strategy:
 
     def _ring(self, centre: Tiling, ring: int) -> list[Tiling]:
         if (key := (key_of(centre), ring)) not in self._neighbours:
-            moves = self._moves(centre, _RINGS[ring])
+            steps = _RINGS[ring]
+            moves = self._moves(centre, steps) if steps else self._leaps(centre)
             self._neighbours[key] = [each for each in moves if not isinstance(each, Illegal)]
         return self._neighbours[key]
+
+    def _leaps(self, centre: Tiling) -> Iterator[Tiling]:
+        """One knob takes any value, and later ones their largest. The lowest bounds are kept."""
+        earlier = dict(self._given)
+        for name, values in self._offers(centre).items():
+            if len(values) > 2:
+                spread = values[:: ceil_div(len(values), _LEAP_VALUES)]
+                ends = (walk(self._operator, earlier | {name: each}, _largest) for each in spread)
+                legal = (each for each in ends if not isinstance(each, Illegal))
+                yield from nsmallest(_LEAPS, legal, key=self._least_us)
+            earlier[name] = centre[name]
 
     def _moves(self, centre: Tiling, steps: Sequence[int]) -> Iterator[Tiling | Illegal]:
         """One knob moves. Those after it keep their values, or else their places in range."""

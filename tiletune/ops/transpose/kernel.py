@@ -13,15 +13,34 @@ from tiletune.program.isa.trans5hd import TransDataTo5HDParams
 LIST = range(ROWS)
 
 
-class Kernel:
-    """Takes this core's share of the tasks, and splits the UB between two queues."""
+class Lists:
+    """The address lists of TransDataTo5HD, as offsets in elements."""
 
-    def __init__(self, core: Core, tiling: Tiling, element_bytes: int, extra_field: str) -> None:
-        self.core = core
-        self.dtype = float16 if element_bytes == 2 else float32  # bfloat16 runs as half
+    def __init__(self, element_bytes: int) -> None:
         self.size = element_bytes
         self.block = BLOCK_BYTES // element_bytes
         self.halves = ROWS // self.block  # blocks in a transposed row
+
+    def rows(self, pitch: int) -> list[int]:
+        """A list in which the blocks of each row are adjacent entries."""
+        return [n // self.halves * pitch + n % self.halves * self.block for n in LIST]
+
+    def halves_apart(self, pitch: int) -> list[int]:
+        """A list with the first block of every row, and then the second."""
+        return [n % self.block * pitch + n // self.block * self.block for n in LIST]
+
+    def interleaved(self, pitch: int) -> list[int]:
+        """A list of 16 rows that undoes `halves_apart`."""
+        return [(n // self.halves + n % self.halves * self.block) * pitch for n in LIST]
+
+
+class Kernel(Lists):
+    """Takes this core's share of the tasks, and splits the UB between two queues."""
+
+    def __init__(self, core: Core, tiling: Tiling, element_bytes: int, extra_field: str) -> None:
+        super().__init__(element_bytes)
+        self.core = core
+        self.dtype = float16 if element_bytes == 2 else float32  # bfloat16 runs as half
         self.src = core.GlobalTensor("x").ReinterpretCast(self.dtype)
         self.dst = core.GlobalTensor("y").ReinterpretCast(self.dtype)
 
@@ -45,18 +64,6 @@ class Kernel:
 
     def barrier(self) -> None:
         self.core.PipeBarrier("V")
-
-    def rows(self, pitch: int) -> list[int]:
-        """A list in which the blocks of each row are adjacent entries."""
-        return [n // self.halves * pitch + n % self.halves * self.block for n in LIST]
-
-    def halves_apart(self, pitch: int) -> list[int]:
-        """A list with the first block of every row, and then the second."""
-        return [n % self.block * pitch + n // self.block * self.block for n in LIST]
-
-    def interleaved(self, pitch: int) -> list[int]:
-        """A list of 16 rows that undoes `halves_apart`."""
-        return [(n // self.halves + n % self.halves * self.block) * pitch for n in LIST]
 
 
 def repeated(times: int, dst_stride: int, src_stride: int) -> TransDataTo5HDParams:

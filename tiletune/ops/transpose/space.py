@@ -15,6 +15,7 @@ from tiletune.ops.transpose.tiling import (
     ROWS,
     buffer_bytes,
 )
+from tiletune.ops.transpose.work import trans_work
 
 QUEUE_CALLS_PER_TILE = 8
 KEYS = {"021": (KEY_021,), "102": (KEY_102_TRANS, KEY_102_COPY), "0213": (KEY_0213,)}
@@ -35,11 +36,6 @@ def _trans_sizes(extent: int, limit: int, aligning_rows: int) -> list[int]:
     also = [size | 1 for size in tile_sizes(extent, limit)]
     also += tile_sizes(extent, limit, ROWS) + tile_sizes(extent, limit, aligning_rows)
     return tile_sizes(extent, limit, also=also)
-
-
-def _groups(extent: int, tile: int) -> int:
-    """How many groups of 16 rows the tiles along an axis make."""
-    return extent // tile * ceil_div(tile, ROWS) + ceil_div(extent % tile, ROWS)
 
 
 class Space:
@@ -147,14 +143,7 @@ class Space:
         choose.fit(align_up(dim1, ROWS) * dim2 * row_bytes, room_bytes)
         if unpads:
             choose.fit(dim1 * align_up(dim2, ROWS) * row_bytes, room_bytes)
-        # Each transposition takes a repeat for 16 rows, padding included, by one block.
-        row, row_blocks = self._shape[-1], row_bytes // BLOCK_BYTES
-        repeats = _groups(extents[0], dim1) * (
-            extents[1] * row // self._block + extents[1] * row_blocks
-        )
-        repeats += unpads * 2 * _groups(extents[1], dim2) * (extents[0] - 1) * row_blocks
-        bursts = ceil_div(extents[0], dim1) * extents[1] * (row + 1)
-        choose.expect(trans5hd_repeats=repeats, ub_copy_bursts=bursts)
+        choose.expect(**trans_work(extents, (dim1, dim2), self._shape[-1], self._size))
 
     def _is_plain_copy(self, tasks_once: int) -> bool:
         """A matrix of one row or column needs no transposing, where its steps stay aligned."""
