@@ -42,7 +42,11 @@ def dump_yaml(document: Any) -> str:
 def dump_for(path: Path, document: Any) -> str:
     if path.suffix.lower() == ".json":
         return json.dumps(document, indent=2, ensure_ascii=False) + "\n"
-    return dump_yaml(document)
+    *head, (key, items) = document.items()
+    if not (head and key == "cases" and items):
+        return dump_yaml(document)
+    # The dumper's nodes take 30 times the memory of their text, so it gets one case at a time.
+    return dump_yaml(dict(head)) + "cases:\n" + "".join(dump_yaml([each]) for each in items)
 
 
 def fingerprints(case: Case) -> dict[str, str]:
