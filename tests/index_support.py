@@ -27,7 +27,7 @@ def program_of(**keys):
 def calls(program, name):
     """The instructions of this name or kind, each with how often it runs."""
     return [
-        (step, site.runs) for step, site in program.instructions() if name in (step.name, step.kind)
+        (step, site.runs) for step, site in program.instructions if name in (step.name, step.kind)
     ]
 
 

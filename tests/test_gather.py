@@ -51,7 +51,7 @@ def test_the_fragment_has_the_vendors_paths_and_counts(listed):
 
     ends = [
         first_value(region.start) + region.reach_bytes
-        for step, _ in program.instructions()
+        for step, _ in program.instructions
         for region in step.writes
         if region.memory.name == "tmp"
     ]

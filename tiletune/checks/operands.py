@@ -153,7 +153,7 @@ def _overlap(region: Region, site: Site) -> Finding:
 def check_coverage(program: Program) -> Iterator[Finding]:
     """Fewer bytes stored than an output has: no need to run anything."""
     stored = {tensor: 0 for tensor in program.tensors if tensor.role == "output"}
-    for instruction, site in program.instructions():
+    for instruction, site in program.instructions:
         for region in instruction.writes:
             if isinstance(region.memory, Tensor) and region.memory in stored:
                 stored[region.memory] += region.size_bytes * site.runs

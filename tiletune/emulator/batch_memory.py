@@ -51,7 +51,7 @@ class Tensors:
 
     def __init__(self, program: Program, inputs: Mapping[str, Array]) -> None:
         self.stored_bytes, self.loads = sharing(program)
-        instructions = [each for each, _ in program.instructions()]
+        instructions = [each for each, _ in program.instructions]
         self.used_bytes = _ends(r for each in instructions for r in each.reads + each.writes)
         self.filled_bytes = _ends(region for each in instructions for region in each.writes)
         self.values: dict[Memory, Array] = {}
@@ -167,7 +167,8 @@ class BatchMemory:
         starts, plane = self._starts(region), self._tensors.values[region.memory]
         if plane.size % dtype.itemsize or np.any(starts % dtype.itemsize):
             raise Doubt("a scalar read splits elements")
-        return Data(plane.view(dtype).take((starts[..., None] + offsets_bytes) // dtype.itemsize))
+        firsts, offsets = starts[..., None] // dtype.itemsize, offsets_bytes // dtype.itemsize
+        return Data(plane.view(dtype).take(firsts + offsets))
 
     def write(self, region: Region, data: Data) -> None:
         if not region.memory.on_chip:

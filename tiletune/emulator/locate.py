@@ -18,7 +18,7 @@ _MAX_CALLS = 50_000
 
 def stores_to(program: Program, tensor: Tensor, offset_bytes: int) -> Iterator[str]:
     """Where each store that covers this byte is issued."""
-    for instruction, site in program.instructions():
+    for instruction, site in program.instructions:
         if site.routine:
             continue
         for region in instruction.writes:

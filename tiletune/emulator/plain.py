@@ -203,7 +203,7 @@ def run_plain(
     """Outputs and faults. `sampled` runs only the first and last tile and core of a kind."""
     program = sample_of(program) if sampled else program
     memory = GlobalMemory(list(program.tensors), inputs, sampled)
-    stored = {region.memory for each, _ in program.instructions() for region in each.writes}
+    stored = {region.memory for each, _ in program.instructions for region in each.writes}
     for tensor, store in memory.stores.items():
         if isinstance(store, Dense) and (tensor in stored or tensor.is_result):
             memory.owners[tensor] = Owners(tensor, planes.granule_bytes(program, tensor))

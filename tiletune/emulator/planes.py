@@ -96,7 +96,7 @@ def byte_offsets(region: Region, start: Any) -> Array:
 def granule_bytes(program: Program, tensor: Tensor) -> int:
     """The largest unit such that every access to the tensor covers whole units."""
     unit = tensor.size_bytes
-    for instruction, _ in program.instructions():
+    for instruction, _ in program.instructions:
         for region in instruction.reads + instruction.writes:
             if region.memory is tensor and region.reach_bytes:
                 moves = region.start.terms.values() if isinstance(region.start, Affine) else ()

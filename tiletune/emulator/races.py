@@ -271,7 +271,7 @@ def find_races(
 ) -> list[Finding]:
     """`stored_once` says that no byte of GM is stored twice, so that only the UB can race."""
     program = sample_of(program) if sampled else program
-    stored = {region.memory for each, _ in program.instructions() for region in each.writes}
+    stored = {region.memory for each, _ in program.instructions for region in each.writes}
     watched = set() if stored_once else {each for each in program.tensors if each in stored}
     folder = Folder()
     for group in program.groups:

@@ -60,7 +60,7 @@ def sharing(program: Program) -> Sharing:
     """
     copies: dict[Tensor, list[_Access]] = defaultdict(list)
     first_atomic: dict[Tensor, int] = {}
-    for instruction, site in program.instructions():
+    for instruction, site in program.instructions:
         for region in instruction.reads + instruction.writes:
             tensor, writes = region.memory, region in instruction.writes
             if not isinstance(tensor, Tensor) or (tensor.role == "input" and not writes):

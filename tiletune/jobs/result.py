@@ -87,7 +87,7 @@ def counts(program: Program) -> dict[str, int]:
     totals = dict.fromkeys(
         ("load", "store", "ub_copy", "trans5hd", "gm_bytes_read", "gm_bytes_written"), 0
     )
-    for instruction, site in program.instructions():
+    for instruction, site in program.instructions:
         totals[instruction.kind] = totals.get(instruction.kind, 0) + site.runs
         for key, regions in (
             ("gm_bytes_read", instruction.reads),
@@ -101,7 +101,7 @@ def counts(program: Program) -> dict[str, int]:
 
 def ub_map(program: Program) -> list[dict[str, Any]]:
     used_bytes: dict[str, int] = {}
-    for instruction, _ in program.instructions():
+    for instruction, _ in program.instructions:
         for region in instruction.writes:
             if region.memory.on_chip:
                 name, end = region.memory.home.name, extremes(region.start)[1] + region.reach_bytes

@@ -37,7 +37,7 @@ def _tensor_bytes(program: Program) -> int:
 
 
 def _is_large(program: Program) -> bool:
-    instructions = sum(site.runs for _, site in program.instructions())
+    instructions = sum(site.runs for _, site in program.instructions)
     # Routines run one instruction at a time.
     most_instructions = FULL_INSTRUCTIONS // (10 if program.routines else 1)
     return _tensor_bytes(program) > FULL_TENSOR_BYTES or instructions > most_instructions
@@ -46,7 +46,7 @@ def _is_large(program: Program) -> bool:
 def _strays_far(program: Program) -> bool:
     """Whether running a faulty Program would mostly be work outside its tensors."""
     moved_bytes, limit_bytes = 0, 4 * _tensor_bytes(program) + (1 << 20)
-    for instruction, site in program.instructions():
+    for instruction, site in program.instructions:
         for region in instruction.reads + instruction.writes:
             if not region.memory.on_chip:
                 moved_bytes += site.runs * max(region.size_bytes, 1)

@@ -1,7 +1,8 @@
 """The Program: for each group of cores, the instructions that they issue, with loops kept."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import PurePath
 from typing import Any, Literal, NamedTuple
 
@@ -141,8 +142,9 @@ class Program:
         """Those of the core that takes the most UB."""
         return max((group.buffers for group in self.groups), key=ub_bytes)
 
-    def instructions(self) -> Iterator[tuple[Instruction, Site]]:
-        return ((site.step, site) for site in self.sites if isinstance(site.step, Instruction))
+    @cached_property
+    def instructions(self) -> list[tuple[Instruction, Site]]:
+        return [(site.step, site) for site in self.sites if isinstance(site.step, Instruction)]
 
     def site_of(self, step: Step) -> Site:
         return next(site for site in self.sites if site.step is step)

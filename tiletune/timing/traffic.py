@@ -57,7 +57,7 @@ _Transfer = tuple[Instruction, Region, Site]
 
 def _transfers(program: Program) -> tuple[list[_Transfer], list[_Transfer]]:
     loads, stores = [], []
-    for instruction, site in program.instructions():
+    for instruction, site in program.instructions:
         for region in instruction.reads:
             if not region.memory.on_chip:
                 loads.append((instruction, region, site))

@@ -199,7 +199,7 @@ class Custom(Operator):
         recording = Recording(self._executable(key), launch, tensors, self._values_of)
         program = recording.program(unroll=unroll)
         program.flaws[:0] = self.struct.narrow(tiling)[1] if self.struct else []
-        self._only_moves[repr(tiling)] = all(each.only_moves for each, _ in program.instructions())
+        self._only_moves[repr(tiling)] = all(each.only_moves for each, _ in program.instructions)
         return program
 
     def for_seed(self, seed: int) -> Self:

@@ -131,7 +131,7 @@ def _wrapped_offsets(program: Program) -> Iterator[Finding]:
             continue
         uses = [
             (region, site)
-            for instruction, site in program.instructions()
+            for instruction, site in program.instructions
             for region in instruction.reads + instruction.writes
             if region.memory is tensor
         ]

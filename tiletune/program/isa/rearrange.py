@@ -40,10 +40,18 @@ def take_along_last(table: Array, positions: Array, axes: int = 1) -> Array:
     """`table[..., positions]` over the last `axes` of `positions`; leading axes broadcast."""
     if table.size == table.shape[-1]:
         return table.reshape(-1).take(positions)
-    if prod(positions.shape[:-axes]) == 1:
-        return table.take(positions.reshape(positions.shape[-axes:]), -1, mode="clip")
-    rows = np.arange(table.size // table.shape[-1]).reshape(*table.shape[:-1], *[1] * axes)
-    return np.asarray(table.reshape(-1).take(positions + rows * table.shape[-1]))
+    rows, lists, tail = table.shape[:-1], positions.shape[:-axes], positions.shape[-axes:]
+    if prod(lists) == 1:
+        return table.take(positions.reshape(tail), -1, mode="clip")
+    if len(rows) == len(lists) and all(1 in pair for pair in zip(rows, lists, strict=True)):
+        # Every row meets every list, so one take serves all. Its axes then go back in pairs.
+        pairs = [axis for n in range(len(rows)) for axis in (n, n + len(rows))]
+        taken = table.take(positions, -1, mode="clip").reshape(*rows, *lists, -1)
+        taken = taken.transpose(*pairs, -1).reshape(*map(max, rows, lists), *tail)
+        taken.flags.writeable = False
+        return taken
+    starts = np.arange(0, table.size, table.shape[-1]).reshape(*rows, *[1] * axes)
+    return np.asarray(table.reshape(-1).take(positions + starts))
 
 
 class VectorGather(VectorInstruction):
