@@ -25,14 +25,14 @@ RANDOM_SHARE, TPE_SHARE = 0.15, 0.4  # of the trials, counted from the start
 
 _POSITION = FloatDistribution(0, 1)
 _PATHS_PER_TRIAL = 20  # to look at before a space counts as large
-_ATTEMPTS = 200
+_ATTEMPTS = 100
 _HANDFULS = (1, 20, 60, 100)
 
 # Steps along a knob. The ring with none leaps instead.
 _RINGS = ((-1, 1, 0), (), (-2, 2), (-3, 3, -5, 5), (-4, 4, -8, 8, -13, 13))
 _RING_COST = 0.015  # a ring further out is worth as much as a centre this much slower
 _LEADER_SHARE = 0.15
-_CENTRES = 100
+_CENTRES = 50
 _LEAPS, _LEAP_VALUES = 3, 128
 
 
@@ -151,7 +151,11 @@ class Strategy:
             queue += [(behind + ring * _RING_COST, rank, ring) for ring in range(len(_RINGS))]
         for _, rank, ring in sorted(queue):
             neighbours = self._ring(ranked[rank].knobs, ring)
-            neighbours[:] = [each for each in neighbours if each not in history]
+            neighbours[:] = [
+                each
+                for each in neighbours
+                if each not in history and self._least_us(each) < ranked[0].time_us
+            ]
             yield from rng.sample(neighbours, len(neighbours)) if history.salt else neighbours
 
     def _offers(self, knobs: Tiling) -> dict[str, Sequence[Any]]:
