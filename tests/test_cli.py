@@ -142,7 +142,9 @@ def test_limits_hold_under_a_memory_cap(shape, arguments, cause):
     assert cause in done.stderr
 
 
-@pytest.mark.parametrize("arguments", [["--help"], ["plan", "specs/transpose.yaml"]])
+@pytest.mark.parametrize(
+    "arguments", [["--help"], *(["plan", each] for each in sorted(ROOT.glob("specs/[!c]*.yaml")))]
+)
 def test_slow_libraries_are_imported_late(arguments):
     imports = subprocess.run(
         [sys.executable, "-X", "importtime", "-m", "tiletune", *arguments],

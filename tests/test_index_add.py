@@ -8,7 +8,7 @@ from tests.index_support import calls, count, program_of, verified, without
 from tests.support import DATA, case_of, codes, run_kernel
 from tiletune.emulator.batched import run_batched
 from tiletune.emulator.plain import run_plain
-from tiletune.ground.dtypes import float32
+from tiletune.ground.dtypes import bfloat16, float32
 from tiletune.jobs.explore import all_paths
 from tiletune.program.builder import Core
 from tiletune.program.memory import Tensor
@@ -71,6 +71,11 @@ def test_the_index_is_split_only_where_the_order_is_free(dtype, deterministic, s
 
 SPLIT = ADD | {"shape": [16, 64], "indices": 500}
 SPLIT["tiling"] = {"variant": "gm", "splitIndex": True, "tileIndex": 7, "blockDim": 24}
+
+
+@pytest.mark.parametrize("alpha", [0, 1.2, -3.108, 1 + 2**-8, 1 + 3 * 2**-8, 1e-40, 3e38])
+def test_alpha_is_rounded_to_even_in_bfloat16(alpha):
+    assert bfloat16.from_float32(alpha) == np.float32(alpha).astype(bfloat16.numpy)
 
 
 def test_a_split_index_breaks_a_deterministic_case():

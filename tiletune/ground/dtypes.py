@@ -35,6 +35,15 @@ class DType:
     def is_float(self) -> bool:
         return "float" in self.name
 
+    def from_float32(self, value: float) -> Any:
+        """The Python number that a finite float32 becomes in this type."""
+        single = np.float32(value)
+        if self.name != "bfloat16":
+            return self.numpy.type(single).item()
+        bits = int(single.view(np.uint32))  # by hand, to spare `plan` the import
+        to_even = bits + 0x7FFF + (bits >> 16 & 1)
+        return np.uint32(to_even & 0xFFFF_0000).view(np.float32).item()
+
     def __repr__(self) -> str:
         return self.name
 

@@ -7,6 +7,7 @@ from tiletune.ops.base import REQUIRED, Operator
 from tiletune.ops.registry import BUILT_IN, built_in
 from tiletune.spec.loader import CACHE, TABLE_FORMAT
 
+_WIDEST_ENTRY = 32  # that the comments of a starter spec make room for
 _SWEEP = {
     "description": "Stands for each of several values; a case expands to the product.",
     "type": "object",
@@ -74,8 +75,8 @@ def starter_spec(operator: type[Operator]) -> str:
         elif key.default is not REQUIRED:
             default = "" if key.default is None else f" {key.kind.dump(key.default)}"
             rows.append((f"# {name}:{default}", key.help))
-    width = max(len(entry) for entry, _ in rows) + 2
-    lines = [f"{entry:{width}}# {comment}" if comment else entry for entry, comment in rows]
+    width = min(max(len(entry) for entry, _ in rows), _WIDEST_ENTRY)
+    lines = [f"{entry:{width}}  # {comment}" if comment else entry for entry, comment in rows]
     return "\n".join(
         [
             f"# {operator.summary()}",

@@ -41,7 +41,8 @@ class Problem:
     @cached_property
     def alpha(self) -> float:
         """After its way through float32 into the data's type."""
-        return self.dtype.numpy.type(np.float32(self.given_alpha)).item()  # type: ignore[no-any-return]
+        alpha: float = self.dtype.from_float32(self.given_alpha)
+        return alpha
 
     @cached_property
     def scales(self) -> bool:
