@@ -1,12 +1,13 @@
 """Each kind of fault, planted in a compiled kernel, is named at its line."""
 
 import re
+from dataclasses import replace
 
 import pytest
 
 import tiletune
 from tests.custom.support import KERNELS, arg, cited, kernel_case, marked, needs_compiler
-from tests.support import codes
+from tests.support import ROOT, codes
 from tiletune.ops.custom import child
 
 pytestmark = needs_compiler
@@ -79,6 +80,7 @@ def test_a_planted_fault_is_named(fault, options, code, mark):
         ("TAIL_DROPPED", {"n": 3072}),
         ("TAIL_STORE", {"n": 3072}),
         ("REPEAT_WRAPS", {"n": 255 * 128, "cores": 1, "tile": 255 * 128}),
+        ("REPEAT_CAST", {"n": 255 * 128, "cores": 1, "tile": 255 * 128}),
         ("NO_MTE3_V", ONE_TILE),
         ("NO_MTE3_MTE2", ONE_TILE),
     ],
@@ -86,6 +88,20 @@ def test_a_planted_fault_is_named(fault, options, code, mark):
 def test_its_near_twin_passes(fault, options):
     result = verify(fault, **options)
     assert (result.findings, result.kernel) == ([], "source")
+
+
+@pytest.mark.parametrize("repeats", [256, 300])
+def test_a_repeat_count_that_the_kernel_itself_cuts_is_pointed_at(repeats):
+    result = verify("REPEAT_CAST", n=repeats * 128, cores=1, tile=repeats * 128)
+    (hint,) = (each for each in result.findings if each.code == "narrowing")
+    assert f"makes {repeats - 256} repeats, but {repeats} would" in hint.message
+    assert marked("faults", "cast") in hint.where[0]
+
+
+def test_no_cores_is_a_fault_of_the_launch_though_derive_divides_by_them():
+    case = tiletune.load(ROOT / "specs" / "custom_add.yaml")[0]
+    tiling = {"blockDim": 0, "tileLength": 256, "bufferNum": 2}
+    assert codes(tiletune.plan(replace(case, tiling=tiling))) == {"launch"}
 
 
 def test_a_missing_flag_shows_from_the_second_tile_on():

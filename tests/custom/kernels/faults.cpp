@@ -97,7 +97,7 @@ extern "C" __global__ __aicore__ void faults(GM_ADDR x, GM_ADDR z, GM_ADDR works
         if (fault == REPEAT_WRAPS) {
             Muls(out, in, 2, 128, count / 128, {1, 1, 8, 8});  // repeats
         } else if (fault == REPEAT_CAST) {
-            Muls(out, in, 2, 128, static_cast<uint8_t>(count / 128), {1, 1, 8, 8});
+            Muls(out, in, 2, 128, static_cast<uint8_t>(count / 128), {1, 1, 8, 8});  // cast
         } else if (fault == STRIDE_WRAPS) {
             UnaryRepeatParams strides;
             strides.srcRepStride = count / 16;

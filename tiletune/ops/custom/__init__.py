@@ -133,6 +133,7 @@ class Custom(Operator):
         try:
             return self._fields.derive(knobs)
         except Undefined as undefined:
+            check_block_dim(knobs.get("blockDim", 1))  # the likelier cause
             code = "div-by-zero" if "by zero" in str(undefined) else "invalid-case"
             raise Refusal(code, f"derive has no value for {undefined}") from None
 

@@ -14,7 +14,8 @@ from tiletune.ops.custom.diagnostics import quoted, symbols_of
 from tiletune.ops.custom.readback import Readback
 from tiletune.ops.custom.replay import Replay
 from tiletune.ops.custom.trace import Piece, Trace
-from tiletune.program.index import Affine, Index, Int, extremes
+from tiletune.ops.custom.wraps import wrapped_offsets, wrapped_repeats
+from tiletune.program.index import Affine, Index, Int
 from tiletune.program.launch import CoreGroup, Program
 from tiletune.program.memory import Tensor
 
@@ -118,34 +119,6 @@ class Recording:
         flaws = list(self._follow_undefined(trace))
         groups = list(self._groups(trace, unroll))
         program = Program(self.tensors, self.launch.block_dim, groups, self.launch.auto_sync)
-        program.flaws += [*flaws, *_wrapped_offsets(program)]
+        program.flaws += [*flaws, *wrapped_offsets(program), *wrapped_repeats(program)]
         program.tiling_bytes = len(self.launch.tiling)
         return program
-
-
-def _wrapped_offsets(program: Program) -> Iterator[Finding]:
-    """C++ wraps its own variables unseen. But then the kernel moves a whole large tensor's worth
-    without ever starting beyond where 32 bits end."""
-    for tensor in program.tensors:
-        if tensor.size_bytes <= 1 << 31:
-            continue
-        uses = [
-            (region, site)
-            for instruction, site in program.instructions
-            for region in instruction.reads + instruction.writes
-            if region.memory is tensor
-        ]
-        if sum(region.size_bytes * site.runs for region, site in uses) < tensor.size_bytes:
-            continue
-        region, site = max(uses, key=lambda use: extremes(use[0].start)[1] + use[0].reach_bytes)
-        highest = extremes(region.start)[1]
-        end_bytes = highest + region.reach_bytes
-        below = min(extremes(each.start)[0] for each, _ in uses) < 0
-        if end_bytes < tensor.size_bytes and (below or tensor.size_bytes > 1 << 32):
-            yield finding(
-                "narrowing",
-                f"an offset into {tensor.name} seems to wrap at 32 bits: the kernel moves as many "
-                f"bytes as it has, {tensor.size_bytes}, but none beyond byte {end_bytes}",
-                site.where(),
-                fix="compute offsets into GM in 64 bits",
-            )
