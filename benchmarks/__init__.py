@@ -1,4 +1,4 @@
-"""Figures for docs/benchmarks.md and docs/cost-model.md. Run one as `python -m benchmarks.NAME`."""
+"""The figures in docs/. Run one as `python -m benchmarks.NAME`."""
 
 import os
 

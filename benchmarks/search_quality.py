@@ -1,6 +1,6 @@
 """A default search against the exhaustive optimum and against its rivals, on 20 shapes.
 
-It takes about half an hour, and needs the `bench` extra.
+It takes about ten minutes, and needs the `bench` extra.
 """
 
 from collections import defaultdict

@@ -40,7 +40,9 @@ def main():
         f"{max(ratios):.2f}",
         flush=True,
     )
-    one, two = (search_cost(bench_specs(), "--jobs", jobs).wall_s for jobs in (1, 2))
+    # In turns, and the best of each: a shared machine drifts by more than the margin.
+    walls_s = [search_cost(bench_specs(), "--jobs", jobs).wall_s for jobs in (1, 2, 1, 2)]
+    one, two = min(walls_s[::2]), min(walls_s[1::2])
     print(f"60 cases, --jobs 1 / --jobs 2, by the wall clock: {one / two:.2f}")
 
 

@@ -6,7 +6,7 @@ import pytest
 import typer.main
 
 import tiletune
-from tests.support import ROOT, cases_of
+from tests.support import ROOT, cases_of, cli
 from tiletune.cli.app import COMMANDS, _app
 from tiletune.report.findings_page import findings_page
 
@@ -33,6 +33,14 @@ def test_every_option_is_in_the_manual(name):
         for each in flags
         if not any(f"`{flag}" in manual or f" {flag}" in manual for flag in each)
     ] == []
+
+
+def test_the_readmes_faulty_spec_fails_as_shown():
+    spec, shown = re.search(
+        r"```yaml\n(.*?)```.*?```text\n(.*?)```", PAGES[0].read_text(), re.S
+    ).groups()
+    done = cli("verify", "-", stdin=spec)
+    assert (done.returncode, shown in done.stdout) == (1, True)
 
 
 def test_the_first_spec_in_the_manual_verifies():
