@@ -41,11 +41,11 @@ def verify_ratios(case):
     reference_s = cpu_s(lambda: operator.reference(inputs))
     times_s = verify_s, reference_s, cpu_s(lambda: one_liner(operator, inputs), 2)
     print(f"  {case.name:32}", *(f"{1e3 * each:10.3f}" for each in times_s))
-    return [verify_s / each for each in times_s[1:]]
+    return [verify_s / each for each in times_s[1:]], reference_s
 
 
-def means(ratios):
-    own, plain = map(geometric_mean, zip(*ratios, strict=True))
+def means(timings):
+    own, plain = map(geometric_mean, zip(*(ratios for ratios, _ in timings), strict=True))
     return f"{own:.1f}x the reference, {plain:.1f}x the one-liner"
 
 
@@ -85,6 +85,8 @@ def main(parts):
             ratios += map(verify_ratios, cases)
             print(f"  geometric mean: {means(ratios[-len(cases) :])}")
         print(f"full verify: {means(ratios)} (target {VERIFY_TARGET}x)")
+        slow = [each for each in ratios if each[1] > 1e-3]
+        print(f"  on the {len(slow)} whose reference takes over 1 ms: {means(slow)}")
     if "candidates" in parts:
         times_ms = candidate_ms({"transpose": cases_of(bench_specs()), **workloads})
         print(f"a transpose candidate: {times_ms['transpose']:.2f} ms")

@@ -1,11 +1,13 @@
 """RowExpand, and the PTO tile layer that it is written in."""
 
+import re
+
 import numpy as np
 import pytest
 
 import tiletune
 from tests.index_support import calls, count, program_of, verified, without
-from tests.support import case_of, codes, run_kernel
+from tests.support import ROOT, case_of, codes, run_kernel
 from tiletune.ground.dtypes import bfloat16, float16, float32, int8, int16, int32, int64
 from tiletune.kernel import PTO, GlobalTile, Tensor, Tile, build
 
@@ -57,6 +59,14 @@ def test_tiles_placed_by_hand_are_checked(arguments, options, code, words):
     assert [(each.code, words in each.message) for each in findings[:1]] == [(code, True)] * bool(
         code
     )
+
+
+def test_the_manuals_example():
+    page, names = (ROOT / "docs" / "index-operators.md").read_text(), dict(vars(tiletune.kernel))
+    exec(re.search(r"```python\n(.*?)```", page, re.S)[1], names)
+    tensors = [Tensor("x", float32, (16, 1)), Tensor("y", float32, (16, 127), "output")]
+    outputs, findings = run_kernel(names["kernel"], tensors, auto_sync=False)
+    assert (findings, outputs["y"].tolist()) == ([], np.arange(16).repeat(127).tolist())
 
 
 def test_an_odd_int8_row_gets_an_extra_byte_that_is_not_stored():

@@ -1,4 +1,6 @@
 // Kernels that read values back. x and z have ROWS x COLUMNS floats, and each core takes 4 rows.
+#include <cstring>
+
 #include "kernel_operator.h"
 
 using namespace AscendC;
@@ -54,7 +56,8 @@ public:
 
     __aicore__ inline void RawStructs()
     {
-        for (int n = first / 4; n < (first + SHARE) / 4; ++n) ((__gm__ Pair*)rawZ)[n] = ((__gm__ Pair*)rawX)[n];
+        for (int n = first / 4; n < (first + SHARE / 2) / 4; ++n) ((__gm__ Pair*)rawZ)[n] = ((__gm__ Pair*)rawX)[n];
+        memcpy(rawZ + first + SHARE / 2, rawX + first + SHARE / 2, SHARE / 2 * sizeof(float));
     }
 
     __aicore__ inline void RawUb()

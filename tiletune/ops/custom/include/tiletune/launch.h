@@ -5,6 +5,9 @@
 
 #include "tiling.h"
 
+// These may be given raw pointers, and clang before 15 assigns a struct with them.
+asm(".set memcpy, __tsan_memmove; .set memmove, __tsan_memmove; .set memset, __tsan_memset");
+
 namespace tiletune {
 
 // Pointers are the spec's arguments, then the workspace and the tiling; a lone further pointer is
