@@ -1,7 +1,8 @@
 import pytest
+import yaml
 
 import tiletune
-from tests.support import case_of, rows
+from tests.support import DATA, case_of, rows
 from tiletune import InputError
 from tiletune.chips import built_in, chip_names
 
@@ -58,3 +59,11 @@ def test_a_bad_chip_file(tmp_path, text, cause):
     (tmp_path / "chip.yaml").write_text(text)
     with pytest.raises(InputError, match=cause):
         case_of(**SPEC, chip=str(tmp_path / "chip.yaml"))
+
+
+def test_a_chip_file_of_format_1_opens_whole():
+    path = DATA / "chip-format-1.yaml"
+    stored = yaml.safe_load(path.read_text())
+    chip = case_of(op="row_expand", dtype="fp16", shape="4x4", chip=str(path)).chip
+    assert stored["timing"].items() <= dict(chip.timing).items()
+    assert (chip.name, chip.vector_cores, chip.clock_mhz) == ("my-card", 40, 1650)

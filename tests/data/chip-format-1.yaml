@@ -1,0 +1,82 @@
+# Names every setting of format 1. Every later release must open it.
+format: 1
+name: my-card
+base: Ascend910B2
+vector_cores: 40
+cube_cores: 20
+ub_bytes: 196608
+ub_reported_bytes: 196352
+l1_bytes: 524288
+l2_bytes: 201326592
+clock_mhz: 1650
+family: A2
+timing:
+  launch_us: 4.06
+  launch_per_core_us: 0.21
+  launch_free_cores: 8.0
+  launch_per_tiling_kib_us: 2.06
+  launch_per_core_tiling_kib_us: 0.0496
+  triton_launch_us: 2.38
+  triton_launch_per_core_us: 0.096
+  wave_us: 1.13
+  sync_all_us: 1.762
+  hbm_load_latency_ns: 406.0
+  l2_load_latency_ns: 133.0
+  store_latency_ns: 226.0
+  hbm_load_gb_per_s: 182.0
+  l2_load_bytes_per_cycle: 161.8
+  store_bytes_per_cycle: 128.0
+  transfer_cycles: 40.0
+  load_burst_ns: 6.22
+  store_burst_ns: 11.52
+  short_load_burst_ns: 68.6
+  short_store_burst_ns: 101.4
+  unaligned_load_line_ns: 74.8
+  unaligned_store_line_ns: 26.6
+  bypass_burst_ns: 11.16
+  lockstep_factor: 3.68
+  atomic_latency_ns: 170.6
+  l1_load_bytes_per_cycle: 220.0
+  l1_load_row_ns: 5.86
+  unaligned_burst_bytes: 1222.0
+  contention_exponent: 4.64
+  vector_startup_cycles: 44.0
+  vector_least_cycles: 6.0
+  add_cycles: 2.0
+  copy_cycles: 2.0
+  cast_cycles: 2.0
+  exp_16bit_cycles: 8.0
+  exp_32bit_cycles: 4.0
+  div_16bit_cycles: 8.0
+  div_32bit_cycles: 4.0
+  reduce_cycles: 14.0
+  reduce_block_16bit_cycles: 14.0
+  reduce_block_32bit_cycles: 2.0
+  gather_16bit_cycles: 48.0
+  gather_32bit_cycles: 24.0
+  transpose_cycles: 28.0
+  trans5hd_cycles: 4.0
+  ub_copy_burst_cycles: 2.0
+  issue_cycles: 4.0
+  queue_call_cycles: 75.4
+  address_list_cycles: 64.0
+  ub_access_cycles: 22.8
+  gm_near_access_ns: 84.2
+  gm_far_access_ns: 176.8
+  mmad_16bit_cycles: 2.0
+  mmad_32bit_cycles: 8.0
+  fixpipe_bytes_per_cycle: 232.0
+  matmul_issue_cycles: 400.0
+  matmul_startup_cycles: 1000.0
+  matmul_latency_ns: 860.0
+  softmax_cycles: 10.0
+  softmax_barriers: 20.0
+  softmax_row_cycles: 28.0
+  ragged_softmax_cycles: 14.0
+  ragged_softmax_barriers: 28.0
+  mask_cycles: 4.0
+  mask_barriers: 4.0
+  empty_rows_cycles: 2.0
+  empty_rows_barriers: 2.0
+  hbm_gb_per_s: 3000.0
+  l2_gb_per_s: 10800.0
