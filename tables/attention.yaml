@@ -60,8 +60,8 @@ cases:
     fingerprints:
       kernel: 7e46ef2f3c0b
       chip: c460dd183a78
-      timing: 8ce7079adc51
-    searched: ad191c31bd60
+      timing: 744fa7e4acaa
+    searched: 16aeb790eb36
 - name: bloom-table
   op: flash_attention
   chip: Ascend910B2
@@ -122,8 +122,8 @@ cases:
     fingerprints:
       kernel: 7e46ef2f3c0b
       chip: c460dd183a78
-      timing: 8ce7079adc51
-    searched: 700a85913310
+      timing: 744fa7e4acaa
+    searched: c21d1d6ec3f0
 - name: llama-gqa
   op: flash_attention
   chip: Ascend910B2
@@ -185,8 +185,8 @@ cases:
     fingerprints:
       kernel: 7e46ef2f3c0b
       chip: c460dd183a78
-      timing: 8ce7079adc51
-    searched: 0296fc37ea9c
+      timing: 744fa7e4acaa
+    searched: 93d1ecfc369c
 - name: packed
   op: flash_attention
   chip: Ascend910B2
@@ -247,5 +247,5 @@ cases:
     fingerprints:
       kernel: 7e46ef2f3c0b
       chip: c460dd183a78
-      timing: 8ce7079adc51
-    searched: 2942dabb8be5
+      timing: 744fa7e4acaa
+    searched: 8b3200ddae25

@@ -51,8 +51,8 @@ cases:
     fingerprints:
       kernel: 0527a18745ee
       chip: c460dd183a78
-      timing: 8ce7079adc51
-    searched: a4af6ef31f6e
+      timing: 744fa7e4acaa
+    searched: 25388bc7439a
 - name: large
   op: custom
   chip: Ascend910B2
@@ -104,5 +104,5 @@ cases:
     fingerprints:
       kernel: 0527a18745ee
       chip: c460dd183a78
-      timing: 8ce7079adc51
-    searched: 5b49cba8025b
+      timing: 744fa7e4acaa
+    searched: 7d96087b6a98

@@ -19,8 +19,8 @@ cases:
     fingerprints:
       kernel: 8aa036e96022
       chip: c460dd183a78
-      timing: 8ce7079adc51
-    searched: 98870c96619b
+      timing: 744fa7e4acaa
+    searched: f6aa1744ded9
 - name: gate-mul
   op: elementwise
   chip: Ascend910B2
@@ -40,8 +40,8 @@ cases:
     fingerprints:
       kernel: 8aa036e96022
       chip: c460dd183a78
-      timing: 8ce7079adc51
-    searched: 6e6b55baeb36
+      timing: 744fa7e4acaa
+    searched: c4861d4b8bda
 - name: decode-add
   op: elementwise
   chip: Ascend910B2
@@ -61,8 +61,8 @@ cases:
     fingerprints:
       kernel: 8aa036e96022
       chip: c460dd183a78
-      timing: 8ce7079adc51
-    searched: 3cecbb4a2f2c
+      timing: 744fa7e4acaa
+    searched: efb963289d4d
 - name: logits-exp
   op: elementwise
   chip: Ascend910B2
@@ -82,5 +82,5 @@ cases:
     fingerprints:
       kernel: 8aa036e96022
       chip: c460dd183a78
-      timing: 8ce7079adc51
-    searched: eeb853ec8fcc
+      timing: 744fa7e4acaa
+    searched: dd92872dacfd

@@ -23,8 +23,8 @@ cases:
     fingerprints:
       kernel: 276afd886eed
       chip: c460dd183a78
-      timing: 8ce7079adc51
-    searched: 66e513e7190b
+      timing: 744fa7e4acaa
+    searched: 9f7853183ae5
 - name: logits_subset_gpt2
   op: gather
   chip: Ascend910B2
@@ -48,8 +48,8 @@ cases:
     fingerprints:
       kernel: 276afd886eed
       chip: c460dd183a78
-      timing: 8ce7079adc51
-    searched: 82291d784de4
+      timing: 744fa7e4acaa
+    searched: bbcd02ce53c2
 - name: logits_draft_vocab_llama3
   op: gather
   chip: Ascend910B2
@@ -73,8 +73,8 @@ cases:
     fingerprints:
       kernel: 276afd886eed
       chip: c460dd183a78
-      timing: 8ce7079adc51
-    searched: 485272fdebbc
+      timing: 744fa7e4acaa
+    searched: 172258da8bac
 - name: logits_choices_qwen
   op: gather
   chip: Ascend910B2
@@ -98,8 +98,8 @@ cases:
     fingerprints:
       kernel: 276afd886eed
       chip: c460dd183a78
-      timing: 8ce7079adc51
-    searched: c13c2a936815
+      timing: 744fa7e4acaa
+    searched: 7de64ec039d5
 - name: label_logits_flat_llama2
   op: gather
   chip: Ascend910B2
@@ -123,8 +123,8 @@ cases:
     fingerprints:
       kernel: 276afd886eed
       chip: c460dd183a78
-      timing: 8ce7079adc51
-    searched: 10fcf79711b7
+      timing: 744fa7e4acaa
+    searched: fa45f5f352d3
 - name: moe_gate_weights_flat
   op: gather
   chip: Ascend910B2
@@ -148,8 +148,8 @@ cases:
     fingerprints:
       kernel: 276afd886eed
       chip: c460dd183a78
-      timing: 8ce7079adc51
-    searched: bb1472fa795a
+      timing: 744fa7e4acaa
+    searched: f7f5e6cac0d8
 - name: moe_expert_id_remap
   op: gather
   chip: Ascend910B2
@@ -173,8 +173,8 @@ cases:
     fingerprints:
       kernel: 276afd886eed
       chip: c460dd183a78
-      timing: 8ce7079adc51
-    searched: 4c7ac57b184b
+      timing: 744fa7e4acaa
+    searched: 6c20dddf8714
 - name: relative_position_bias_swin
   op: gather
   chip: Ascend910B2
@@ -198,8 +198,8 @@ cases:
     fingerprints:
       kernel: 276afd886eed
       chip: c460dd183a78
-      timing: 8ce7079adc51
-    searched: 2f918ea7fa8d
+      timing: 744fa7e4acaa
+    searched: 81dc2f6bdd1b
 - name: relative_position_bias_t5
   op: gather
   chip: Ascend910B2
@@ -223,8 +223,8 @@ cases:
     fingerprints:
       kernel: 276afd886eed
       chip: c460dd183a78
-      timing: 8ce7079adc51
-    searched: c85104ad0a2b
+      timing: 744fa7e4acaa
+    searched: 99c5ba4a9d1b
 - name: channel_permute_gptq
   op: gather
   chip: Ascend910B2
@@ -248,5 +248,5 @@ cases:
     fingerprints:
       kernel: 276afd886eed
       chip: c460dd183a78
-      timing: 8ce7079adc51
-    searched: aedcbe7e4d89
+      timing: 744fa7e4acaa
+    searched: b70720d798ca

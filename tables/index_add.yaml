@@ -26,10 +26,10 @@ cases:
     time_us: 1831.3598
     stock_time_us: 2054.0469
     fingerprints:
-      kernel: afd5aeb5b137
+      kernel: 9760656e8a9f
       chip: c460dd183a78
-      timing: 8ce7079adc51
-    searched: a01e90061ab6
+      timing: 744fa7e4acaa
+    searched: 93ff75c81ea5
 - name: moe_combine_deepseek_v3_prefill
   op: index_add
   chip: Ascend910B2
@@ -56,10 +56,10 @@ cases:
     time_us: 3727.506
     stock_time_us: 4112.5632
     fingerprints:
-      kernel: afd5aeb5b137
+      kernel: 9760656e8a9f
       chip: c460dd183a78
-      timing: 8ce7079adc51
-    searched: 3a0c04a8e6bb
+      timing: 744fa7e4acaa
+    searched: 81d761484062
 - name: moe_combine_deepseek_v3_decode
   op: index_add
   chip: Ascend910B2
@@ -86,10 +86,10 @@ cases:
     time_us: 19.8326
     stock_time_us: 42.5278
     fingerprints:
-      kernel: afd5aeb5b137
+      kernel: 9760656e8a9f
       chip: c460dd183a78
-      timing: 8ce7079adc51
-    searched: 58d9a0d13fac
+      timing: 744fa7e4acaa
+    searched: 1bf1b62ec228
 - name: moe_combine_qwen3_30b_decode
   op: index_add
   chip: Ascend910B2
@@ -116,10 +116,10 @@ cases:
     time_us: 21.7529
     stock_time_us: 130.4831
     fingerprints:
-      kernel: afd5aeb5b137
+      kernel: 9760656e8a9f
       chip: c460dd183a78
-      timing: 8ce7079adc51
-    searched: 8ad0dcff32b5
+      timing: 744fa7e4acaa
+    searched: c968c797f307
 - name: embedding_grad_gpt2
   op: index_add
   chip: Ascend910B2
@@ -146,10 +146,10 @@ cases:
     time_us: 1829.118
     stock_time_us: 2053.9355
     fingerprints:
-      kernel: afd5aeb5b137
+      kernel: 9760656e8a9f
       chip: c460dd183a78
-      timing: 8ce7079adc51
-    searched: 18bc676eac8d
+      timing: 744fa7e4acaa
+    searched: bc7b0018d464
 - name: embedding_grad_llama2_7b
   op: index_add
   chip: Ascend910B2
@@ -176,10 +176,10 @@ cases:
     time_us: 923.5045
     stock_time_us: 1028.8328
     fingerprints:
-      kernel: afd5aeb5b137
+      kernel: 9760656e8a9f
       chip: c460dd183a78
-      timing: 8ce7079adc51
-    searched: 8e94be7ccc91
+      timing: 744fa7e4acaa
+    searched: 9e950f3f4d89
 - name: embedding_sgd_bert
   op: index_add
   chip: Ascend910B2
@@ -206,10 +206,10 @@ cases:
     time_us: 972.2073
     stock_time_us: 1049.2384
     fingerprints:
-      kernel: afd5aeb5b137
+      kernel: 9760656e8a9f
       chip: c460dd183a78
-      timing: 8ce7079adc51
-    searched: 7c8e9ce80903
+      timing: 744fa7e4acaa
+    searched: c898c9c00090
 - name: position_embedding_grad_bert
   op: index_add
   chip: Ascend910B2
@@ -236,10 +236,10 @@ cases:
     time_us: 68.6088
     stock_time_us: 515.1933
     fingerprints:
-      kernel: afd5aeb5b137
+      kernel: 9760656e8a9f
       chip: c460dd183a78
-      timing: 8ce7079adc51
-    searched: f526a0b7bf80
+      timing: 744fa7e4acaa
+    searched: 490f8eac1963
 - name: expert_load_count
   op: index_add
   chip: Ascend910B2
@@ -266,10 +266,10 @@ cases:
     time_us: 95.4376
     stock_time_us: 4230.8491
     fingerprints:
-      kernel: afd5aeb5b137
+      kernel: 9760656e8a9f
       chip: c460dd183a78
-      timing: 8ce7079adc51
-    searched: '251975720265'
+      timing: 744fa7e4acaa
+    searched: ba8c1b8c752f
 - name: logit_bias_llama3
   op: index_add
   chip: Ascend910B2
@@ -296,7 +296,7 @@ cases:
     time_us: 21.7941
     stock_time_us: 21.7941
     fingerprints:
-      kernel: afd5aeb5b137
+      kernel: 9760656e8a9f
       chip: c460dd183a78
-      timing: 8ce7079adc51
-    searched: da128db25c6e
+      timing: 744fa7e4acaa
+    searched: 94dacaafff13

@@ -20,8 +20,8 @@ cases:
     fingerprints:
       kernel: 7e6a753887e5
       chip: c460dd183a78
-      timing: 8ce7079adc51
-    searched: 6f8b4fc4b96f
+      timing: 744fa7e4acaa
+    searched: aa00a17384a6
 - name: softmax_bert_base
   op: row_expand
   chip: Ascend910B2
@@ -42,8 +42,8 @@ cases:
     fingerprints:
       kernel: 7e6a753887e5
       chip: c460dd183a78
-      timing: 8ce7079adc51
-    searched: 68a242fab3a3
+      timing: 744fa7e4acaa
+    searched: 99c69afbcf50
 - name: softmax_vit_b16
   op: row_expand
   chip: Ascend910B2
@@ -64,8 +64,8 @@ cases:
     fingerprints:
       kernel: 7e6a753887e5
       chip: c460dd183a78
-      timing: 8ce7079adc51
-    searched: 5c87b08ecd7d
+      timing: 744fa7e4acaa
+    searched: f71968b2ec5b
 - name: softmax_decode_llama
   op: row_expand
   chip: Ascend910B2
@@ -86,8 +86,8 @@ cases:
     fingerprints:
       kernel: 7e6a753887e5
       chip: c460dd183a78
-      timing: 8ce7079adc51
-    searched: d356ae8f8f89
+      timing: 744fa7e4acaa
+    searched: 59b891fa4708
 - name: softmax_vocab_qwen
   op: row_expand
   chip: Ascend910B2
@@ -108,8 +108,8 @@ cases:
     fingerprints:
       kernel: 7e6a753887e5
       chip: c460dd183a78
-      timing: 8ce7079adc51
-    searched: e83b6bd72d75
+      timing: 744fa7e4acaa
+    searched: 013c1fa454d1
 - name: softmax_router_mixtral
   op: row_expand
   chip: Ascend910B2
@@ -130,8 +130,8 @@ cases:
     fingerprints:
       kernel: 7e6a753887e5
       chip: c460dd183a78
-      timing: 8ce7079adc51
-    searched: b6afae3cd9bb
+      timing: 744fa7e4acaa
+    searched: be1f4a2fb5e6
 - name: softmax_max_block_fp16
   op: row_expand
   chip: Ascend910B2
@@ -152,8 +152,8 @@ cases:
     fingerprints:
       kernel: 7e6a753887e5
       chip: c460dd183a78
-      timing: 8ce7079adc51
-    searched: 7ad4766f5133
+      timing: 744fa7e4acaa
+    searched: 743ab35128b4
 - name: rmsnorm_scale_llama
   op: row_expand
   chip: Ascend910B2
@@ -174,8 +174,8 @@ cases:
     fingerprints:
       kernel: 7e6a753887e5
       chip: c460dd183a78
-      timing: 8ce7079adc51
-    searched: 61d3009f8cd3
+      timing: 744fa7e4acaa
+    searched: 9ba50656e0e9
 - name: quant_scale_deepseek_v3
   op: row_expand
   chip: Ascend910B2
@@ -196,8 +196,8 @@ cases:
     fingerprints:
       kernel: 7e6a753887e5
       chip: c460dd183a78
-      timing: 8ce7079adc51
-    searched: bb9984c05b3a
+      timing: 744fa7e4acaa
+    searched: ea5458f9a6cd
 - name: padding_mask_int8
   op: row_expand
   chip: Ascend910B2
@@ -218,5 +218,5 @@ cases:
     fingerprints:
       kernel: 7e6a753887e5
       chip: c460dd183a78
-      timing: 8ce7079adc51
-    searched: 3bc2518dfba8
+      timing: 744fa7e4acaa
+    searched: 0221e51ac543

@@ -35,10 +35,10 @@ cases:
     time_us: 30.0132
     stock_time_us: 30.8556
     fingerprints:
-      kernel: ff283dbc5068
+      kernel: a8556b16006c
       chip: c460dd183a78
-      timing: 8ce7079adc51
-    searched: 890356c99f80
+      timing: 744fa7e4acaa
+    searched: 8db747757e88
 - name: llama-decode
   op: transpose
   chip: Ascend910B2
@@ -74,10 +74,10 @@ cases:
     time_us: 3.0741
     stock_time_us: 5.6786
     fingerprints:
-      kernel: ff283dbc5068
+      kernel: a8556b16006c
       chip: c460dd183a78
-      timing: 8ce7079adc51
-    searched: 9ce49d0210d7
+      timing: 744fa7e4acaa
+    searched: 84351ed51533
 - name: bert-keys
   op: transpose
   chip: Ascend910B2
@@ -113,10 +113,10 @@ cases:
     time_us: 11.3172
     stock_time_us: 12.6196
     fingerprints:
-      kernel: ff283dbc5068
+      kernel: a8556b16006c
       chip: c460dd183a78
-      timing: 8ce7079adc51
-    searched: 4153826dcc6e
+      timing: 744fa7e4acaa
+    searched: 4393cee993a0
 - name: resnet-maps
   op: transpose
   chip: Ascend910B2
@@ -152,10 +152,10 @@ cases:
     time_us: 13.4055
     stock_time_us: 21.8094
     fingerprints:
-      kernel: ff283dbc5068
+      kernel: a8556b16006c
       chip: c460dd183a78
-      timing: 8ce7079adc51
-    searched: f9309da25da5
+      timing: 744fa7e4acaa
+    searched: f20943e2a9df
 - name: hd-frame
   op: transpose
   chip: Ascend910B2
@@ -165,16 +165,16 @@ cases:
   perm: [1, 0, 2]
   tiling:
     tilingKey: 140
-    blockDim: 45
+    blockDim: 48
     dim1Len: 1080
     dim2Len: 1920
     dim3Len: 3
     dim3LenAlign: 8
-    tasksPerCore: 24
+    tasksPerCore: 40
     tailCore: 0
-    subMode: 0
-    dim1OnceMax: 13
-    dim2OnceMax: 93
+    subMode: 1
+    dim1OnceMax: 79
+    dim2OnceMax: 16
     doubleBuffer: 2
     tasksTail: 0
     inputH: 0
@@ -188,13 +188,13 @@ cases:
   result:
     ok: true
     checked: full
-    time_us: 52.1523
+    time_us: 48.1596
     stock_time_us: 104.0667
     fingerprints:
-      kernel: ff283dbc5068
+      kernel: a8556b16006c
       chip: c460dd183a78
-      timing: 8ce7079adc51
-    searched: c23c72880463
+      timing: 744fa7e4acaa
+    searched: 6e5158c6b101
 - name: swin-heads
   op: transpose
   chip: Ascend910B2
@@ -230,7 +230,7 @@ cases:
     time_us: 22.1054
     stock_time_us: 22.1428
     fingerprints:
-      kernel: ff283dbc5068
+      kernel: a8556b16006c
       chip: c460dd183a78
-      timing: 8ce7079adc51
-    searched: ab5c7e42918e
+      timing: 744fa7e4acaa
+    searched: fcec215c265d
