@@ -58,10 +58,10 @@ cases:
     time_us: 233.8002
     stock_time_us: 245.9742
     fingerprints:
-      kernel: 7e46ef2f3c0b
+      kernel: 345d2de9f7c0
       chip: c460dd183a78
       timing: 744fa7e4acaa
-    searched: 16aeb790eb36
+    searched: 887d05e1ecca
 - name: bloom-table
   op: flash_attention
   chip: Ascend910B2
@@ -120,10 +120,10 @@ cases:
     time_us: 69.6306
     stock_time_us: 78.367
     fingerprints:
-      kernel: 7e46ef2f3c0b
+      kernel: 345d2de9f7c0
       chip: c460dd183a78
       timing: 744fa7e4acaa
-    searched: c21d1d6ec3f0
+    searched: fcbf4c0549c8
 - name: llama-gqa
   op: flash_attention
   chip: Ascend910B2
@@ -183,10 +183,10 @@ cases:
     time_us: 8281.4424
     stock_time_us: 8292.769
     fingerprints:
-      kernel: 7e46ef2f3c0b
+      kernel: 345d2de9f7c0
       chip: c460dd183a78
       timing: 744fa7e4acaa
-    searched: 93d1ecfc369c
+    searched: a0b4703ea20f
 - name: packed
   op: flash_attention
   chip: Ascend910B2
@@ -245,7 +245,7 @@ cases:
     time_us: 171.955
     stock_time_us: 210.7893
     fingerprints:
-      kernel: 7e46ef2f3c0b
+      kernel: 345d2de9f7c0
       chip: c460dd183a78
       timing: 744fa7e4acaa
-    searched: 8b3200ddae25
+    searched: 8ac9f5f79778

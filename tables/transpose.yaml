@@ -35,10 +35,10 @@ cases:
     time_us: 30.0132
     stock_time_us: 30.8556
     fingerprints:
-      kernel: a8556b16006c
+      kernel: 72f3a82f1148
       chip: c460dd183a78
       timing: 744fa7e4acaa
-    searched: 8db747757e88
+    searched: 7fabac1d44d0
 - name: llama-decode
   op: transpose
   chip: Ascend910B2
@@ -74,10 +74,10 @@ cases:
     time_us: 3.0741
     stock_time_us: 5.6786
     fingerprints:
-      kernel: a8556b16006c
+      kernel: 72f3a82f1148
       chip: c460dd183a78
       timing: 744fa7e4acaa
-    searched: 84351ed51533
+    searched: 5f2329dff0de
 - name: bert-keys
   op: transpose
   chip: Ascend910B2
@@ -113,10 +113,10 @@ cases:
     time_us: 11.3172
     stock_time_us: 12.6196
     fingerprints:
-      kernel: a8556b16006c
+      kernel: 72f3a82f1148
       chip: c460dd183a78
       timing: 744fa7e4acaa
-    searched: 4393cee993a0
+    searched: 2408b53444f8
 - name: resnet-maps
   op: transpose
   chip: Ascend910B2
@@ -152,10 +152,10 @@ cases:
     time_us: 13.4055
     stock_time_us: 21.8094
     fingerprints:
-      kernel: a8556b16006c
+      kernel: 72f3a82f1148
       chip: c460dd183a78
       timing: 744fa7e4acaa
-    searched: f20943e2a9df
+    searched: 04c0dbb63ee4
 - name: hd-frame
   op: transpose
   chip: Ascend910B2
@@ -191,10 +191,10 @@ cases:
     time_us: 48.1596
     stock_time_us: 104.0667
     fingerprints:
-      kernel: a8556b16006c
+      kernel: 72f3a82f1148
       chip: c460dd183a78
       timing: 744fa7e4acaa
-    searched: 6e5158c6b101
+    searched: d605f66983c4
 - name: swin-heads
   op: transpose
   chip: Ascend910B2
@@ -230,7 +230,7 @@ cases:
     time_us: 22.1054
     stock_time_us: 22.1428
     fingerprints:
-      kernel: a8556b16006c
+      kernel: 72f3a82f1148
       chip: c460dd183a78
       timing: 744fa7e4acaa
-    searched: fcec215c265d
+    searched: e524e06ad403

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any, NoReturn, TypeVar
 
 import typer
 
-from tiletune.ground.errors import InputError, Problem, suggest
+from tiletune.ground.errors import InputError, Problem, printable, suggest
 from tiletune.ground.files import check_writable, display_name
 
 if TYPE_CHECKING:
@@ -38,6 +38,9 @@ Output = Annotated[
     typer.Option("-o", "--output", metavar="TABLE", help="Write a table.", readable=False),
 ]
 Seed = Annotated[int, typer.Option(min=0, max=2**31 - 1, help="Seeds the inputs and the search.")]
+Jobs = Annotated[int, typer.Option("--jobs", "-j", min=1, max=1024, help="Processes.")]
+Static = Annotated[bool, typer.Option("--static", help="Compute no values.")]
+Full = Annotated[bool, typer.Option("--full", help="Never sample a large case.")]
 Stock = Annotated[bool, typer.Option("--stock", help="Leave a faulty stock tiling unrepaired.")]
 NoUserCode = Annotated[
     bool, typer.Option("--no-user-code", help="Refuse a spec that would run Python or C++.")
@@ -45,8 +48,12 @@ NoUserCode = Annotated[
 
 
 def complain(message: str) -> None:
-    printable = "".join(each if each.isprintable() else repr(each)[1:-1] for each in message)
-    print(f"error: {printable}", file=sys.stderr)
+    print(f"error: {printable(message)}", file=sys.stderr)
+
+
+def check_depth(static: bool, full: bool) -> None:
+    if static and full:
+        raise InputError("--static and --full contradict each other; give one")
 
 
 def select(cases: list[Case], names: Sequence[str] | None, spec: Path) -> list[Case]:

@@ -54,7 +54,7 @@ def export(
     kernel_name: Annotated[str | None, typer.Option(help="msprof: its entry's name.")] = None,
     inputs: Annotated[bool, typer.Option("--inputs", help="msprof: write input data.")] = False,
     seed: common.Seed = 0,
-    jobs: Annotated[int, typer.Option("--jobs", "-j", min=1, max=1024, help="Processes.")] = 1,
+    jobs: common.Jobs = 1,
     as_json: common.AsJson = False,
     chip: common.ChipOption = None,
     case: common.CaseOption = None,

@@ -25,11 +25,11 @@ def gate(
     max_regression: Annotated[
         float, typer.Option(min=0, metavar="PERCENT", help="How much slower a case may be.")
     ] = 2,
-    static: Annotated[bool, typer.Option("--static", help="Compute no values.")] = False,
-    full: Annotated[bool, typer.Option("--full", help="Never sample a large case.")] = False,
+    static: common.Static = False,
+    full: common.Full = False,
     strict: Annotated[bool, typer.Option("--strict", help="A stale entry fails.")] = False,
     seed: common.Seed = 0,
-    jobs: Annotated[int, typer.Option("--jobs", "-j", min=1, max=1024, help="Processes.")] = 1,
+    jobs: common.Jobs = 1,
     junit: Annotated[Path | None, _file("FILE", "Write JUnit XML.")] = None,
     markdown: Annotated[Path | None, _file("FILE", "Write a Markdown summary.")] = None,
     github: Annotated[bool, typer.Option("--github", help="Print GitHub annotations.")] = False,
@@ -44,8 +44,7 @@ def gate(
     from tiletune.report.as_json import json_report
     from tiletune.spec.loader import load
 
-    if static and full:
-        raise InputError("--static and --full contradict each other; give one")
+    common.check_depth(static, full)
     if math.isnan(max_regression):
         raise InputError("--max-regression: expected a number")
     problems, read = Problems(), {}

@@ -44,7 +44,7 @@ def search(
     retune: Annotated[
         bool, typer.Option("--retune", help="Start from the given fields; do not hold them.")
     ] = False,
-    jobs: Annotated[int, typer.Option("--jobs", "-j", min=1, max=1024, help="Processes.")] = 1,
+    jobs: common.Jobs = 1,
     storage: Annotated[
         str | None, typer.Option(metavar="URL_OR_FILE", help="Keep trials, to resume or share.")
     ] = None,

@@ -62,6 +62,10 @@ def spelling_key(word: str) -> str:
     return word.strip().lower().replace("_", "").replace("-", "")
 
 
+def printable(text: str) -> str:
+    return "".join(each if each.isprintable() else repr(each)[1:-1] for each in text)
+
+
 def some_of(names: Sequence[str], most: int = 8) -> str:
     return ", ".join(names[:most]) + (f" and {len(names) - most} more" if names[most:] else "")
 

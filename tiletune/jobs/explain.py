@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from tiletune.ground.arith import ceil_div
 from tiletune.ground.findings import Refusal
 from tiletune.jobs.evaluate import Evaluation, complete, evaluate
 from tiletune.jobs.explore import near, offers
-from tiletune.jobs.plan import make_plan, plan
-from tiletune.jobs.result import Result, rounded_us
+from tiletune.jobs.plan import make_plan, reported
+from tiletune.jobs.result import Result, bare_result, rounded_us
 from tiletune.ops.space import Illegal
 from tiletune.program.launch import Program
 from tiletune.spec.case import Case
@@ -51,7 +52,7 @@ class Explanation(NamedTuple):
         knobs, curves = {name: best.tiling[name] for name in operator.knobs}, {}
         for name, values in offers(operator, {}, knobs).items():
             points = {knobs[name]: best.time_us}
-            for value in values[:: -(-len(values) // _SWEEP_POINTS)]:
+            for value in values[:: ceil_div(len(values), _SWEEP_POINTS)]:
                 moved = near(operator, {}, knobs | {name: value})
                 if value not in points and not isinstance(moved, Illegal):
                     points[value] = evaluate(self.case, complete(operator, moved, {})).time_us
@@ -86,11 +87,11 @@ def _breakdown(case: Case, timed: Timed, bound_us: float) -> dict[str, Any]:
 
 def explain(case: Case, trials: int = 200, seed: int = 0) -> Explanation:
     """A search of `trials` gives the tuned tiling, unless the case has fixed every knob."""
-    result = Explained(**vars(plan(case)))
     try:
-        chosen, stock = make_plan(case)
-    except Refusal:
-        return Explanation(case, result, {})
+        chosen, stock = made = make_plan(case)
+    except Refusal as refusal:
+        return Explanation(case, Explained(**vars(bare_result(case, refusal.finding))), {})
+    result = Explained(**vars(reported(case, made)))
     found = {case.operator.stock_name: stock}
     if stock is None or chosen.tiling != stock.tiling:
         found["planned"] = chosen

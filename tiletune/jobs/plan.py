@@ -97,19 +97,25 @@ def _repair_warning(
     )
 
 
+def reported(
+    case: Case, made: Plan, finish: Callable[[Evaluation, Result], None] | None = None
+) -> Result:
+    """The plan's result, with whatever `finish` adds to it."""
+    result = result_of(case, *made)
+    if finish:
+        finish(made.chosen, result)
+    result.findings = with_advice(case, made.chosen.tiling, result.findings)
+    return result
+
+
 def planned(
     case: Case, unrepaired: bool, finish: Callable[[Evaluation, Result], None] | None = None
 ) -> Result:
-    """The plan's result, with whatever `finish` adds to it."""
     try:
-        chosen, stock = make_plan(case, unrepaired=unrepaired)
+        made = make_plan(case, unrepaired=unrepaired)
     except Refusal as refusal:
         return bare_result(case, refusal.finding)
-    result = result_of(case, chosen, stock)
-    if finish:
-        finish(chosen, result)
-    result.findings = with_advice(case, chosen.tiling, result.findings)
-    return result
+    return reported(case, made, finish)
 
 
 def plan(case: Case, *, stock: bool = False) -> Result:

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from tiletune.ground.arith import ceil_div
 from tiletune.ground.dtypes import Array, DType, uint16
 
 _RUN_ELEMENTS = 1 << 16
@@ -61,7 +62,7 @@ class Labels:
 
     def tensor(self, shape: tuple[int, ...]) -> Array:
         count = prod(shape)
-        runs = self._of_run(np.arange(-(-count // _RUN_ELEMENTS)))
+        runs = self._of_run(np.arange(ceil_div(count, _RUN_ELEMENTS)))
         whole_runs = runs[:, None] + _one_run(self._bits)[:count]
         return np.asarray(whole_runs.reshape(-1)[:count].reshape(shape))
 
@@ -89,5 +90,5 @@ class Numbers(Labels):
     def tensor(self, shape: tuple[int, ...]) -> Array:
         count, twice = prod(shape), np.concatenate([self._table, self._table])
         runs = np.lib.stride_tricks.sliding_window_view(twice, min(count, _RUN_ELEMENTS))
-        turns = self._of_run(np.arange(-(-count // _RUN_ELEMENTS)))
+        turns = self._of_run(np.arange(ceil_div(count, _RUN_ELEMENTS)))
         return np.asarray(runs[turns].reshape(-1)[:count].reshape(shape))

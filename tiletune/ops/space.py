@@ -13,6 +13,8 @@ T = TypeVar("T")
 Tiling = dict[str, Any]
 Picker = Callable[[str, Sequence[Any]], Any]
 
+LAUNCH_FIELDS = ("tilingKey", "blockDim")  # of a tiling, but in no struct
+
 
 class Illegal(Exception):
     """The knobs chosen so far break a rule. `excess` is need over room, where it is about size."""

@@ -7,6 +7,7 @@ from xml.etree import ElementTree
 
 from rich.text import Text
 
+from tiletune.ground.errors import printable
 from tiletune.ground.findings import Finding, errors
 from tiletune.jobs.tables.gate import Verdict
 from tiletune.report.terminal import console, finding_lines, inert, microseconds
@@ -16,12 +17,8 @@ _MARKDOWN_ROWS = 200  # GitHub drops a summary of over 1 MiB
 _CHECKED = {"full": "in full", "sampled": "by sample", "static": "not at all"}
 
 
-def _printable(text: str) -> str:
-    return "".join(each if each.isprintable() else repr(each)[1:-1] for each in text)
-
-
 def _finding_text(found: Finding, verdict: Verdict) -> str:
-    return "\n".join(_printable(line.plain) for line in finding_lines(found, verdict.name))
+    return "\n".join(printable(line.plain) for line in finding_lines(found, verdict.name))
 
 
 def _time(verdict: Verdict) -> str:
@@ -75,16 +72,16 @@ def junit(verdicts: Sequence[Verdict]) -> str:
 
     root = ElementTree.Element("testsuites", counted(verdicts), name="tiletune gate")
     for file in dict.fromkeys(each.file for each in verdicts):
-        own, table = [each for each in verdicts if each.file == file], _printable(file)
+        own, table = [each for each in verdicts if each.file == file], printable(file)
         suite = ElementTree.SubElement(root, "testsuite", counted(own), name=table)
         for verdict in own:
             place = {"classname": table, "file": table, "line": str(verdict.line)}
-            test = ElementTree.SubElement(suite, "testcase", place, name=_printable(verdict.name))
+            test = ElementTree.SubElement(suite, "testcase", place, name=printable(verdict.name))
             told = [f"{_time(verdict)}; checked: {verdict.checked}"]
-            told += [_printable(f"changed: {verdict.diff}")] * bool(verdict.changes)
+            told += [printable(f"changed: {verdict.diff}")] * bool(verdict.changes)
             told += [_finding_text(found, verdict) for found in verdict.findings]
             if faults := errors(verdict.findings):
-                first = {"type": faults[0].code, "message": _printable(faults[0].message)}
+                first = {"type": faults[0].code, "message": printable(faults[0].message)}
                 failure = ElementTree.SubElement(test, "failure", first)
                 failure.text = "\n".join(_finding_text(found, verdict) for found in faults)
             ElementTree.SubElement(test, "system-out").text = "\n".join(told)
@@ -94,7 +91,7 @@ def junit(verdicts: Sequence[Verdict]) -> str:
 
 def _code(text: str) -> str:
     """In a code element nothing becomes a link, a mention or an emoji; entities stop the rest."""
-    escaped = re.sub(r"[&<>|`*_~$\\\[\]]", lambda found: f"&#{ord(found[0])};", _printable(text))
+    escaped = re.sub(r"[&<>|`*_~$\\\[\]]", lambda found: f"&#{ord(found[0])};", printable(text))
     return f"<code>{escaped}</code>" if text else ""
 
 
@@ -132,6 +129,6 @@ def annotations(verdicts: Sequence[Verdict]) -> Iterator[str]:
 
     found_in = [(found, verdict) for verdict in verdicts for found in verdict.findings]
     for found, verdict in sorted(found_in, key=lambda pair: pair[0].severity):
-        file = escaped(_printable(verdict.file), ":,")
+        file = escaped(printable(verdict.file), ":,")
         message = escaped(_finding_text(found, verdict), "")
         yield f"::{found.severity} file={file},line={verdict.line},title={found.code}::{message}\n"

@@ -19,13 +19,8 @@ def call_keys(case: Case, folder: Path | None = None) -> dict[str, Any]:
     with suppress(Refusal):  # an invalid case is reported where it is verified
         keys |= case.operator.implied_keys()
     rank = len(keys["shape"]) if isinstance(keys.get("shape"), list) else 0
-
-    def from_zero(axis: Any) -> Any:
-        if isinstance(axis, list):
-            return list(map(from_zero, axis))
-        return axis + rank if isinstance(axis, int) and axis < 0 else axis
-
-    return keys | {key: from_zero(keys[key]) for key in ("perm", "axis") if key in keys}
+    axis = keys.get("axis")
+    return keys | {"axis": axis + rank} if isinstance(axis, int) and axis < 0 else keys
 
 
 def identity(case: Case, folder: Path = Path()) -> str:

@@ -12,6 +12,7 @@ from tiletune.ops.flash_attention.problem import ALIBI_ROWS, Problem
 from tiletune.ops.flash_attention.rules import BAND, has_empty_rows
 from tiletune.ops.flash_attention.split import Loads, lowest_peak, padded, stock_starts
 from tiletune.ops.flash_attention.work import MAX_CORES, Block, Grid, Run, Schedule, uses_start_list
+from tiletune.ops.grid import Axis, core_counts
 from tiletune.ops.space import Chooser
 from tiletune.timing import predict
 
@@ -206,6 +207,6 @@ class Space:
 
 def _core_counts(items: int, most: int, paired: bool) -> list[int]:
     """For each number of items to a core the fewest cores, down to a quarter of them all."""
-    fewest = {ceil_div(items, ceil_div(items, cores)) for cores in range(1, most + 1) if items}
+    fewest = core_counts([Axis(items, 1)], most)
     counts = {align_up(cores, 1 + paired) for cores in fewest if 4 * cores >= most}
     return sorted({min(cores, most) for cores in counts} | {most})

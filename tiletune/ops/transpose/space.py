@@ -5,6 +5,7 @@ from functools import lru_cache
 from math import gcd
 
 from tiletune.ground.arith import BLOCK_BYTES, UINT32, align_down, align_up, ceil_div
+from tiletune.ops.grid import Axis, core_counts
 from tiletune.ops.space import Chooser, Tiling, tile_sizes
 from tiletune.ops.transpose.fold import Folded
 from tiletune.ops.transpose.tiling import (
@@ -24,9 +25,7 @@ KEYS = {"021": (KEY_021,), "102": (KEY_102_TRANS, KEY_102_COPY), "0213": (KEY_02
 @lru_cache(maxsize=4096)
 def _core_counts(tasks: int, cores: int) -> list[int]:
     """One more core only helps if it shortens the longest share."""
-    return sorted(
-        {ceil_div(tasks, ceil_div(tasks, n)) for n in range(1, min(tasks, cores) + 1)}
-    ) or [1]
+    return core_counts([Axis(tasks, 1)], cores)
 
 
 @lru_cache(maxsize=4096)

@@ -149,6 +149,11 @@ class Vectors(Recorder):
             tuple(regions), repeats, tuple(each[0] for each in strides), active, per_repeat
         )
 
+    def _mask_count(self, mask: Mask) -> int:
+        """The elements that a mask stands for in counter mode."""
+        given = self._mask if mask is None else mask
+        return self._param("count", given[0] if isinstance(given, tuple) else given or 0, INT32)
+
     def _counted_by_mask(
         self,
         operands: Sequence[View],
@@ -156,8 +161,7 @@ class Vectors(Recorder):
         strides: Sequence[tuple[int, int]],
         per_repeat: int,
     ) -> Lanes:
-        given = self._mask if mask is None else mask
-        count = self._param("count", given[0] if isinstance(given, tuple) else given or 0, INT32)
+        count = self._mask_count(mask)
         pairs = list(zip(operands, strides, strict=True))
         if not count or all(
             stride == (1, per_repeat * view.dtype.size // BLOCK_BYTES) for view, stride in pairs

@@ -93,17 +93,17 @@ class Reductions(Vectors):
         regions, strides = (dst, *lanes.regions), (1, *lanes.block_strides)
         return lanes._replace(regions=regions, block_strides=strides)
 
-    def _counted_repeats(self, mask: Mask, src: LocalTensor) -> Iterator[tuple[int, int, int]]:
-        """A counter mask as normal calls: the first repeat, the lanes and the repeats of each."""
-        given = self._mask if mask is None else mask
-        count = self._param("count", given[0] if isinstance(given, tuple) else given or 0, INT32)
-        per_repeat = REPEAT_BYTES // src.dtype.size
-        whole, rest = divmod(count, per_repeat)
+    def _counted_calls(
+        self, mask: Mask, dst: LocalTensor, dst_pitch_bytes: Int, src: LocalTensor, src_stride: Int
+    ) -> Iterator[tuple[LocalTensor, LocalTensor, int, int]]:
+        """A counter mask as normal calls: the operands, the lanes and the repeats of each."""
+        given, per_repeat = self._mask if mask is None else mask, REPEAT_BYTES // src.dtype.size
+        whole, rest = divmod(self._mask_count(mask), per_repeat)
+        calls = [(first, per_repeat, min(whole - first, 255)) for first in range(0, whole, 255)]
         self._mask_counts = False
-        for first in range(0, whole, 255):
-            yield first, per_repeat, min(whole - first, 255)
-        if rest:
-            yield whole, rest, 1
+        for first, lanes, repeats in calls + [(whole, rest, 1)] * (rest > 0):
+            source = _moved(src, first * BLOCK_BYTES * src_stride)
+            yield _moved(dst, first * dst_pitch_bytes), source, lanes, repeats
         self._mask, self._mask_counts = given, True
 
     def WholeReduce(
@@ -124,9 +124,8 @@ class Reductions(Vectors):
         unit_bytes = {"ONLY_VALUE": size, "ONLY_INDEX": 4}.get(order, 2 * size)
         if self._mask_counts:
             strides = dstRepStride, srcBlkStride, srcRepStride
-            for first, count, repeats in self._counted_repeats(mask, src):
-                to = _moved(dst, first * unit_bytes * dstRepStride)
-                source = _moved(src, first * BLOCK_BYTES * srcRepStride)
+            calls = self._counted_calls(mask, dst, unit_bytes * dstRepStride, src, srcRepStride)
+            for to, source, count, repeats in calls:
                 self.WholeReduce(reducer, to, source, count, repeats, *strides, order)
             return
         lanes = self._source_lanes(src, mask, repeatTime, srcBlkStride, srcRepStride)
@@ -151,9 +150,10 @@ class Reductions(Vectors):
         per_block = BLOCK_BYTES // size
         if self._mask_counts:
             strides = dstRepStride, srcBlkStride, srcRepStride
-            for first, count, repeats in self._counted_repeats(mask, src):
-                to = dst[first * BLOCKS_PER_REPEAT * dstRepStride]
-                source = _moved(src, first * BLOCK_BYTES * srcRepStride)
+            calls = self._counted_calls(
+                mask, dst, BLOCKS_PER_REPEAT * size * dstRepStride, src, srcRepStride
+            )
+            for to, source, count, repeats in calls:
                 self.BlockReduce(reducer, to, source, repeats, count, *strides)
             return
         lanes = self._source_lanes(src, mask, repeatTime, srcBlkStride, srcRepStride)
@@ -231,9 +231,10 @@ class Reductions(Vectors):
         """The sum of each two neighbours. `dstRepStride` counts half repeats."""
         if self._mask_counts:
             strides = dstRepStride, srcBlkStride, srcRepStride
-            for first, count, repeats in self._counted_repeats(mask, src):
-                to = _moved(dst, first * REPEAT_BYTES // 2 * dstRepStride)
-                source = _moved(src, first * BLOCK_BYTES * srcRepStride)
+            calls = self._counted_calls(
+                mask, dst, REPEAT_BYTES // 2 * dstRepStride, src, srcRepStride
+            )
+            for to, source, count, repeats in calls:
                 self.PairReduceSum(to, source, repeats, count, *strides)
             return
         size = src.dtype.size

@@ -8,8 +8,7 @@ from typing import Any
 from tiletune.ground.errors import InputError
 from tiletune.jobs.tables.export import query
 from tiletune.jobs.tables.export.shipped import Shipped
-
-_LAUNCH_FIELDS = ("tilingKey", "blockDim")
+from tiletune.ops.space import LAUNCH_FIELDS
 
 
 def _named_fields(shipped: Sequence[Shipped]) -> dict[str, tuple[str, int | None]]:
@@ -20,7 +19,7 @@ def _named_fields(shipped: Sequence[Shipped]) -> dict[str, tuple[str, int | None
         c_type = query.c_type_of(values)
         length = max(len(query.converted(v, c_type)) for v in values) if c_type == query.LIST else 0
         element = {query.LIST: query.INT, query.TEXT: "const char*"}.get(c_type, c_type)
-        if name not in _LAUNCH_FIELDS:
+        if name not in LAUNCH_FIELDS:
             fields[name] = (element, max(length, 1) if c_type == query.LIST else None)
     return fields
 

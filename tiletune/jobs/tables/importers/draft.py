@@ -13,10 +13,10 @@ from tiletune.ground.tree import Node
 from tiletune.jobs.tables.importers.dumps import Dump
 from tiletune.ops.base import REQUIRED, Operator
 from tiletune.ops.registry import find_operator
+from tiletune.ops.space import LAUNCH_FIELDS
 from tiletune.spec.case import Case
 from tiletune.spec.loader import COMMON_KEYS, parse, parse_tiling
 
-_LAUNCH_FIELDS = ("tilingKey", "blockDim")
 _OPTIONS = {
     "tilingKey": "--key",
     "blockDim": "--block-dim",
@@ -99,7 +99,7 @@ class Target:
     def log_fields(self) -> dict[str, Sequence[str]]:
         """What a log may name, each with the words that it takes in place of numbers."""
         in_struct = {each.name: each.words for each in self.struct.fields} if self.struct else {}
-        return {**dict.fromkeys([*_LAUNCH_FIELDS, *self._own_fields()], ()), **in_struct}
+        return {**dict.fromkeys([*LAUNCH_FIELDS, *self._own_fields()], ()), **in_struct}
 
     def _own_fields(self) -> list[str]:
         """The operator's tiling fields. Before the case is known, those that need none."""
@@ -108,7 +108,7 @@ class Target:
         parts = (getattr(self.kind, name, None) for name in ("fields", "knobs", "derived"))
         names = [name for part in parts if isinstance(part, Mapping) for name in part]
         in_struct = [each.name for each in self.struct.fields] if self.struct else []
-        return list(dict.fromkeys(names or [*_LAUNCH_FIELDS, *in_struct]))
+        return list(dict.fromkeys(names or [*LAUNCH_FIELDS, *in_struct]))
 
     def draft(self, dump: Dump) -> Draft:
         names = self._own_fields()
@@ -120,7 +120,7 @@ class Target:
             guesses = (name, spelling_key(name), spelling_key(name.rpartition(".")[2]))
             own = next((spellings[each] for each in guesses if each in spellings), None)
             if own is None:
-                foreign += [name] * (name not in _LAUNCH_FIELDS)
+                foreign += [name] * (name not in LAUNCH_FIELDS)
             elif found.setdefault(own, value) != value:
                 raise InputError(f"{name} is {value}, but another {own} is {found[own]}")
         for name, value in self.overrides.items():
@@ -132,7 +132,7 @@ class Target:
             draft.warnings.append(f"left out, as not modelled: {', '.join(foreign)}")
         tiling = {name: found[name] for name in names if name in found}
         absent = [name for name in names if name not in found]
-        launch = [name for name in absent if name in _LAUNCH_FIELDS]
+        launch = [name for name in absent if name in LAUNCH_FIELDS]
         draft.missing = [name for name in absent if name not in launch or not self.kind]
         draft.lacks += launch if self.kind else []
         if self.case:

@@ -95,8 +95,7 @@ def _transpose(call: _Call) -> Keys:
         usual = (perm for perm in _USUAL_PERMS if fits(perm) and moves(perm) == moves(found[0]))
         perm = next(usual, found[0])
     else:
-        given = Axes().parse(Node(call.given.get("perm", ""), key="--perm"))
-        perm = tuple(axis + len(shape) * (axis < 0) for axis in given)
+        perm = Axes().parse(Node(call.given.get("perm", ""), key="--perm"))
         if not fits(perm):
             raise Skip("several permutations fit its shapes; give --perm")
     return {"op": "transpose", "shape": shape, "perm": perm}
