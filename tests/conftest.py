@@ -1,5 +1,6 @@
 import os
 
+import pytest
 from hypothesis import HealthCheck, settings
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as the command line does
@@ -13,3 +14,21 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--update-golden", action="store_true", help="rewrite the generated files")
+
+
+@pytest.fixture
+def golden(request):
+    """Holds a generated file against the text that it should have."""
+
+    def check(path, text):
+        if request.config.getoption("--update-golden"):
+            path.write_text(text)
+        assert path.read_text() == text, (
+            "if it is meant: pytest tests/golden --update-golden"
+        )
+
+    return check

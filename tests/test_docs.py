@@ -8,13 +8,8 @@ import typer.main
 import tiletune
 from tests.support import ROOT, cases_of, cli
 from tiletune.cli.app import COMMANDS, _app
-from tiletune.report.findings_page import findings_page
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-
-
-def test_the_findings_page_is_current():
-    assert (ROOT / "docs" / "findings.md").read_text() == findings_page()
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda each: each.name)

@@ -83,7 +83,7 @@ def test_a_changed_kernel_or_model_never_reuses_costs(tmp_path, monkeypatch):
     for changed in (
         "",
         "tiletune.ops.transpose.Transpose.fingerprint",
-        "tiletune.jobs.tables.table.model_fingerprint",
+        "tiletune.jobs.tables.table.timing_fingerprint",
     ):
         if changed:
             monkeypatch.setattr(changed, lambda *_: "other")

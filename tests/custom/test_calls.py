@@ -19,15 +19,19 @@ CASES = {
 }
 
 
-@pytest.mark.parametrize("line", CASES, ids=lambda line: f"{line}: {CASES[line]}")
-def test_call(line):
+def call_case(line):
     args = [
         arg("x", "float32", 256),
         arg("y", "float32", 256),
         arg("z", "float32", 256, output=True),
     ]
     keys = {"source": str(SOURCE), "entry": "calls<float>", "tiling": {"tilingKey": line}}
-    inputs, outputs = run(case_of(op="custom", args=args, **keys))
+    return case_of(op="custom", args=args, **keys)
+
+
+@pytest.mark.parametrize("line", CASES, ids=lambda line: f"{line}: {CASES[line]}")
+def test_call(line):
+    inputs, outputs = run(call_case(line))
     names = {"a": inputs["x"], "b": inputs["y"], "i": np.arange(256), "bfloat16": bfloat16}
     with np.errstate(over="ignore"):
         start = np.asarray(eval(CASES[line], vars(np) | names), np.float64)

@@ -109,6 +109,17 @@ def test_measurements_and_notes_outlive_a_new_timing_model_but_not_a_new_kernel(
     assert current() == ["heads", "keys"]
 
 
+def test_measurements_of_the_first_release_outlive_its_fingerprints(run):
+    run(SEARCH, "--measure-top", 1, "--measure", f"{sys.executable} -Sc print(1e-5)")
+    table = read("table.yaml")
+    for entry in table["cases"]:
+        entry["result"]["fingerprints"] |= {"kernel": "72f3a82f1148", "timing": "744fa7e4acaa"}
+    save("table.yaml", table)
+    assert searched(run) == ["heads", "keys"]
+    for old, new in zip(table["cases"], read("table.yaml")["cases"], strict=True):
+        assert new["result"]["measurements"] == old["result"]["measurements"]
+
+
 @pytest.mark.parametrize(
     "content",
     [SPEC, "int main() {}", "\0\1", "format: 1\nbase: 910B2", '{"format":1,"ok":true,"cases":[]}'],

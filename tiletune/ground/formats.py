@@ -1,8 +1,4 @@
-"""Versions of the files that users keep, and the fingerprints stored in them."""
-
-import hashlib
-from collections.abc import Iterable
-from pathlib import Path
+"""Versions of the files that users keep."""
 
 from tiletune.ground.kinds import Integer
 from tiletune.ground.tree import Node
@@ -20,11 +16,3 @@ def check_format(document: Node, newest: int, noun: str) -> int | None:
             "upgrade tiletune"
         )
     return version
-
-
-def fingerprint_of(files: Iterable[Path], *facts: object) -> str:
-    """Changes with the files' text, but not with their place or their line ends."""
-    digest = hashlib.sha256(repr(facts).encode())
-    for path in files:
-        digest.update(path.read_bytes().replace(b"\r\n", b"\n"))
-    return digest.hexdigest()[:12]

@@ -1,6 +1,5 @@
 """What every operator, built in or a user's own, provides."""
 
-import inspect
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache, cached_property
@@ -13,7 +12,7 @@ from tiletune.chips import Chip
 from tiletune.emulator.compare import Tolerance
 from tiletune.ground.dtypes import Array, DType
 from tiletune.ground.findings import Finding, Refusal
-from tiletune.ground.formats import fingerprint_of
+from tiletune.ground.fingerprints import built_in_fingerprint, code_fingerprint
 from tiletune.ground.kinds import Kind
 from tiletune.ground.structs import Struct
 from tiletune.ops.inputs import random_values
@@ -216,12 +215,11 @@ class Operator(ABC):
         program.tiling_bytes = self.struct.size_bytes if self.struct else 8 * len(tiling)
         return program
 
+    def kernel_files(self) -> Sequence[Path]:
+        """The user's files that make up the kernel. A built-in operator has none."""
+        return ()
+
     def fingerprint(self) -> str:
-        """Changes when the kernel may have."""
-        return _source_fingerprint(Path(inspect.getfile(type(self))))
-
-
-@cache
-def _source_fingerprint(module: Path) -> str:
-    is_package = module.name == "__init__.py"
-    return fingerprint_of(sorted(module.parent.glob("*.py")) if is_package else [module])
+        """A digest that changes when the kernel's behaviour may have."""
+        files = self.kernel_files()
+        return code_fingerprint(files) if files else built_in_fingerprint(self.name)

@@ -1,14 +1,13 @@
 """Operators that a user has written in Python: in a file, or in an installed package."""
 
 import inspect
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from tiletune.ground.dtypes import Array
 from tiletune.ground.errors import InputError, Problem, suggest
 from tiletune.ground.findings import Refusal
-from tiletune.ground.formats import fingerprint_of
 from tiletune.ground.kinds import Kind
 from tiletune.ground.tree import Node
 from tiletune.ops.base import Operator
@@ -97,8 +96,8 @@ def _fenced(base: Any, file: Path, spelled: Callable[[Path | None], str]) -> typ
         def spec_name(self, folder: Path | None) -> str:
             return spelled(folder)
 
-        def fingerprint(self) -> str:
-            return fingerprint_of([file])
+        def kernel_files(self) -> Sequence[Path]:
+            return [file]
 
         def space(self, choose: Chooser) -> None:
             with guarded(file):

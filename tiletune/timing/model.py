@@ -1,11 +1,8 @@
 """The whole launch: the slowest core, held back by the memory that all cores share."""
 
 from dataclasses import dataclass
-from functools import cache
-from pathlib import Path
 
 from tiletune.chips import Chip
-from tiletune.ground.formats import fingerprint_of
 from tiletune.program.launch import CoreGroup, Program
 from tiletune.program.nodes import Pipe
 from tiletune.timing.costs import Costs
@@ -26,11 +23,6 @@ class Prediction:
     hbm_us: float
     l2_us: float
     group_us: tuple[float, ...]
-
-
-@cache
-def model_fingerprint() -> str:
-    return fingerprint_of(sorted(Path(__file__).parent.glob("*.py")))
 
 
 def launch_us(chip: Chip, cores: int, tiling_bytes: int, launcher: str = "ascendc") -> float:

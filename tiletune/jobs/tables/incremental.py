@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from tiletune.ground.errors import InputError, Problem
+from tiletune.ground.fingerprints import digest, plain_bytes
 from tiletune.ground.formats import check_format
 from tiletune.ground.tree import Node, read_document
 from tiletune.jobs.plan import plan
@@ -23,6 +24,7 @@ from tiletune.spec.loader import TABLE_FORMAT, parse_tiling
 if TYPE_CHECKING:
     from tiletune.jobs.search.result import SearchResult
 
+_FIRST_RELEASE_TIMING = "744fa7e4acaa"
 _NUMERAL = re.compile(r"-?\d{1,30}(\.\d+)?(e[-+]\d+)?", re.ASCII)
 
 
@@ -135,15 +137,24 @@ def _hardware(of: Entry) -> str:
     """The case, and the chip but for the constants that a calibration changes."""
     chip = _part(of, "chip") or {"base": of.get("chip")}
     settings = {key: value for key, value in chip.items() if key not in ("name", "timing")}
-    kernel = _part(_part(of, "result"), "fingerprints").get("kernel")
-    return _keys(of | {"chip": settings, "kernel": kernel})
+    return _keys(of | {"chip": settings})
 
 
-def _carry_over(old: Entry, new: Entry) -> None:
+def _has_same_kernel(old: Entry, case: Case) -> bool:
+    stored, operator = _part(_part(old, "result"), "fingerprints"), case.operator
+    if stored.get("timing") != _FIRST_RELEASE_TIMING:
+        return str(stored.get("kernel")) == operator.fingerprint()
+    # The first release took a digest of the files' text. Its built-in kernels are still ours.
+    files = operator.kernel_files()
+    return not files or str(stored.get("kernel")) == digest(contents=map(plain_bytes, files))
+
+
+def _carry_over(old: Entry, new: Entry, case: Case) -> None:
     """Notes stay, and so do measurements while the kernel and the hardware do."""
     new |= {key: value for key, value in old.items() if key.startswith("x-")}
     result, measurements = new["result"], _measurements(old)
-    if measurements and "measurements" not in result and _hardware(old) == _hardware(new):
+    still_hold = measurements and _hardware(old) == _hardware(new) and _has_same_kernel(old, case)
+    if still_hold and "measurements" not in result:
         if time_us := _time_of(new["tiling"], measurements):
             result["measured_us"] = time_us
         result["measurements"] = measurements
@@ -165,7 +176,7 @@ def update_table(
     written = {}
     for case, result in outcomes:
         new, old = entry(case, result, path.parent), by_name.get(case.name, {})
-        _carry_over(old, new)
+        _carry_over(old, new, case)
         stored = _part(old, "result")
         is_better = stored.get("ok") is True and not stored.get("partial")
         is_cut_short = interrupted and new["result"].get("partial")

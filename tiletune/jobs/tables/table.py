@@ -7,13 +7,12 @@ from typing import Any
 import yaml
 
 from tiletune.ground.files import write_whole
-from tiletune.ground.formats import fingerprint_of
+from tiletune.ground.fingerprints import digest, timing_fingerprint
 from tiletune.ground.tree import Node
 from tiletune.jobs.result import Result
 from tiletune.ops.space import Tiling
 from tiletune.spec.case import Case
 from tiletune.spec.loader import TABLE_FORMAT
-from tiletune.timing import model_fingerprint
 
 Entry = dict[str, Any]
 
@@ -53,7 +52,7 @@ def fingerprints(case: Case) -> dict[str, str]:
     return {
         "kernel": case.operator.fingerprint(),
         "chip": case.chip.fingerprint,
-        "timing": model_fingerprint(),
+        "timing": timing_fingerprint(),
     }
 
 
@@ -65,7 +64,7 @@ def as_text(data: Any) -> str:
 def seal(entry: Entry) -> str:
     """Vouches that a finished search chose and verified this very tiling for this very case."""
     result = {key: entry["result"].get(key) for key in ("checked", "fingerprints", "held")}
-    return fingerprint_of([], as_text(entry | {"name": None, "result": result}))
+    return digest(as_text(entry | {"name": None, "result": result}))
 
 
 def _held(case: Case, tiling: Tiling) -> list[str]:

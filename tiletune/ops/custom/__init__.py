@@ -1,7 +1,7 @@
 """A user's own kernel in Ascend C, compiled as it is."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from copy import copy
 from functools import cached_property
 from pathlib import Path
@@ -12,7 +12,6 @@ from tiletune.emulator.compare import Tolerance
 from tiletune.ground.dtypes import Array, uint8
 from tiletune.ground.errors import some_of
 from tiletune.ground.findings import Refusal
-from tiletune.ground.formats import fingerprint_of
 from tiletune.ground.headers import read_struct
 from tiletune.ground.kinds import Flag, Kind, Number
 from tiletune.ops.base import Key, Operator
@@ -244,5 +243,5 @@ class Custom(Operator):
         if self.expected is None:
             yield "there is no reference, so the outputs are not compared with anything"
 
-    def fingerprint(self) -> str:
-        return fingerprint_of(self._recipe.files)
+    def kernel_files(self) -> Sequence[Path]:
+        return self._recipe.files

@@ -1,0 +1,31 @@
+# The cases whose Programs and predicted times make the fingerprints. Between them they should reach
+# every path of every built-in kernel, and every mechanism of the cost model.
+cases:
+  - {op: transpose, dtype: float16, shape: [4096, 8, 128], perm: [1, 0, 2]}
+  - {op: transpose, dtype: float32, shape: [1080, 1920, 3], perm: [1, 0, 2], cache: warm}
+  - {op: transpose, dtype: float16, shape: [70, 9, 5001], perm: [1, 0, 2]}
+  - {op: transpose, dtype: bfloat16, shape: [3, 5, 40000], perm: [1, 0, 2]}
+  - {op: transpose, dtype: float16, shape: [3000, 49, 17], perm: [0, 2, 1]}
+  - {op: transpose, dtype: float32, shape: [700, 64, 8], perm: [0, 2, 1], chip: Ascend910B4}
+  - {op: transpose, dtype: float16, shape: [64, 2048, 32, 128], perm: [0, 2, 1, 3]}
+  - {op: transpose, dtype: float32, shape: [9, 33, 7, 5], perm: [0, 2, 1, 3]}
+  - {op: elementwise, function: add, dtype: float16, shape: [4096, 4096]}
+  - {op: elementwise, function: div, dtype: bfloat16, shape: [100003], cache: warm}
+  - {op: elementwise, function: exp, dtype: float32, shape: [777]}
+  - {op: elementwise, function: copy, dtype: int32, shape: [300000000]}
+  - {op: gather, dtype: float32, shape: [64, 32000], indices: 256, index_dtype: int64}
+  - {op: gather, dtype: bfloat16, shape: [8, 128256], indices: 3200}
+  - {op: gather, dtype: int32, shape: [256], indices: [4096, 8]}
+  - {op: gather, dtype: float16, shape: [12, 169], indices: [49, 49], index_dtype: int64}
+  - {op: index_add, dtype: bfloat16, shape: [16, 7168], axis: 0, indices: 128, alpha: 2.5}
+  - {op: index_add, dtype: float32, shape: [50257, 768], axis: 0, indices: 8192, index_dtype: int64}
+  - {op: index_add, dtype: int32, shape: [256], axis: 0, indices: 16384}
+  - {op: index_add, dtype: float16, shape: [32, 1283], axis: 1, indices: 64, alpha: -1}
+  - {op: row_expand, dtype: float32, shape: [4096, 8]}
+  - {op: row_expand, dtype: float16, shape: [8200, 16], cache: warm}
+  - {op: row_expand, dtype: int8, shape: [4096, 1023]}
+  - {op: flash_attention, dtype: float16, layout: BNSD, n1: 2, s1: 300, d: 64}
+  - {op: flash_attention, dtype: float32, layout: BSH, n1: 2, s1: 130, s2: 1100, d: 72, mask: b1ss, inner_precise: 2}
+  - {op: flash_attention, dtype: bfloat16, layout: SBH, n1: 2, s1: 1280, d: 128, mask: compressed, sparse_mode: 2, pse_shape: 1nhs, pse_type: 0}
+  - {op: flash_attention, dtype: bfloat16, layout: BSND, n1: 4, n2: 2, s1: 512, d: 128, mask: compressed, sparse_mode: 2, pse_shape: slope_n, pse_type: 2}
+  - {op: flash_attention, dtype: float16, layout: TND, n1: 2, seq_lens_q: [400, 150], d: 80, mask: compressed, sparse_mode: 3}
