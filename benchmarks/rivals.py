@@ -10,7 +10,7 @@ import optuna
 
 from tiletune.jobs.explore import all_paths, objection
 from tiletune.jobs.plan import make_plan
-from tiletune.ops.space import Illegal
+from tiletune.operator.space import Illegal
 
 
 def _raw_ranges(case):

@@ -27,8 +27,6 @@ def golden(request):
     def check(path, text):
         if request.config.getoption("--update-golden"):
             path.write_text(text)
-        assert path.read_text() == text, (
-            "if it is meant: pytest tests/golden --update-golden"
-        )
+        assert path.read_text() == text, "if it is meant: pytest tests/golden --update-golden"
 
     return check

@@ -15,16 +15,16 @@ from tiletune.ground.dtypes import (
     uint32,
     uint64,
 )
-from tiletune.ground.kinds import Choice, ElementType, Flag, Integer, Number, Shape
-from tiletune.ground.structs import Struct
-from tiletune.ops.base import Key, Operator, Sample
-from tiletune.ops.space import Chooser, Tiling, tile_sizes
+from tiletune.operator.base import Key, Operator, Sample
+from tiletune.operator.space import Chooser, Tiling, tile_sizes
+from tiletune.operator.structs import Struct
 from tiletune.program.builder import Core, build
 from tiletune.program.isa.copies import DataCopyExtParams, DataCopyPadParams, DataCopyParams
 from tiletune.program.isa.lanes import BinaryRepeatParams, CopyRepeatParams, UnaryRepeatParams
 from tiletune.program.isa.trans5hd import TransDataTo5HDParams
 from tiletune.program.memory import Tensor
 from tiletune.program.pto import PTO, GlobalTile, Tile
+from tiletune.text.kinds import Choice, ElementType, Flag, Integer, Number, Shape
 
 __all__ = [
     "BLOCK_BYTES",

@@ -2,7 +2,7 @@
 
 from tiletune.program.index import Affine
 from tiletune.program.memory import Tensor
-from tiletune.program.nodes import Call, Instruction, Loop, QueueCall
+from tiletune.program.steps import Instruction, Loop, QueueCall, RoutineCall
 
 # What tells two steps of one name apart, for the steps that have it.
 _FACTS = (
@@ -27,7 +27,7 @@ def _region(region):
 def _step(step):
     if isinstance(step, Loop):
         return step.index.count, step.independent, [*map(_step, step.body)]
-    if isinstance(step, Call):
+    if isinstance(step, RoutineCall):
         return [*map(_address, step.arguments)]
     known = (getattr(step, name, None) for name in _FACTS)
     facts = [step.describe(), [str(each.code) for each in step.flaws]]

@@ -1,7 +1,7 @@
 """docs/findings.md is made from the table of codes."""
 
 from tests.support import ROOT
-from tiletune.ground.findings import CODES
+from tiletune.ground.findings import Code
 
 _HEAD = """# Findings
 
@@ -31,7 +31,7 @@ that it passed over as a warning, since the tiling that it gives you is sound.
 
 def test_the_findings_page_is_current(golden):
     rows = (
-        f"| `{name}` | {code.severity} | {code.meaning} | {code.fix} |\n"
-        for name, code in CODES.items()
+        f"| `{code}` | {code.traits.severity} | {code.traits.meaning} | {code.traits.fix} |\n"
+        for code in Code
     )
     golden(ROOT / "docs" / "findings.md", _HEAD + "".join(rows) + _FOOT)

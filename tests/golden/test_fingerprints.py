@@ -9,15 +9,15 @@ from pathlib import Path
 import pytest
 
 import tiletune
-from tests.custom.support import needs_compiler
-from tests.custom.test_calls import CASES, call_case
+from tests.ascendc.calls.test_calls import CASES, call_case
+from tests.ascendc.support import needs_compiler
 from tests.golden.behaviour import described
-from tiletune.ground.fingerprints import RECORD, code_fingerprint, digest
+from tiletune.fingerprints import RECORD, code_fingerprint, digest
 from tiletune.jobs.evaluate import complete, evaluate
 from tiletune.jobs.explore import walk
 from tiletune.jobs.plan import make_plan
+from tiletune.operator.space import Illegal
 from tiletune.ops.registry import BUILT_IN
-from tiletune.ops.space import Illegal
 from tiletune.program.isa import rearrange
 from tiletune.timing import costs, predict
 

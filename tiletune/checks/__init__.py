@@ -6,7 +6,7 @@ from tiletune.checks.operands import check_coverage, check_operands
 from tiletune.checks.sync import check_sync
 from tiletune.chips import Chip
 from tiletune.ground.findings import Finding, errors
-from tiletune.program.launch import Program
+from tiletune.program.program import Program
 
 
 def check(program: Program, chip: Chip) -> list[Finding]:

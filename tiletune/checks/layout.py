@@ -5,9 +5,9 @@ from itertools import pairwise
 
 from tiletune.chips import Chip
 from tiletune.ground.arith import BLOCK_BYTES
-from tiletune.ground.findings import Finding, Folder, finding
-from tiletune.program.launch import Program, cite, ub_bytes
+from tiletune.ground.findings import Code, Finding, FindingMerger, finding
 from tiletune.program.memory import Buffer
+from tiletune.program.program import Program, cite, ub_bytes
 
 
 def _sized(buffer: Buffer) -> str:
@@ -23,19 +23,21 @@ def _faults(buffers: list[Buffer], chip: Chip) -> Iterator[Finding]:
     if (total := ub_bytes(buffers)) > chip.ub_bytes:
         past = next(buffer for buffer in buffers if buffer.end_address > chip.ub_bytes)
         yield finding(
-            "ub-overflow",
+            Code.UB_OVERFLOW,
             f"the buffers need {total} B, but the UB holds {chip.ub_bytes} B",
             ", ".join(_sized(each) for each in buffers if each.generation == past.generation),
             f"the first that does not fit is {_placed(past)}",
         )
     for buffer in buffers:
         if buffer.address % BLOCK_BYTES or buffer.address < 0:
-            yield finding("misaligned", f"{buffer.name} is not on a 32 B boundary", _placed(buffer))
+            yield finding(
+                Code.MISALIGNED, f"{buffer.name} is not on a 32 B boundary", _placed(buffer)
+            )
     in_use = [buffer for buffer in buffers if buffer.size_bytes]
     for low, high in pairwise(sorted(in_use, key=lambda each: (each.generation, each.address))):
         if low.generation == high.generation and high.address < low.end_address:
             yield finding(
-                "ub-overflow",
+                Code.UB_OVERFLOW,
                 f"{low.name} runs {low.end_address - high.address} B into {high.name}",
                 _placed(low),
                 _placed(high),
@@ -44,8 +46,8 @@ def _faults(buffers: list[Buffer], chip: Chip) -> Iterator[Finding]:
 
 
 def check_layout(program: Program, chip: Chip) -> list[Finding]:
-    folder = Folder()
+    merger = FindingMerger()
     for group in program.groups:
         for fault in _faults(group.buffers, chip):
-            folder.add(fault)
-    return folder.findings
+            merger.add(fault)
+    return merger.findings

@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 
 from tiletune.ground.arith import REPEAT_BYTES
-from tiletune.ground.findings import Finding, Folder, finding
+from tiletune.ground.findings import Code, Finding, FindingMerger, finding
 from tiletune.program.index import (
     Affine,
     Index,
@@ -20,45 +20,45 @@ from tiletune.program.index import (
 )
 from tiletune.program.isa.lanes import VectorInstruction
 from tiletune.program.isa.trans5hd import Trans5HD
-from tiletune.program.launch import Program, Site
-from tiletune.program.memory import Buffer, Pattern, Region, Tensor, first_shared_byte
-from tiletune.program.nodes import Instruction
+from tiletune.program.memory import UB, Buffer, Pattern, Region, Tensor, first_shared_byte
+from tiletune.program.program import Program, Site
+from tiletune.program.steps import Instruction
 
 _ANYWHERE = Buffer("", 0, 0)
 
 
 def check_operands(program: Program) -> list[Finding]:
-    folder = Folder()
+    merger = FindingMerger()
     for site in program.sites:
         step = site.step
         for flaw in step.flaws:
             placed = replace(flaw, where=(site.where(),), count=site.runs)
-            folder.add(placed, flaw.message.partition(" =")[0])
+            merger.add(placed, flaw.message.partition(" =")[0])
         if not isinstance(step, Instruction):
             continue
         for region in step.reads + step.writes:
             low, high = extremes(region.start)
             leaves = low < 0 or high + region.reach_bytes > region.memory.size_bytes
             if leaves and region.reach_bytes and not depends_on_data(region.start):
-                folder.add(_out_of_bounds(region, step, site), _subject(region))
-            if region.memory.on_chip and (fault := _misaligned(region, step, site)):
-                folder.add(fault)
+                merger.add(_out_of_bounds(region, step, site), _subject(region))
+            if region.memory.space is UB and (fault := _misaligned(region, step, site)):
+                merger.add(fault)
         if step.writes and not step.may_overlap:
             for region in step.reads:
                 if region.memory is step.writes[0].memory and _clobbers(step, region):
-                    folder.add(_overlap(region, site), step.name)
-    return folder.findings
+                    merger.add(_overlap(region, site), step.name)
+    return merger.findings
 
 
 def _subject(region: Region) -> object:
     """A tile that is too large overflows every buffer, which is one fault."""
-    return None if region.memory.on_chip else region.memory
+    return None if region.memory.space is UB else region.memory
 
 
 def _out_of_bounds(region: Region, step: Instruction, site: Site) -> Finding:
     memory, name = region.memory, region.memory.home.name
     verb = "writes" if region in step.writes else "reads"
-    code = "ub-overflow" if memory.on_chip else "gm-out-of-bounds"
+    code = Code.UB_OVERFLOW if memory.space is UB else Code.GM_OUT_OF_BOUNDS
     low, high = extremes(region.start)
     if low < 0:
         env = first_above(-region.start, 0)
@@ -92,7 +92,7 @@ def _misaligned(region: Region, step: Instruction, site: Site) -> Finding | None
     offset = evaluate(start, env or {}) + stray
     name = region.memory.home.name
     message = f"an operand starts {offset} B into {name}, off the {boundary} B boundary"
-    return finding("misaligned", message, site.where(env), count=site.runs)
+    return finding(Code.MISALIGNED, message, site.where(env), count=site.runs)
 
 
 def _clobbers(step: Instruction, source: Region) -> bool:
@@ -142,7 +142,7 @@ def _repeats_clash(repeats: int, src: Pattern, dst: Pattern, gap_bytes: int) -> 
 
 def _overlap(region: Region, site: Site) -> Finding:
     return finding(
-        "race",
+        Code.RACE,
         f"the source and the destination overlap in {region.memory.home.name}",
         site.where(),
         fix="give the destination its own bytes, or make the two exactly the same",
@@ -160,4 +160,4 @@ def check_coverage(program: Program) -> Iterator[Finding]:
     for tensor, stored_bytes in stored.items():
         if stored_bytes < tensor.size_bytes:
             counts = f"{stored_bytes} B of {tensor.name}, which has {tensor.size_bytes} B"
-            yield finding("unwritten-output", f"the cores together store only {counts}")
+            yield finding(Code.UNWRITTEN_OUTPUT, f"the cores together store only {counts}")

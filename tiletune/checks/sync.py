@@ -1,14 +1,29 @@
 """Flag pairing and queue state. A loop is followed only until its state repeats."""
 
-from tiletune.ground.findings import Finding, Folder, Refusal, finding
+from typing import assert_never
+
+from tiletune.ground.findings import Code, Finding, FindingMerger, Refusal, finding
 from tiletune.program.index import Index
-from tiletune.program.launch import CoreGroup, Program, cite
 from tiletune.program.memory import Lease
-from tiletune.program.nodes import Body, Call, Flag, Instruction, Loop, Pipe, QueueCall, Step
+from tiletune.program.program import CoreGroup, Program, cite
 from tiletune.program.queues import QueueMisuse, Queues
 from tiletune.program.reach import Routine
+from tiletune.program.steps import (
+    Assign,
+    Barrier,
+    Body,
+    CacheFlush,
+    EventFlag,
+    Instruction,
+    Loop,
+    Pipe,
+    QueueCall,
+    RoutineCall,
+    Setup,
+    Step,
+)
 
-_Raised = dict[tuple[Pipe, Pipe, int], Flag]
+_Raised = dict[tuple[Pipe, Pipe, int], EventFlag]
 _AfterCalls = dict[tuple[Routine, frozenset[object]], _Raised]
 
 
@@ -24,26 +39,33 @@ class _Core:
         for phase in group.phases:
             self._body(phase)
         for flag in self._raised.values():
-            raise self._fault("sync", "a flag is still set at the end, for the next kernel", flag)
+            raise self._fault(
+                Code.SYNC, "a flag is still set at the end, for the next kernel", flag
+            )
         for buffer, count in self._queues.still_held().items():
             message = f"{count} tensor{'s' * (count > 1)} of {buffer.name} never freed"
-            raise self._fault("queue-misuse", f"a leak: {message}", self._last_alloc[buffer])
+            raise self._fault(Code.QUEUE_MISUSE, f"a leak: {message}", self._last_alloc[buffer])
 
-    def _fault(self, code: str, message: str, step: Step, *more: str) -> Refusal:
+    def _fault(self, code: Code, message: str, step: Step, *more: str) -> Refusal:
         return Refusal(code, message, self._program.site_of(step).where(self._env), *more)
 
     def _body(self, body: Body) -> None:
         for node in body:
-            if isinstance(node, Loop):
-                self._loop(node)
-            elif isinstance(node, Instruction):
-                self._use(node)
-            elif isinstance(node, QueueCall):
-                self._queue_call(node)
-            elif isinstance(node, Flag):
-                self._flag(node)
-            elif isinstance(node, Call):
-                self._call(node.routine)
+            match node:
+                case Instruction():
+                    self._use(node)
+                case Loop():
+                    self._loop(node)
+                case QueueCall():
+                    self._queue_call(node)
+                case EventFlag():
+                    self._flag(node)
+                case RoutineCall():
+                    self._call(node.routine)
+                case Barrier() | Assign() | CacheFlush() | Setup():
+                    pass
+                case _:
+                    assert_never(node)
 
     def _call(self, routine: Routine) -> None:
         before = (routine, frozenset(self._raised))
@@ -72,7 +94,7 @@ class _Core:
         for region in instruction.reads + instruction.writes:
             if isinstance(region.memory, Lease) and not self._queues.is_held(region.memory):
                 message = f"a tensor of {region.memory.home.name} is used after FreeTensor"
-                raise self._fault("queue-misuse", message, instruction)
+                raise self._fault(Code.QUEUE_MISUSE, message, instruction)
 
     def _queue_call(self, call: QueueCall) -> None:
         try:
@@ -80,25 +102,29 @@ class _Core:
         except QueueMisuse as misuse:
             earlier = self._last_alloc.get(call.queue) if call.name == "AllocTensor" else None
             leak = [f"an earlier tensor was never freed{cite(earlier.source)}"] if earlier else []
-            raise self._fault("queue-misuse", f"{call.describe()}: {misuse}", call, *leak) from None
+            raise self._fault(
+                Code.QUEUE_MISUSE, f"{call.describe()}: {misuse}", call, *leak
+            ) from None
         if call.name == "AllocTensor":
             self._last_alloc[call.queue] = call
 
-    def _flag(self, flag: Flag) -> None:
+    def _flag(self, flag: EventFlag) -> None:
         earlier = self._raised.pop(flag.key, None)
         if flag.wait:
             if earlier is None:
-                raise self._fault("sync", "a wait with no set before it, so the core hangs", flag)
+                raise self._fault(
+                    Code.SYNC, "a wait with no set before it, so the core hangs", flag
+                )
         elif earlier is None:
             self._raised[flag.key] = flag
         else:
             message = "a flag is set twice with no wait between, which may hang"
-            raise self._fault("sync", message, flag, f"first set{cite(earlier.source)}")
+            raise self._fault(Code.SYNC, message, flag, f"first set{cite(earlier.source)}")
 
 
 def check_sync(program: Program) -> list[Finding]:
     """The first fault of each group of cores: what follows it has no meaning."""
-    folder = Folder()
+    merger = FindingMerger()
     after_calls: _AfterCalls = {}
     for group in program.groups:
         try:
@@ -106,5 +132,5 @@ def check_sync(program: Program) -> list[Finding]:
         except Refusal as refusal:
             fault = refusal.finding
             folded = finding(fault.code, fault.message, *fault.where, count=group.index.count)
-            folder.add(folded, fault.message)
-    return folder.findings
+            merger.add(folded, fault.message)
+    return merger.findings

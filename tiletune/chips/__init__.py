@@ -8,10 +8,11 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
+from tiletune.chips.cores import BlockKind, CoreKind
 from tiletune.ground.errors import Problems, spelling_key, suggest
-from tiletune.ground.formats import check_format
-from tiletune.ground.kinds import Choice, Integer, Kind, Number, Text
-from tiletune.ground.tree import Node, read_document
+from tiletune.text.formats import check_format
+from tiletune.text.kinds import Choice, Integer, Kind, Number, Text
+from tiletune.text.tree import Node, read_document
 
 DEFAULT_CHIP = "Ascend910B2"
 CHIP_FORMAT = 1
@@ -56,6 +57,11 @@ class Chip:
         return hashlib.sha256(repr([settings, sorted(self.timing.items())]).encode()).hexdigest()[
             :12
         ]
+
+    def blocks_at_once(self, kind: BlockKind) -> int:
+        """How many blocks of this kind the chip has the cores for."""
+        cores = {CoreKind.VECTOR: self.vector_cores, CoreKind.CUBE: self.cube_cores}
+        return min(cores[core] // count for core, count in kind.cores.items() if count)
 
     def with_timing(self, constants: Mapping[str, float], basis: str = "measured") -> "Chip":
         bases = dict.fromkeys(constants, basis)

@@ -9,7 +9,7 @@ import typer
 
 from tiletune.cli import common
 from tiletune.ground.errors import some_of
-from tiletune.ground.files import write_whole
+from tiletune.text.files import write_whole
 
 
 def calibrate(

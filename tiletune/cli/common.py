@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any, NoReturn, TypeVar
 import typer
 
 from tiletune.ground.errors import InputError, Problem, printable, suggest
-from tiletune.ground.files import check_writable, display_name
+from tiletune.text.files import check_writable, display_name
 
 if TYPE_CHECKING:
     from tiletune.jobs.result import Result

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from tiletune.cli import common
-from tiletune.ground.files import write_whole
+from tiletune.text.files import write_whole
 
 
 def explain(

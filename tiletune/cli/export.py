@@ -12,7 +12,7 @@ import typer
 
 from tiletune.cli import common
 from tiletune.ground.errors import InputError
-from tiletune.ground.files import STDIN, make_folder, write_whole
+from tiletune.text.files import STDIN, make_folder, write_whole
 
 if TYPE_CHECKING:
     from tiletune.jobs.result import Result

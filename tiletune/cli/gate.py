@@ -9,7 +9,7 @@ import typer
 
 from tiletune.cli import common
 from tiletune.ground.errors import InputError, Problems
-from tiletune.ground.files import display_name, write_whole
+from tiletune.text.files import display_name, write_whole
 
 
 def _file(metavar: str, help: str) -> object:
@@ -55,13 +55,13 @@ def gate(
     for output in filter(None, (junit, markdown)):
         common.check_output(output, *read)
     chosen = common.select([each for some in read.values() for each in some], case, tables[0])
-    rules = job.Rules(
+    options = job.GateOptions(
         static=static, full=full, seed=seed, strict=strict, max_regression_percent=max_regression
     )
     with common.progress("gating", sum(len(read[path]) for path in tables)) as show:
         verdicts = job.gate(
             {display_name(path): read[path] for path in tables},
-            rules,
+            options,
             baseline=[each for path in baseline or () for each in read[path]],
             covers=[each for path in covers or () for each in read[path]],
             only=chosen if case else None,

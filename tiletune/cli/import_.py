@@ -13,7 +13,7 @@ import typer
 
 from tiletune.cli import common
 from tiletune.ground.errors import InputError, Problem
-from tiletune.ground.files import STDIN, display_name, read_bytes, read_text, write_whole
+from tiletune.text.files import STDIN, display_name, read_bytes, read_text, write_whole
 
 if TYPE_CHECKING:
     from tiletune.jobs.tables.importers.draft import Target
@@ -75,7 +75,7 @@ def import_(
     no_user_code: common.NoUserCode = False,
 ) -> None:
     """A spec from a tiling.bin, a unit-test string, a log or a profile."""
-    from tiletune.ground.headers import read_struct
+    from tiletune.ascendc.toolchain.headers import read_struct
     from tiletune.jobs.tables.importers.draft import Target
 
     if sum(source is not None for source in (bin_, ut, log, profile)) != 1:
@@ -115,7 +115,7 @@ def _pairs(option: str, given: Sequence[str] | None, default: str | None = None)
 
 def _chip(given: Any, cores: int | None) -> str | dict[str, Any]:
     from tiletune.chips import DEFAULT_CHIP, parse_chip
-    from tiletune.ground.tree import Node
+    from tiletune.text.tree import Node
 
     described = {"base": given or DEFAULT_CHIP} | ({} if cores is None else {"vector_cores": cores})
     return parse_chip(Node.of(described), Path()).dump()

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from tiletune.ground.errors import InputError, Problem
-from tiletune.ground.files import check_writable, write_whole
+from tiletune.text.files import check_writable, write_whole
 
 _TEMPLATE = Path(__file__).with_name("operator.py.txt")
 
@@ -20,9 +20,9 @@ def _check_new(path: Path) -> None:
 
 
 def _starter_spec(op: str, folder: Path) -> str:
-    from tiletune.ground.tree import Node
     from tiletune.ops.registry import find_operator
     from tiletune.spec.schema import starter_spec
+    from tiletune.text.tree import Node
 
     operator = find_operator(Node(op), folder, user_code=True)
     text = starter_spec(operator)

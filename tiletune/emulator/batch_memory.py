@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from tiletune.emulator import planes, scatter
-from tiletune.emulator.copies import Copies
+from tiletune.emulator.copies import BufferCopies
 from tiletune.emulator.independence import Doubt
 from tiletune.emulator.plain import flat_bytes
 from tiletune.emulator.replay import Probe
@@ -16,10 +16,11 @@ from tiletune.emulator.sharing import sharing
 from tiletune.emulator.stores import Written
 from tiletune.ground.arith import BLOCK_BYTES, align_up
 from tiletune.ground.dtypes import Array
+from tiletune.ground.findings import Code
 from tiletune.program.index import Affine, Index, depends_on_data, evaluate, extremes
-from tiletune.program.launch import Program
-from tiletune.program.memory import Buffer, Memory, Region, Tensor
-from tiletune.program.nodes import Data
+from tiletune.program.memory import GM, UB, Buffer, Memory, Region, Tensor
+from tiletune.program.program import Program
+from tiletune.program.steps import Data
 
 _ONE = np.ones(1, np.uint8)
 
@@ -39,7 +40,7 @@ def _ends(regions: Iterable[Region]) -> dict[Buffer | Tensor, int]:
     """How far into each buffer the regions reach."""
     ends: dict[Buffer | Tensor, int] = {}
     for region in regions:
-        if (home := region.memory.home).on_chip:
+        if (home := region.memory.home).space is UB:
             end = extremes(region.start)[1] + region.reach_bytes
             end = home.size_bytes if depends_on_data(region.start) else end
             ends[home] = max(ends.get(home, 0), align_up(end, BLOCK_BYTES))
@@ -83,11 +84,11 @@ class BatchMemory:
         self.registers: dict[object, Data] = {}
         self.shape: tuple[int, ...] = ()
         self._tensors = tensors
-        self._copies: dict[Memory, Copies] = {}
+        self._copies: dict[Memory, BufferCopies] = {}
         self._consecutive: dict[Index, tuple[int, int]] = {}  # each one's axis and first pass
         self._probe: Probe | None = None
 
-    def fault(self, code: str, message: str) -> None:
+    def fault(self, code: Code, message: str) -> None:
         raise Doubt(message)
 
     def _with_passes(self, index: Index, numbers: Array) -> Self:
@@ -103,10 +104,10 @@ class BatchMemory:
             batch._consecutive = {**self._consecutive, index: (len(self.shape), first)}
         return batch
 
-    def _fresh(self, home: Buffer | Tensor) -> Copies:
-        return Copies(self.shape, self._tensors.used_bytes.get(home, 0))
+    def _fresh(self, home: Buffer | Tensor) -> BufferCopies:
+        return BufferCopies(self.shape, self._tensors.used_bytes.get(home, 0))
 
-    def _on_chip(self, region: Region) -> Copies:
+    def _copies_of(self, region: Region) -> BufferCopies:
         if region.memory not in self._copies:
             raise Doubt("a queue tensor outlives its loop")
         return self._copies[region.memory]
@@ -152,12 +153,12 @@ class BatchMemory:
         return _Place(region, *((starts, starts.shape) if starts.size > 1 else (starts.item(), ())))
 
     def read(self, region: Region, dtype: np.dtype[Any]) -> Data:
-        if not region.memory.on_chip:
+        if region.memory.space is GM:
             if self._probe:
                 return self._probe.load(region, dtype)
             values = self._tensors.values[region.memory]
             return Data(planes.read(values, *self._place(region)[:2], dtype))
-        copies = self._on_chip(region)
+        copies = self._copies_of(region)
         noted = copies.noted(region, dtype) if len(copies.pitches) == len(self.shape) else None
         if noted is None:
             noted = planes.read(copies.values, *self._place(region, copies.pitches)[:2], dtype)
@@ -171,10 +172,10 @@ class BatchMemory:
         return Data(plane.view(dtype).take(firsts + offsets))
 
     def write(self, region: Region, data: Data) -> None:
-        if not region.memory.on_chip:
+        if region.memory.space is GM:
             self._store(region, data)
             return
-        copies = self._on_chip(region)
+        copies = self._copies_of(region)
         if not (len(copies.pitches) == len(self.shape) and copies.note(region, data.values)):
             place = self._place(region, copies.pitches, writes=True)
             _put(copies.values, region, place, data.values)

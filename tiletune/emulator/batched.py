@@ -7,13 +7,13 @@ passes are independent. It never reports a fault: at any sign of one it raises `
 from collections.abc import Iterable, Iterator, Mapping
 from functools import reduce
 from math import prod
-from typing import NamedTuple, Self
+from typing import NamedTuple, Self, assert_never
 
 import numpy as np
 
 from tiletune.emulator import planes, scatter
 from tiletune.emulator.batch_memory import BatchMemory, Tensors
-from tiletune.emulator.copies import Copies
+from tiletune.emulator.copies import BufferCopies
 from tiletune.emulator.independence import (
     Doubt,
     Independent,
@@ -26,9 +26,21 @@ from tiletune.emulator.stores import Written
 from tiletune.ground.dtypes import Array
 from tiletune.program.index import Index, steps
 from tiletune.program.isa.scalar import Address, Compute, Load
-from tiletune.program.launch import CoreGroup, Program
-from tiletune.program.memory import Buffer, Memory, Tensor
-from tiletune.program.nodes import Assign, Body, Call, Instruction, Loop, QueueCall, steps_in
+from tiletune.program.memory import UB, Buffer, Memory, Tensor
+from tiletune.program.program import CoreGroup, Program
+from tiletune.program.steps import (
+    Assign,
+    Barrier,
+    Body,
+    CacheFlush,
+    EventFlag,
+    Instruction,
+    Loop,
+    QueueCall,
+    RoutineCall,
+    Setup,
+    steps_in,
+)
 
 BATCH_BYTES = 6 << 20  # enough to hide Python's overhead, and still in the processor's cache
 _LEAST_WEIGHT_BYTES = 64
@@ -45,14 +57,14 @@ class _Plan(NamedTuple):
 class Batch(BatchMemory):
     def __init__(self, tensors: Tensors) -> None:
         super().__init__(tensors)
-        self._fifos: dict[Buffer, list[Copies]] = {}
+        self._fifos: dict[Buffer, list[BufferCopies]] = {}
         self._plans: dict[Loop, _Plan | None] = {}
         self._routes: dict[Loop, Route] = {}
 
     def run_cores(self, group: CoreGroup, phase: int) -> None:
         body = group.phases[phase]
         together = not any(
-            region.memory.on_chip and group.index in steps(region.start)
+            region.memory.space is UB and group.index in steps(region.start)
             for step in _instructions(body)
             for region in step.reads + step.writes
         )
@@ -64,16 +76,26 @@ class Batch(BatchMemory):
 
     def run(self, body: Body) -> None:
         for node in body:
-            if isinstance(node, Loop):
-                self._loop(node)
-            elif isinstance(node, QueueCall):
-                self._queue_call(node)
-            elif isinstance(node, Instruction):
-                if all(region.reach_bytes for region in node.writes + node.reads):
-                    node.execute(self)
-                load = self._tensors.loads.get(node)
-                if load and self._on_chip(load.writes[0]) is not self._on_chip(node.reads[0]):
-                    raise Doubt("nothing orders an update after its load")
+            match node:
+                case Instruction():
+                    self._execute(node)
+                case Loop():
+                    self._loop(node)
+                case QueueCall():
+                    self._queue_call(node)
+                case EventFlag() | Barrier() | Setup() | CacheFlush():
+                    pass  # scalar stores to GM, which a flush is for, are left to the plain run
+                case RoutineCall() | Assign():
+                    raise Doubt("routines and variables run one call at a time")
+                case _:
+                    assert_never(node)
+
+    def _execute(self, instruction: Instruction) -> None:
+        if all(region.reach_bytes for region in instruction.writes + instruction.reads):
+            instruction.execute(self)
+        load = self._tensors.loads.get(instruction)
+        if load and self._copies_of(load.writes[0]) is not self._copies_of(instruction.reads[0]):
+            raise Doubt("nothing orders an update after its load")
 
     def _queue_call(self, call: QueueCall) -> None:
         fifo = self._fifos.setdefault(call.queue, [])
@@ -197,7 +219,7 @@ def _instructions(body: Body) -> Iterator[Instruction]:
 
 def run_batched(program: Program, inputs: Mapping[str, Array]) -> dict[Tensor, Written]:
     """The outputs of a Program that has passed the static checks."""
-    if any(isinstance(site.step, Call | Assign) for site in program.sites):
+    if any(isinstance(site.step, RoutineCall | Assign) for site in program.sites):
         raise Doubt("routines and variables run one call at a time")
     if any(buffer.generation for group in program.groups for buffer in group.buffers):
         raise Doubt("buffers share addresses")

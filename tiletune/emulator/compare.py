@@ -9,9 +9,9 @@ import numpy as np
 from tiletune.emulator.locate import stores_to
 from tiletune.emulator.stores import Written
 from tiletune.ground.dtypes import Array
-from tiletune.ground.findings import Finding, finding
-from tiletune.program.launch import Program
+from tiletune.ground.findings import Code, Finding, finding
 from tiletune.program.memory import Tensor
+from tiletune.program.program import Program
 
 _CHUNK_ELEMENTS = 1 << 18
 
@@ -68,7 +68,7 @@ def compare(
     """With no tolerance, bit for bit. With no reference, only that the output is defined."""
     tolerance = tolerance and (tolerance.tighter or {}).get(tensor.name, tolerance)
 
-    def fault(code: str, first: int, count: int, what: str, detail: str = "") -> Finding:
+    def fault(code: Code, first: int, count: int, what: str, detail: str = "") -> Finding:
         position = first if written.positions is None else int(written.positions[first])
         offset = position * tensor.dtype.size
         share = f"{count} of {written.values.size}{' sampled' * (written.positions is not None)}"
@@ -81,12 +81,15 @@ def compare(
     if written.unwritten is not None:
         unwritten = written.unwritten
         yield fault(
-            "unwritten-output", int(unwritten.argmax()), int(unwritten.sum()), "are never written"
+            Code.UNWRITTEN_OUTPUT,
+            int(unwritten.argmax()),
+            int(unwritten.sum()),
+            "are never written",
         )
         undefined = None if undefined is None else undefined & ~unwritten
     if undefined is not None and undefined.any():
         yield fault(
-            "uninitialized", int(undefined.argmax()), int(undefined.sum()), "hold undefined data"
+            Code.UNINITIALIZED, int(undefined.argmax()), int(undefined.sum()), "hold undefined data"
         )
     if expected is None:
         return
@@ -102,4 +105,4 @@ def compare(
             detail = (
                 f", with {float(got.view(tensor.dtype.numpy)[0]):.7g} for {float(wanted[0]):.7g}"
             )
-        yield fault("wrong-result", first, count, "differ from the reference", detail)
+        yield fault(Code.WRONG_RESULT, first, count, "differ from the reference", detail)

@@ -11,7 +11,7 @@ from tiletune.ground.dtypes import Array
 from tiletune.program.memory import Region
 
 
-class Copies:
+class BufferCopies:
     """The copies lie `pitches` apart along the batch's axes, and share their undefined bits.
 
     A run that is written at one offset in all of them is only noted, until something else needs

@@ -2,12 +2,25 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import NamedTuple, assert_never
 
 from tiletune.program.index import Affine, Index, depends_on_data, extremes, steps
 from tiletune.program.isa.scalar import Load
 from tiletune.program.memory import Buffer, Lease, Memory, Region, Tensor
-from tiletune.program.nodes import Body, Instruction, Loop, QueueCall, Step, steps_in
+from tiletune.program.steps import (
+    Assign,
+    Barrier,
+    Body,
+    CacheFlush,
+    EventFlag,
+    Instruction,
+    Loop,
+    QueueCall,
+    RoutineCall,
+    Setup,
+    Step,
+    steps_in,
+)
 
 
 class Doubt(Exception):
@@ -49,17 +62,24 @@ def independence(loop: Loop) -> Independent | None:
     own: set[Lease] = set()
     uses: dict[Buffer, list[Use]] = defaultdict(list)
     for step, runs in weighted_steps(loop.body):
-        if isinstance(step, QueueCall):
-            backlog[step.queue] += {"EnQue": runs, "DeQue": -runs}.get(step.name, 0)
-            if step.name in ("AllocTensor", "DeQue"):
-                own.add(step.lease)
-            elif step.lease not in own:
+        match step:
+            case QueueCall():
+                backlog[step.queue] += {"EnQue": runs, "DeQue": -runs}.get(step.name, 0)
+                if step.name in ("AllocTensor", "DeQue"):
+                    own.add(step.lease)
+                elif step.lease not in own:
+                    return None
+            case Instruction():
+                for region in step.reads + step.writes:
+                    if not isinstance(region.memory, Tensor) and region.memory not in own:
+                        use = Use(region, region in step.writes, step not in loop.body)
+                        uses[region.memory.home].append(use)
+            case EventFlag() | Barrier() | CacheFlush() | Setup():
+                pass
+            case RoutineCall() | Assign():
                 return None
-        elif isinstance(step, Instruction):
-            for region in step.reads + step.writes:
-                if not isinstance(region.memory, Tensor) and region.memory not in own:
-                    use = Use(region, region in step.writes, step not in loop.body)
-                    uses[region.memory.home].append(use)
+            case _:
+                assert_never(step)
     if any(backlog.values()):
         return None
     private: list[Memory] = []

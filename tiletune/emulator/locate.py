@@ -2,15 +2,29 @@
 
 from collections.abc import Iterator
 from math import prod
+from typing import assert_never
 
 import numpy as np
 
 from tiletune.ground.dtypes import Array
 from tiletune.program.index import Index, depends_on_data, evaluate, extremes, steps
-from tiletune.program.launch import CORE, Program
 from tiletune.program.memory import Region, Tensor
-from tiletune.program.nodes import Body, Call, Instruction, Loop, Step, steps_in
+from tiletune.program.program import CORE, Program
 from tiletune.program.reach import Routine
+from tiletune.program.steps import (
+    Assign,
+    Barrier,
+    Body,
+    CacheFlush,
+    EventFlag,
+    Instruction,
+    Loop,
+    QueueCall,
+    RoutineCall,
+    Setup,
+    Step,
+    steps_in,
+)
 
 _MAX_PASSES = 1 << 22
 _MAX_CALLS = 50_000
@@ -57,7 +71,7 @@ class _Walk:
     def _leads_there(self, step: Step) -> bool:
         if isinstance(step, Instruction):
             return any(region.memory is self._tensor for region in step.writes)
-        return isinstance(step, Call) and step.routine in self._storing
+        return isinstance(step, RoutineCall) and step.routine in self._storing
 
     def places(self) -> Iterator[str]:
         for group in self._program.groups:
@@ -70,16 +84,26 @@ class _Walk:
         for node in body:
             if self._calls_left <= 0:
                 return
-            if isinstance(node, Loop):
-                if any(map(self._leads_there, steps_in(node.body))):
-                    for n in range(min(node.index.count, self._calls_left)):
-                        yield from self._body(node.body, env | {node.index: n}, in_routine)
-            elif isinstance(node, Call) and node.routine in self._storing:
-                self._calls_left -= 1
-                yield from self._body(node.routine.body, env | node.bound(env), in_routine=True)
-            elif isinstance(node, Instruction) and in_routine:
-                for region in node.writes:
-                    within = self._offset_bytes - evaluate(region.start, env)
-                    near = region.memory is self._tensor and 0 <= within < region.reach_bytes
-                    if near and _covers(region, np.asarray(within)):
-                        yield self._program.site_of(node).where(env)
+            match node:
+                case Loop():
+                    if any(map(self._leads_there, steps_in(node.body))):
+                        for n in range(min(node.index.count, self._calls_left)):
+                            yield from self._body(node.body, env | {node.index: n}, in_routine)
+                case RoutineCall() if node.routine in self._storing:
+                    self._calls_left -= 1
+                    yield from self._body(node.routine.body, env | node.bound(env), in_routine=True)
+                case Instruction() if in_routine:
+                    yield from self._stores(node, env)
+                case Instruction() | RoutineCall() | Assign() | QueueCall():
+                    pass
+                case EventFlag() | Barrier() | CacheFlush() | Setup():
+                    pass
+                case _:
+                    assert_never(node)
+
+    def _stores(self, instruction: Instruction, env: dict[Index, int]) -> Iterator[str]:
+        for region in instruction.writes:
+            within = self._offset_bytes - evaluate(region.start, env)
+            near = region.memory is self._tensor and 0 <= within < region.reach_bytes
+            if near and _covers(region, np.asarray(within)):
+                yield self._program.site_of(instruction).where(env)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from itertools import islice
-from typing import Any
+from typing import Any, assert_never
 
 import numpy as np
 
@@ -12,24 +12,27 @@ from tiletune.emulator.locate import stores_to
 from tiletune.emulator.owners import CACHE_LINE_BYTES, Access, Clash, Owners
 from tiletune.emulator.stores import Computed, Dense, Logged, ValuesAt, Written, large
 from tiletune.ground.dtypes import Array
-from tiletune.ground.findings import Finding, Folder, finding
+from tiletune.ground.findings import Code, Finding, FindingMerger, finding
 from tiletune.program.index import Index, depends_on_data, evaluate
-from tiletune.program.isa.sync import CacheFlush
-from tiletune.program.launch import CORE, CoreGroup, Program, ub_bytes
-from tiletune.program.memory import Region, Tensor
-from tiletune.program.nodes import (
+from tiletune.program.memory import UB, Region, Tensor
+from tiletune.program.program import CORE, CoreGroup, Program, ub_bytes
+from tiletune.program.queues import Queues
+from tiletune.program.steps import (
     Assign,
+    Barrier,
     Body,
-    Call,
+    CacheFlush,
     Data,
+    EventFlag,
     Instruction,
     Loop,
     Pipe,
     QueueCall,
+    RoutineCall,
+    Setup,
     Step,
     any_undefined,
 )
-from tiletune.program.queues import Queues
 
 Inputs = Mapping[str, Array | ValuesAt]
 
@@ -88,31 +91,39 @@ class CoreMachine:
         self._memory, self._sampled = memory, sampled
         self._ub = Dense.fresh(ub_size_bytes)
         self._queues: Queues[None] = Queues()
-        self._step: Step = Step()
+        self._step: Step = Setup("the start of the kernel")
 
     def run(self, body: Body) -> None:
         for node in body:
-            if isinstance(node, Instruction):
-                if all(region.reach_bytes for region in node.writes + node.reads):
-                    self._step = node
-                    node.execute(self)
-            elif isinstance(node, Loop):
-                for number in passes(node.index, self._sampled and node.independent):
-                    self.env[node.index] = number
-                    self.run(node.body)
-            elif isinstance(node, Call):
-                self.env |= node.bound(self.env)
-                self.run(node.routine.body)
-            elif isinstance(node, Assign):
-                self.env |= node.bound(self.env)
-            elif isinstance(node, CacheFlush):
-                self._flush(node)
-            elif isinstance(node, QueueCall):
-                self._queues.apply(node, None)
-                if node.name == "AllocTensor":
-                    assert self._ub.undefined is not None
-                    address = self._queues.address(node.lease)
-                    self._ub.undefined[address : address + node.lease.size_bytes] = planes.UNDEFINED
+            match node:
+                case Instruction():
+                    if all(region.reach_bytes for region in node.writes + node.reads):
+                        self._step = node
+                        node.execute(self)
+                case Loop():
+                    for number in passes(node.index, self._sampled and node.independent):
+                        self.env[node.index] = number
+                        self.run(node.body)
+                case QueueCall():
+                    self._queue_call(node)
+                case EventFlag() | Barrier() | Setup():
+                    pass  # program order keeps to them all
+                case RoutineCall():
+                    self.env |= node.bound(self.env)
+                    self.run(node.routine.body)
+                case Assign():
+                    self.env |= node.bound(self.env)
+                case CacheFlush():
+                    self._flush(node)
+                case _:
+                    assert_never(node)
+
+    def _queue_call(self, call: QueueCall) -> None:
+        self._queues.apply(call, None)
+        if call.name == "AllocTensor":
+            assert self._ub.undefined is not None
+            address = self._queues.address(call.lease)
+            self._ub.undefined[address : address + call.lease.size_bytes] = planes.UNDEFINED
 
     def _flush(self, flush: CacheFlush) -> None:
         for tensor, owners in self._memory.owners.items():
@@ -121,7 +132,7 @@ class CoreMachine:
             elif flush.line.memory is tensor:
                 owners.caches.flush(self.number, evaluate(flush.line.start, self.env))
 
-    def fault(self, code: str, message: str, *where: str, fix: str = "") -> None:
+    def fault(self, code: Code, message: str, *where: str, fix: str = "") -> None:
         found = finding(code, message, *where, fix=fix)
         self.faults.setdefault((code, None), (found, self._step, dict(self.env)))
 
@@ -149,7 +160,7 @@ class CoreMachine:
         if not 0 <= start <= memory.size_bytes - region.reach_bytes and depends_on_data(
             region.start
         ):
-            code = "ub-overflow" if memory.on_chip else "gm-out-of-bounds"
+            code = Code.UB_OVERFLOW if memory.space is UB else Code.GM_OUT_OF_BOUNDS
             place = f"byte {start} of {memory.home.name}, which has {memory.size_bytes} B"
             self.fault(
                 code, f"an offset from data {access} at {place}", fix="check the index first"
@@ -166,7 +177,7 @@ class CoreMachine:
             writes = access != "reads"
             stale = owners.caches.touch(region, start, self.number, writes=writes, scalar=scalar)
             if stale and not clash:
-                self.fault("core-overlap" if writes else "race", stale, fix=FLUSH)
+                self.fault(Code.CORE_OVERLAP if writes else Code.RACE, stale, fix=FLUSH)
             if writes and scalar:
                 self._dirty_line(memory, owners, start - start % CACHE_LINE_BYTES)
         return store, start
@@ -175,9 +186,9 @@ class CoreMachine:
         element = tensor.element_at(clash.offset_bytes)
         both = f"core {clash.core} {clash.access} {element} and core {self.number} {access} it"
         if "reads" in (access, clash.access):
-            self.fault("race", f"{both}, in no fixed order", fix="put a SyncAll between the two")
+            self.fault(Code.RACE, f"{both}, in no fixed order", fix="put a SyncAll between the two")
         else:
-            self.fault("core-overlap", f"{both} too, in no fixed order")
+            self.fault(Code.CORE_OVERLAP, f"{both} too, in no fixed order")
 
     def _dirty_line(self, tensor: Tensor, owners: Owners, line_offset: int) -> None:
         if 0 <= line_offset < tensor.size_bytes:
@@ -186,15 +197,15 @@ class CoreMachine:
 
 def shared_line_findings(tensor: Tensor, owners: Owners) -> list[Finding]:
     """A data cache writes back whole lines, and with them stale copies of other cores' bytes."""
-    folder = Folder()
+    merger = FindingMerger()
     for line_offset, core in owners.dirty_lines.items():
         if (other := owners.other_writer_of_line(line_offset, core)) is not None:
             line = f"the {CACHE_LINE_BYTES} B cache line at {tensor.element_at(line_offset)}"
             message = f"core {core} has SetValue write into {line}, which core {other} writes too"
             fix = "give each core whole 64 B lines, or store through the UB with DataCopyPad"
-            folder.add(finding("core-overlap", message, fix=fix))
+            merger.add(finding(Code.CORE_OVERLAP, message, fix=fix))
     owners.dirty_lines.clear()
-    return folder.findings
+    return merger.findings
 
 
 def run_plain(
@@ -207,7 +218,7 @@ def run_plain(
     for tensor, store in memory.stores.items():
         if isinstance(store, Dense) and (tensor in stored or tensor.is_result):
             memory.owners[tensor] = Owners(tensor, planes.granule_bytes(program, tensor))
-    folder = Folder()
+    merger = FindingMerger()
     cores: dict[tuple[CoreGroup, int], CoreMachine] = {}
     with np.errstate(all="ignore"):
         for phase in range(program.phase_count):
@@ -221,22 +232,24 @@ def run_plain(
                     if phase + 1 < program.phase_count:
                         cores[group, number] = core
                     else:
-                        _collect(program, core, folder)
+                        _collect(program, core, merger)
             for tensor, owners in memory.owners.items():
                 for found in shared_line_findings(tensor, owners):
-                    folder.add(found)
+                    merger.add(found)
                 owners.barrier()
     results = [tensor for tensor in program.tensors if tensor.is_result]
-    return {tensor: _result(program, memory, tensor, folder) for tensor in results}, folder.findings
+    return {tensor: _result(program, memory, tensor, merger) for tensor in results}, merger.findings
 
 
-def _collect(program: Program, core: CoreMachine, folder: Folder) -> None:
+def _collect(program: Program, core: CoreMachine, merger: FindingMerger) -> None:
     for found, step, env in core.faults.values():
         place = program.site_of(step).where(env)
-        folder.add(finding(found.code, found.message, place, *found.where, fix=found.fix))
+        merger.add(finding(found.code, found.message, place, *found.where, fix=found.fix))
 
 
-def _result(program: Program, memory: GlobalMemory, tensor: Tensor, folder: Folder) -> Written:
+def _result(
+    program: Program, memory: GlobalMemory, tensor: Tensor, merger: FindingMerger
+) -> Written:
     store = memory.stores[tensor]
     if not isinstance(store, Logged):
         return memory.written(tensor)
@@ -244,5 +257,7 @@ def _result(program: Program, memory: GlobalMemory, tensor: Tensor, folder: Fold
     if contested.size:
         offset = int(contested[0]) * tensor.dtype.size
         message = f"two cores write {tensor.element_at(offset)}, in no fixed order"
-        folder.add(finding("core-overlap", message, *islice(stores_to(program, tensor, offset), 2)))
+        merger.add(
+            finding(Code.CORE_OVERLAP, message, *islice(stores_to(program, tensor, offset), 2))
+        )
     return written

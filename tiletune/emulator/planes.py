@@ -9,8 +9,8 @@ import numpy as np
 
 from tiletune.ground.dtypes import Array
 from tiletune.program.index import Affine, first_value
-from tiletune.program.launch import Program
 from tiletune.program.memory import Region, Tensor
+from tiletune.program.program import Program
 
 UNDEFINED = 0xFF
 BYTE = np.dtype(np.uint8)

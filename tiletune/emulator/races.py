@@ -6,27 +6,29 @@ over it. If one of those seems to race, every pass is followed.
 """
 
 from math import lcm
-from typing import NamedTuple
+from typing import NamedTuple, assert_never
 
 from tiletune.emulator.independence import Doubt
 from tiletune.emulator.plain import passes, sample_of
-from tiletune.ground.findings import Finding, Folder, finding
+from tiletune.ground.findings import Code, Finding, FindingMerger, finding
 from tiletune.program.index import Affine, Index, Variable, depends_on_data
-from tiletune.program.launch import CORE, CoreGroup, Program
 from tiletune.program.memory import Region, Tensor, first_shared_byte
-from tiletune.program.nodes import (
+from tiletune.program.program import CORE, CoreGroup, Program
+from tiletune.program.queues import Queues
+from tiletune.program.steps import (
     Assign,
     Barrier,
     Body,
-    Call,
-    Flag,
+    CacheFlush,
+    EventFlag,
     Instruction,
     Loop,
     Pipe,
     QueueCall,
+    RoutineCall,
+    Setup,
     steps_in,
 )
-from tiletune.program.queues import Queues
 
 Clock = tuple[int, ...]
 
@@ -67,9 +69,14 @@ class _Enough(Exception):
 
 class _Core:
     def __init__(
-        self, program: Program, folder: Folder, watched: set[Tensor], widen: bool, sampled: bool
+        self,
+        program: Program,
+        merger: FindingMerger,
+        watched: set[Tensor],
+        widen: bool,
+        sampled: bool,
     ) -> None:
-        self._program, self._folder, self._watched = program, folder, watched
+        self._program, self._merger, self._watched = program, merger, watched
         self._widen, self._sampled = widen, sampled
         self._epochs = [1] * len(Pipe)
         self._finished: list[Clock] = [(0,) * len(Pipe)] * len(Pipe)  # as each pipe knows it
@@ -99,31 +106,35 @@ class _Core:
 
     def _body(self, body: Body) -> None:
         for node in body:
-            if isinstance(node, Instruction):
-                for region in node.reads:
-                    self._access(node, region, False)
-                for region in node.writes:
-                    self._access(node, region, True)
-                self._log(node)
-            elif isinstance(node, Loop):
-                self._loop(node)
-            elif isinstance(node, QueueCall):
-                sets = node.name in ("EnQue", "FreeTensor")
-                if clock := self._queues.apply(node, self._set(node.event[0]) if sets else ()):
-                    self._wait(node.event[1], clock)
-            elif isinstance(node, Flag):
-                if node.wait:
+            match node:
+                case Instruction():
+                    for region in node.reads:
+                        self._access(node, region, False)
+                    for region in node.writes:
+                        self._access(node, region, True)
+                    self._log(node)
+                case Loop():
+                    self._loop(node)
+                case QueueCall():
+                    sets = node.name in ("EnQue", "FreeTensor")
+                    if clock := self._queues.apply(node, self._set(node.event[0]) if sets else ()):
+                        self._wait(node.event[1], clock)
+                case EventFlag(wait=True):
                     self._wait(node.event[1], self._flags.pop(node.key))
-                else:
+                case EventFlag():
                     self._flags[node.key] = self._set(node.event[0])
-            elif isinstance(node, Barrier):
-                self._barrier(node.pipe)
-            elif isinstance(node, Assign):
-                self._env = self._env | node.bound(self._env)
-            elif isinstance(node, Call):
-                self._call(node)
+                case Barrier():
+                    self._barrier(node.pipe)
+                case Assign():
+                    self._env = self._env | node.bound(self._env)
+                case RoutineCall():
+                    self._call(node)
+                case CacheFlush() | Setup():
+                    pass
+                case _:
+                    assert_never(node)
 
-    def _call(self, call: Call) -> None:
+    def _call(self, call: RoutineCall) -> None:
         outer = self._env
         self._env = outer | call.bound(outer)
         self._body(call.routine.body)
@@ -143,7 +154,7 @@ class _Core:
         if not self._widen or count == 1:
             return None
         steps = list(steps_in(loop.body))
-        if any(isinstance(step, Call | Assign) for step in steps):
+        if any(isinstance(step, RoutineCall | Assign) for step in steps):
             return None
         if (
             self._program.auto_sync
@@ -244,7 +255,7 @@ class _Core:
         if earlier.widening or later.widening:
             raise Doubt("a widened access seems to race")
         subject = (first, second, later.region.memory.home.name, wrote, writes)
-        self._folder.add(self._race(earlier, wrote, later, writes), subject)
+        self._merger.add(self._race(earlier, wrote, later, writes), subject)
         self._race_count += 1
         if self._race_count > _ENOUGH_RACES:
             raise _Enough
@@ -256,7 +267,7 @@ class _Core:
         event = f"{first}_{second}"
         fix = f"PipeBarrier<PIPE_{first}>" if first == second else f"SetFlag and WaitFlag<{event}>"
         return finding(
-            "race",
+            Code.RACE,
             f"{second} may {verbs[0]} {name} before {first} has {verbs[1]} it",
             f"first: {self._program.site_of(earlier.instruction).where(earlier.env)}",
             f"then: {self._program.site_of(later.instruction).where(later.env)}",
@@ -273,12 +284,12 @@ def find_races(
     program = sample_of(program) if sampled else program
     stored = {region.memory for each, _ in program.instructions for region in each.writes}
     watched = set() if stored_once else {each for each in program.tensors if each in stored}
-    folder = Folder()
+    merger = FindingMerger()
     for group in program.groups:
         try:
-            _Core(program, folder, watched, widen, sampled).run(group)
+            _Core(program, merger, watched, widen, sampled).run(group)
         except Doubt:
             return find_races(program, stored_once=stored_once, sampled=sampled, widen=False)
         except _Enough:
             break
-    return folder.findings
+    return merger.findings

@@ -12,7 +12,7 @@ import numpy as np
 from tiletune.emulator.planes import BYTE, run_type
 from tiletune.ground.dtypes import Array
 from tiletune.program.memory import Region
-from tiletune.program.nodes import Data, Machine
+from tiletune.program.steps import Data, Machine
 
 
 def _shape(region: Region) -> tuple[int, ...]:

@@ -6,14 +6,14 @@ from typing import NamedTuple
 from tiletune.emulator.independence import Doubt
 from tiletune.program.index import depends_on_data, first_value, steps
 from tiletune.program.isa.copies import Move
-from tiletune.program.launch import Program, Site
 from tiletune.program.memory import Region, Tensor
-from tiletune.program.nodes import Instruction
+from tiletune.program.program import Program, Site
+from tiletune.program.steps import Instruction
 
 _Access = tuple[Instruction, Site]
 
 
-class Sharing(NamedTuple):
+class StorePlan(NamedTuple):
     """`stored_bytes` must turn out to be all different. `loads` has the load before each update."""
 
     stored_bytes: dict[Tensor, int]
@@ -53,7 +53,7 @@ def _updates(accesses: list[_Access]) -> dict[Instruction, Instruction]:
     return {store: load for (load, _), (store, _) in zip(loads, stores, strict=True)}
 
 
-def sharing(program: Program) -> Sharing:
+def sharing(program: Program) -> StorePlan:
     """Inputs may only be read, and outputs have to be stored exactly once.
 
     Atomic stores may follow after a barrier. An `inout` tensor takes those, or else updates.
@@ -71,7 +71,7 @@ def sharing(program: Program) -> Sharing:
                 first_atomic[tensor] = min(first_atomic.get(tensor, site.phase), site.phase)
             else:
                 copies[tensor].append((instruction, site))
-    found = Sharing({}, {})
+    found = StorePlan({}, {})
     for tensor in program.tensors:
         if tensor.role != "output" and tensor not in copies:
             continue

@@ -8,7 +8,7 @@ import numpy as np
 from tiletune.emulator import planes
 from tiletune.ground.dtypes import Array
 from tiletune.program.memory import Region, Tensor
-from tiletune.program.nodes import Data
+from tiletune.program.steps import Data
 
 ValuesAt = Callable[[Array], Array]
 

@@ -1,1 +1,1 @@
-"""What every layer stands on: findings, errors, dtypes, files, YAML trees and struct layouts."""
+"""What every layer stands on: findings, errors, element types and integer arithmetic."""

@@ -2,151 +2,275 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import Any, Literal, NamedTuple
+from enum import StrEnum
+from typing import Any, Literal, NamedTuple, Self
 
 Severity = Literal["error", "warning"]
 
 
-class Code(NamedTuple):
+class Traits(NamedTuple):
+    """What a code means, its general fix, and what follows from an error that has it.
+
+    With `keeps_values`, the kernel's values are still worth checking; after other static errors,
+    what the chip would compute is anybody's guess. With `for_every_tiling`, no search can avoid it.
+    """
+
     meaning: str
     fix: str
     severity: Severity = "error"
+    keeps_values: bool = False
+    for_every_tiling: bool = False
 
 
-CODES = {
-    "ub-overflow": Code(
-        "An access leaves its own buffer, or the buffers leave the UB.",
-        "use a smaller tile or fewer buffers, or size the buffer for the tile",
-    ),
-    "gm-out-of-bounds": Code(
-        "An access leaves its tensor or the workspace.",
-        "end the last tile and the last core at the tensor's end; copy tails with DataCopyPad",
-    ),
-    "misaligned": Code(
-        "An operand is off its boundary.",
-        "make tile sizes and UB offsets multiples of 32 B",
-    ),
-    "param-range": Code(
-        "A parameter is outside its documented range. A warning where that makes a no-op.",
-        "bring the parameter into range, or split the call",
-    ),
-    "div-by-zero": Code("The kernel divides by zero.", "give the divisor a value of at least 1"),
-    "narrowing": Code(
-        "A value changed when cut to its C type. A warning where that changes no effect.",
-        "use a tile or a split that keeps the value within its type",
-    ),
-    "uninitialized": Code(
-        "Undefined data reaches an output, an index or a branch.",
-        "store only what was loaded or computed, not padding or a stale buffer",
-    ),
-    "unwritten-output": Code(
-        "No core writes some of the output.",
-        "make the cores and their tiles cover the tensor; DataCopy drops a tail under 32 B",
-    ),
-    "core-overlap": Code(
-        "Two cores write the same bytes, or one cached line, with no order between them.",
-        "give each core its own range; store tails with DataCopyPad, which is exact to the byte",
-    ),
-    "race": Code(
-        "Two accesses to the same bytes, one a write, are not ordered.",
-        "order them with a flag, a queue or a barrier",
-    ),
-    "sync": Code(
-        "A flag is unpaired, or the kernel hangs.",
-        "pair every SetFlag with one later WaitFlag of the same event and id",
-    ),
-    "queue-misuse": Code(
-        "A queue call in the wrong state.",
-        "take each tensor through AllocTensor, EnQue, DeQue and FreeTensor, once each",
-    ),
-    "launch": Code(
-        "A tilingKey that the kernel lacks, or a blockDim that cannot be launched.",
-        "use a tilingKey of this kernel and a blockDim from 1 to the chip's core count",
-    ),
-    "wrong-result": Code(
-        "The output differs from the reference.",
-        "check the offsets and strides of the tile that holds the first wrong element",
-    ),
-    "no-tiling": Code(
-        "Nothing is legal for this case.",
-        "split the tensor, or use another kernel for this shape",
-    ),
-    "invalid-case": Code("The case breaks a rule of the operator.", "change the case's keys"),
-    "bad-index": Code("An index value is out of range.", "correct the index, or clamp it first"),
-    "unsupported-call": Code(
-        "A user's kernel makes a call that tiletune does not model.",
-        "replace the call with ones that are modelled",
-    ),
-    "build-failed": Code("A user's kernel does not compile.", "correct the source or the spec"),
-    "crash": Code("A user's kernel crashed.", "correct the kernel at that line"),
-    "timeout": Code(
-        "A user's kernel did not end within its limits.",
-        "look for a loop that never ends, or use larger tiles",
-    ),
-    "regression": Code(
-        "A tiling is predicted slower than the baseline's.",
-        "restore the baseline's tiling, or run tiletune search --retune",
-    ),
-    "missing-case": Code(
-        "The table lacks a case of the baseline or the spec.",
-        "add it with tiletune search SPEC -o TABLE",
-    ),
-    "duplicate-case": Code("The table has two entries for one case.", "delete one of them"),
-    "stock-repaired": Code(
-        "The stock tiling was faulty or refused, so another is used.",
-        "ship this tiling in place of the stock one; plan --stock shows the fault",
-        "warning",
-    ),
-    "not-dispatched": Code(
-        "The vendor would use another kernel or template for this case.",
-        "launch this kernel yourself if you want to use this tiling",
-        "warning",
-    ),
-    "stale": Code(
-        "The kernel, the chip or the timing model has changed since the entry was made.",
-        "refresh it with tiletune search SPEC -o TABLE",
-        "warning",
-    ),
-}
+class Code(StrEnum):
+    """The kind of a finding. It equals its name in reports, such as "ub-overflow"."""
+
+    traits: Traits
+
+    def __new__(cls, name: str, traits: Traits) -> Self:
+        code = str.__new__(cls, name)
+        code._value_, code.traits = name, traits
+        return code
+
+    def __repr__(self) -> str:
+        return repr(self.value)
+
+    def __reduce_ex__(self, protocol: object) -> tuple[Any, ...]:
+        return code_named, (self.value,)
+
+    UB_OVERFLOW = (
+        "ub-overflow",
+        Traits(
+            "An access leaves its own buffer, or the buffers leave the UB.",
+            "use a smaller tile or fewer buffers, or size the buffer for the tile",
+        ),
+    )
+    GM_OUT_OF_BOUNDS = (
+        "gm-out-of-bounds",
+        Traits(
+            "An access leaves its tensor or the workspace.",
+            "end the last tile and the last core at the tensor's end; copy tails with DataCopyPad",
+            keeps_values=True,
+        ),
+    )
+    MISALIGNED = (
+        "misaligned",
+        Traits(
+            "An operand is off its boundary.", "make tile sizes and UB offsets multiples of 32 B"
+        ),
+    )
+    PARAM_RANGE = (
+        "param-range",
+        Traits(
+            "A parameter is outside its documented range. A warning where that makes a no-op.",
+            "bring the parameter into range, or split the call",
+        ),
+    )
+    DIV_BY_ZERO = (
+        "div-by-zero",
+        Traits("The kernel divides by zero.", "give the divisor a value of at least 1"),
+    )
+    NARROWING = (
+        "narrowing",
+        Traits(
+            "A value changed when cut to its C type. A warning where that changes no effect.",
+            "use a tile or a split that keeps the value within its type",
+        ),
+    )
+    UNINITIALIZED = (
+        "uninitialized",
+        Traits(
+            "Undefined data reaches an output, an index or a branch.",
+            "store only what was loaded or computed, not padding or a stale buffer",
+        ),
+    )
+    UNWRITTEN_OUTPUT = (
+        "unwritten-output",
+        Traits(
+            "No core writes some of the output.",
+            "make the cores and their tiles cover the tensor; DataCopy drops a tail under 32 B",
+            keeps_values=True,
+        ),
+    )
+    CORE_OVERLAP = (
+        "core-overlap",
+        Traits(
+            "Two cores write the same bytes, or one cached line, with no order between them.",
+            "give each core its own range; "
+            "store tails with DataCopyPad, which is exact to the byte",
+        ),
+    )
+    RACE = (
+        "race",
+        Traits(
+            "Two accesses to the same bytes, one a write, are not ordered.",
+            "order them with a flag, a queue or a barrier",
+        ),
+    )
+    SYNC = (
+        "sync",
+        Traits(
+            "A flag is unpaired, or the kernel hangs.",
+            "pair every SetFlag with one later WaitFlag of the same event and id",
+        ),
+    )
+    QUEUE_MISUSE = (
+        "queue-misuse",
+        Traits(
+            "A queue call in the wrong state.",
+            "take each tensor through AllocTensor, EnQue, DeQue and FreeTensor, once each",
+        ),
+    )
+    LAUNCH = (
+        "launch",
+        Traits(
+            "A tilingKey that the kernel lacks, or a blockDim that cannot be launched.",
+            "use a tilingKey of this kernel and a blockDim from 1 to the chip's core count",
+        ),
+    )
+    WRONG_RESULT = (
+        "wrong-result",
+        Traits(
+            "The output differs from the reference.",
+            "check the offsets and strides of the tile that holds the first wrong element",
+        ),
+    )
+    NO_TILING = (
+        "no-tiling",
+        Traits(
+            "Nothing is legal for this case.",
+            "split the tensor, or use another kernel for this shape",
+        ),
+    )
+    INVALID_CASE = (
+        "invalid-case",
+        Traits("The case breaks a rule of the operator.", "change the case's keys"),
+    )
+    BAD_INDEX = (
+        "bad-index",
+        Traits("An index value is out of range.", "correct the index, or clamp it first"),
+    )
+    UNSUPPORTED_CALL = (
+        "unsupported-call",
+        Traits(
+            "A user's kernel makes a call that tiletune does not model.",
+            "replace the call with ones that are modelled",
+            for_every_tiling=True,
+        ),
+    )
+    BUILD_FAILED = (
+        "build-failed",
+        Traits(
+            "A user's kernel does not compile.",
+            "correct the source or the spec",
+            for_every_tiling=True,
+        ),
+    )
+    CRASH = "crash", Traits("A user's kernel crashed.", "correct the kernel at that line")
+    TIMEOUT = (
+        "timeout",
+        Traits(
+            "A user's kernel did not end within its limits.",
+            "look for a loop that never ends, or use larger tiles",
+        ),
+    )
+    REGRESSION = (
+        "regression",
+        Traits(
+            "A tiling is predicted slower than the baseline's.",
+            "restore the baseline's tiling, or run tiletune search --retune",
+        ),
+    )
+    MISSING_CASE = (
+        "missing-case",
+        Traits(
+            "The table lacks a case of the baseline or the spec.",
+            "add it with tiletune search SPEC -o TABLE",
+        ),
+    )
+    DUPLICATE_CASE = (
+        "duplicate-case",
+        Traits("The table has two entries for one case.", "delete one of them"),
+    )
+    STOCK_REPAIRED = (
+        "stock-repaired",
+        Traits(
+            "The stock tiling was faulty or refused, so another is used.",
+            "ship this tiling in place of the stock one; plan --stock shows the fault",
+            severity="warning",
+        ),
+    )
+    NOT_DISPATCHED = (
+        "not-dispatched",
+        Traits(
+            "The vendor would use another kernel or template for this case.",
+            "launch this kernel yourself if you want to use this tiling",
+            severity="warning",
+        ),
+    )
+    STALE = (
+        "stale",
+        Traits(
+            "The kernel, the chip or the timing model has changed since the entry was made.",
+            "refresh it with tiletune search SPEC -o TABLE",
+            severity="warning",
+        ),
+    )
+
+
+_CODES = {code.value: code for code in Code}
+
+
+def code_named(name: str) -> Code:
+    """The code of this name. A user's operator may make up codes of its own."""
+    if name in _CODES:
+        return _CODES[name]
+    code = str.__new__(Code, name)
+    code._name_ = code._value_ = name
+    code.traits = Traits("", "")
+    return code
 
 
 @dataclass(frozen=True)
 class Finding:
     """What happened, where, and what would fix it. `count` says how often it happens."""
 
-    code: str
+    code: Code
     severity: Severity
     message: str
     fix: str
     where: tuple[str, ...] = ()
     count: int = 1
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "code", code_named(self.code))
+
     def to_json(self) -> dict[str, Any]:
-        return {**vars(self), "where": list(self.where)}
+        return {**vars(self), "code": self.code.value, "where": list(self.where)}
 
 
 def finding(
-    code: str, message: str, *where: str, fix: str = "", count: int = 1, warning: bool = False
+    code: Code, message: str, *where: str, fix: str = "", count: int = 1, warning: bool = False
 ) -> Finding:
     """A finding with its code's severity and, unless one is given, its code's fix."""
-    severity = "warning" if warning else CODES[code].severity
-    return Finding(code, severity, message, fix or CODES[code].fix, where, count)
+    severity = "warning" if warning else code.traits.severity
+    return Finding(code, severity, message, fix or code.traits.fix, where, count)
 
 
 class Refusal(Exception):
-    """Ends the work on one case or tiling, with a finding."""
+    """An exception that ends the work on one case or tiling, with a finding."""
 
-    def __init__(self, code: str, message: str, *where: str, fix: str = "") -> None:
+    def __init__(self, code: Code | str, message: str, *where: str, fix: str = "") -> None:
         super().__init__(code, message)
-        self.finding = finding(code, message, *where, fix=fix)
+        self.finding = finding(code_named(code), message, *where, fix=fix)
 
 
 def errors(findings: Iterable[Finding]) -> list[Finding]:
     return [each for each in findings if each.severity == "error"]
 
 
-class Folder:
-    """Folds repeats of one fault into the first, with a count."""
+class FindingMerger:
+    """A list of findings that merges repeats of one fault into the first, with a count."""
 
     def __init__(self) -> None:
         self._folded: dict[object, Finding] = {}

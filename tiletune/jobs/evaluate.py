@@ -6,9 +6,9 @@ from typing import Any
 
 from tiletune.checks import check
 from tiletune.ground.findings import Finding, Refusal, errors
-from tiletune.ops.base import Operator
-from tiletune.ops.space import Tiling
-from tiletune.program.launch import Program
+from tiletune.operator.base import Operator
+from tiletune.operator.space import Tiling
+from tiletune.program.program import Program
 from tiletune.spec.case import Case
 from tiletune.timing import Prediction, predict
 

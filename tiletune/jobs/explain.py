@@ -10,8 +10,8 @@ from tiletune.jobs.evaluate import Evaluation, complete, evaluate
 from tiletune.jobs.explore import near, offers
 from tiletune.jobs.plan import make_plan, reported
 from tiletune.jobs.result import Result, bare_result, rounded_us
-from tiletune.ops.space import Illegal
-from tiletune.program.launch import Program
+from tiletune.operator.space import Illegal
+from tiletune.program.program import Program
 from tiletune.spec.case import Case
 from tiletune.timing import Prediction
 from tiletune.timing.timeline import Span, busy_us, slowest_group, timeline

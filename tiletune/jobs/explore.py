@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from math import log
 from typing import Any
 
-from tiletune.ops.base import Operator
-from tiletune.ops.space import Chooser, Illegal, Picker, Tiling
+from tiletune.operator.base import Operator
+from tiletune.operator.space import Chooser, Illegal, Picker, Tiling
 
 Ordering = Callable[[str, Sequence[Any]], Sequence[Any]]
 

@@ -4,12 +4,12 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
-from tiletune.ground.findings import Finding, Refusal, errors, finding
+from tiletune.ground.findings import Code, Finding, Refusal, errors, finding
 from tiletune.jobs.evaluate import Evaluation, complete, evaluate
 from tiletune.jobs.explore import objection
 from tiletune.jobs.repair import NoTiling, repair, with_advice
 from tiletune.jobs.result import Result, bare_result, result_of
-from tiletune.ops.space import Tiling
+from tiletune.operator.space import Tiling
 from tiletune.spec.case import Case
 
 
@@ -77,7 +77,7 @@ def _repair_warning(
 ) -> Finding:
     if start is None:
         assert refused
-        return finding("stock-repaired", f"{refused.message}; this tiling is tiletune's own")
+        return finding(Code.STOCK_REPAIRED, f"{refused.message}; this tiling is tiletune's own")
     faults = errors(start.findings)
     reason = (
         f"{faults[0].code}: {faults[0].message}"
@@ -93,7 +93,7 @@ def _repair_warning(
         if value != start.tiling[name] and not isinstance(value, tuple)
     ]
     return finding(
-        "stock-repaired", f"{subject} is faulty ({reason})", f"changed {', '.join(changes)}"
+        Code.STOCK_REPAIRED, f"{subject} is faulty ({reason})", f"changed {', '.join(changes)}"
     )
 
 

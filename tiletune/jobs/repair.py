@@ -6,14 +6,13 @@ from dataclasses import replace
 from itertools import chain, islice
 from typing import Any
 
-from tiletune.ground.findings import CODES, Finding, Refusal, errors
+from tiletune.ground.findings import Code, Finding, Refusal, errors
 from tiletune.jobs.evaluate import Evaluation, complete, evaluate
 from tiletune.jobs.explore import all_paths, distance, near, nearest_first, objection, offers, walk
-from tiletune.ops.space import Illegal, Tiling
+from tiletune.operator.space import Illegal, Tiling
 from tiletune.spec.case import Case
 
 _NEAR_PATHS, _NEAR_PROGRAMS, _RANDOM_PATHS = 50_000, 20, 100
-_HOPELESS = {"build-failed", "unsupported-call"}  # no other tiling would fare better
 
 
 def spelled(knobs: Mapping[str, Any]) -> str:
@@ -39,7 +38,9 @@ def repair(case: Case, wanted: Tiling, held: Tiling) -> Evaluation:
         if repr(knobs) in faulty:
             continue
         evaluation = evaluate(case, complete(case.operator, knobs, case.tiling))
-        if evaluation.prediction or any(each.code in _HOPELESS for each in evaluation.findings):
+        if evaluation.prediction or any(
+            each.code.traits.for_every_tiling for each in evaluation.findings
+        ):
             return evaluation
         faulty[repr(knobs)] = evaluation
     if faulty:
@@ -53,7 +54,7 @@ def repair(case: Case, wanted: Tiling, held: Tiling) -> Evaluation:
 class NoTiling(Refusal):
     def __init__(self, message: str, knobs: Tiling, nearest: Evaluation | None = None) -> None:
         where = [f"nearest miss: {spelled({k: v for k, v in knobs.items() if v})}"] if knobs else []
-        super().__init__("no-tiling", message, *where)
+        super().__init__(Code.NO_TILING, message, *where)
         self.nearest = nearest
 
 
@@ -79,14 +80,14 @@ def _one_change(case: Case, knobs: Tiling, name: str) -> str | None:
     return f"{name} <= {value}" if is_limit else f"{name}: {value}"
 
 
-def _advice(case: Case, tiling: Tiling, code: str) -> str | None:
+def _advice(case: Case, tiling: Tiling, code: Code) -> str | None:
     operator = case.operator
     knobs = {name: tiling[name] for name in operator.knobs}
     if illegal := objection(operator, knobs):
         free = [name for name in knobs if name not in operator.variant_knobs]
         free.sort(key=lambda name: name == "blockDim")
         changes = [each for name in free if (each := _one_change(case, knobs, name))]
-        if changes and code in ("ub-overflow", "div-by-zero"):
+        if changes and code in (Code.UB_OVERFLOW, Code.DIV_BY_ZERO):
             return ", or ".join(changes)
         return f"{', or '.join(changes)} ({illegal})" if changes else str(illegal)
     derived = complete(operator, knobs, {})
@@ -103,8 +104,8 @@ def with_advice(case: Case, tiling: Tiling, findings: list[Finding]) -> list[Fin
     for each in findings:
         if (
             each.severity == "error"
-            and each.fix == CODES[each.code].fix
-            and each.code not in _HOPELESS
+            and each.fix == each.code.traits.fix
+            and not each.code.traits.for_every_tiling
         ):
             if each.code not in advice:
                 advice[each.code] = _advice(case, tiling, each.code)

@@ -6,10 +6,11 @@ from typing import Any, Literal
 
 from tiletune.ground.findings import Finding, errors
 from tiletune.jobs.evaluate import Evaluation
-from tiletune.ops.space import Tiling
+from tiletune.operator.space import Tiling
 from tiletune.program.index import extremes
-from tiletune.program.launch import Program, ub_bytes
-from tiletune.program.nodes import Instruction, Step
+from tiletune.program.memory import GM, UB
+from tiletune.program.program import Program, ub_bytes
+from tiletune.program.steps import Instruction, Step
 from tiletune.spec.case import Case
 from tiletune.timing import bound_us
 
@@ -94,7 +95,7 @@ def counts(program: Program) -> dict[str, int]:
             ("gm_bytes_written", instruction.writes),
         ):
             for region in regions:
-                if not region.memory.on_chip:
+                if region.memory.space is GM:
                     totals[key] += site.runs * region.size_bytes
     return totals
 
@@ -103,7 +104,7 @@ def ub_map(program: Program) -> list[dict[str, Any]]:
     used_bytes: dict[str, int] = {}
     for instruction, _ in program.instructions:
         for region in instruction.writes:
-            if region.memory.on_chip:
+            if region.memory.space is UB:
                 name, end = region.memory.home.name, extremes(region.start)[1] + region.reach_bytes
                 used_bytes[name] = max(used_bytes.get(name, 0), end)
     return [
@@ -123,7 +124,7 @@ def _core_split(program: Program) -> list[dict[str, int]]:
 
     def stored(step: Step) -> list[int]:
         writes = step.writes if isinstance(step, Instruction) else ()
-        return [region.size_bytes for region in writes if not region.memory.on_chip]
+        return [region.size_bytes for region in writes if region.memory.space is GM]
 
     stores = program.per_core(lambda step: len(stored(step)))
     stored_bytes = program.per_core(lambda step: sum(stored(step)))

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from tiletune.emulator.batched import run_batched
+from tiletune.emulator.capacity import free_memory_bytes
 from tiletune.emulator.compare import compare
 from tiletune.emulator.independence import Doubt
 from tiletune.emulator.plain import run_plain
@@ -12,14 +13,13 @@ from tiletune.emulator.races import find_races
 from tiletune.emulator.stores import Written
 from tiletune.ground.dtypes import Array
 from tiletune.ground.errors import InputError, Problem
-from tiletune.ground.findings import Finding, Refusal, errors
-from tiletune.ground.host import free_memory_bytes
+from tiletune.ground.findings import Code, Finding, Refusal, errors
 from tiletune.jobs.evaluate import Evaluation
 from tiletune.jobs.plan import planned
 from tiletune.jobs.result import Checked, Result
 from tiletune.program.index import extremes
-from tiletune.program.launch import Program
-from tiletune.program.memory import Tensor
+from tiletune.program.memory import GM, Tensor
+from tiletune.program.program import Program
 from tiletune.spec.case import Case
 
 # Above either of these a case is sampled, unless the user asks for all of it.
@@ -28,8 +28,6 @@ FULL_INSTRUCTIONS = 1_000_000
 
 _MEMORY_PER_TENSOR_BYTE = 3
 _ALWAYS_FREE_BYTES = 64 << 20  # asking the system would slow a small case down
-# After any other static error, what the hardware would compute is anybody's guess.
-_STILL_RUNNABLE = {"gm-out-of-bounds", "unwritten-output"}
 
 
 def _tensor_bytes(program: Program) -> int:
@@ -48,7 +46,7 @@ def _strays_far(program: Program) -> bool:
     moved_bytes, limit_bytes = 0, 4 * _tensor_bytes(program) + (1 << 20)
     for instruction, site in program.instructions:
         for region in instruction.reads + instruction.writes:
-            if not region.memory.on_chip:
+            if region.memory.space is GM:
                 moved_bytes += site.runs * max(region.size_bytes, 1)
                 if max(map(abs, extremes(region.start))) > limit_bytes:
                     return True
@@ -88,7 +86,8 @@ def check_values(
     """How much was checked, and what was found beyond the static checks."""
     operator, program = case.operator.for_tiling(evaluation.tiling), evaluation.program
     faults = {each.code for each in errors(evaluation.findings)}
-    if program is None or faults - _STILL_RUNNABLE or (faults and _strays_far(program)):
+    keeps_values = all(code.traits.keeps_values for code in faults)
+    if program is None or not keeps_values or (faults and _strays_far(program)):
         return "static", []
     sample = operator.sample(seed) if not full and _is_large(program) else None
     expected: Mapping[str, Array]
@@ -127,7 +126,7 @@ def add_values(
     except Refusal as refusal:
         findings = [refusal.finding]
     # The emulator also says which elements are unwritten.
-    superseded = {"unwritten-output"} & {each.code for each in findings}
+    superseded = {Code.UNWRITTEN_OUTPUT} & {each.code for each in findings}
     result.findings = [each for each in result.findings if each.code not in superseded] + findings
     result.findings.sort(key=lambda each: each.severity)
     tolerance = case.operator.tolerance(evaluation.tiling)

@@ -7,14 +7,14 @@ import numpy as np
 from tiletune.emulator.compare import Tolerance
 from tiletune.ground.arith import BLOCK_BYTES, align_down, align_up, ceil_div
 from tiletune.ground.dtypes import FLOATS, Array, bfloat16, float32, int32, uint64
-from tiletune.ground.kinds import COUNT, Choice, ElementType, Shape
-from tiletune.ground.structs import Struct
-from tiletune.ops.base import Key, Operator, Sample
-from tiletune.ops.inputs import Labels, Numbers
-from tiletune.ops.space import Chooser, Tiling, tile_sizes
+from tiletune.operator.base import Key, Operator, Sample
+from tiletune.operator.inputs import Labels, Numbers
+from tiletune.operator.space import Chooser, Tiling, tile_sizes
+from tiletune.operator.structs import Struct
 from tiletune.program.builder import Core
 from tiletune.program.isa.copies import DataCopyExtParams
 from tiletune.program.memory import Tensor
+from tiletune.text.kinds import COUNT, Choice, ElementType, Shape
 
 Functions = dict[str, Callable[..., Array]]
 BINARY: Functions = {"add": np.add, "sub": np.subtract, "mul": np.multiply, "div": np.divide}

@@ -7,12 +7,12 @@ from typing import Any
 
 from tiletune.ground.dtypes import Array
 from tiletune.ground.errors import InputError, Problem, suggest
-from tiletune.ground.findings import Refusal
-from tiletune.ground.kinds import Kind
-from tiletune.ground.tree import Node
-from tiletune.ops.base import Operator
-from tiletune.ops.space import Chooser, Tiling
-from tiletune.ops.user_code import UserPath, as_tensor, guarded, load_module
+from tiletune.ground.findings import Code, Refusal
+from tiletune.operator.base import Operator
+from tiletune.operator.space import Chooser, Tiling
+from tiletune.operator.user_code import UserPath, as_tensor, guarded, load_module
+from tiletune.text.kinds import Kind
+from tiletune.text.tree import Node
 
 _DESCRIBING = (
     *("validate", "tensors", "stock", "restock", "derive", "label"),
@@ -86,7 +86,7 @@ def _fenced(base: Any, file: Path, spelled: Callable[[Path | None], str]) -> typ
             if not isinstance(given, Mapping) or any(each.name not in given for each in tensors):
                 names = ", ".join(each.name for each in tensors)
                 message = f"{method} must return a dict of arrays by name: {names}"
-                raise Refusal("invalid-case", message, file.name, fix="return every one of them")
+                raise Refusal(Code.INVALID_CASE, message, file.name, fix="return every one of them")
             return {each.name: as_tensor(given[each.name], each, method) for each in tensors}
 
     class Fenced(base):  # type: ignore[misc]

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from tiletune.ground.errors import spelling_key, suggest
-from tiletune.ground.tree import Node
-from tiletune.ops.base import Operator
+from tiletune.operator.base import Operator
+from tiletune.text.tree import Node
 
 ENTRY_POINT_GROUP = "tiletune.operators"
 

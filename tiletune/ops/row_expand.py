@@ -6,17 +6,17 @@ import numpy as np
 
 from tiletune.ground.arith import BLOCK_BYTES, align_up, ceil_div
 from tiletune.ground.dtypes import DTYPES, Array, uint32
-from tiletune.ground.findings import Refusal
-from tiletune.ground.kinds import COUNT, Choice, ElementType, Shape
-from tiletune.ground.structs import Struct
-from tiletune.ops.base import Key, Operator, Sample
-from tiletune.ops.grid import Axis, busy_cores, core_counts, shares
-from tiletune.ops.inputs import Labels
-from tiletune.ops.space import Chooser, Tiling, tile_sizes
+from tiletune.ground.findings import Code, Refusal
+from tiletune.operator.base import Key, Operator, Sample
+from tiletune.operator.grid import Axis, busy_cores, core_counts, shares
+from tiletune.operator.inputs import Labels
+from tiletune.operator.space import Chooser, Tiling, tile_sizes
+from tiletune.operator.structs import Struct
 from tiletune.program.builder import Core
 from tiletune.program.isa.copies import MAX_BURSTS
 from tiletune.program.memory import Tensor
 from tiletune.program.pto import PTO, GlobalTile, Tile
+from tiletune.text.kinds import COUNT, Choice, ElementType, Shape
 
 MODES = ("dup", "brcb")
 _SIZES = ("tileRows", "tileCols", "bufferNum")
@@ -113,7 +113,7 @@ class RowExpand(Operator):
         if own is None:
             return
         if packs and (rule := self._against_brcb(height, cols)):
-            raise Refusal("param-range", rule, fix="use mode: dup")
+            raise Refusal(Code.PARAM_RANGE, rule, fix="use mode: dup")
         source_cols, cols = 1 if packs else self.block, align_up(cols, self.block)
         x, y, pto = core.GlobalTensor("x"), core.GlobalTensor("y"), PTO(core)
         x_que = core.TQue("xQue", "VECIN", buffers, height * source_cols * dtype.size)

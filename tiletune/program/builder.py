@@ -5,9 +5,10 @@ import traceback
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
-from tiletune.ground.findings import Refusal
+from tiletune.chips.cores import BlockKind
+from tiletune.ground.findings import Code, Refusal
 from tiletune.program.index import Affine, Index, Int
-from tiletune.program.isa.buffers import Setup, TPipe
+from tiletune.program.isa.buffers import TPipe
 from tiletune.program.isa.cast import Casts
 from tiletune.program.isa.copies import Copies
 from tiletune.program.isa.elementwise import Elementwise
@@ -21,9 +22,10 @@ from tiletune.program.isa.select import Selections
 from tiletune.program.isa.softmax import Softmaxes
 from tiletune.program.isa.sync import Synchronisation
 from tiletune.program.isa.trans5hd import Transposes
-from tiletune.program.launch import CoreGroup, Program, cite
 from tiletune.program.memory import Tensor
+from tiletune.program.program import CoreGroup, Program, cite
 from tiletune.program.routines import Library, Routines
+from tiletune.program.steps import Setup
 from tiletune.program.tensors import GlobalTensor
 
 MAX_BLOCK_DIM = 65535
@@ -83,7 +85,7 @@ class Core(
 def check_block_dim(block_dim: int) -> None:
     if not 1 <= block_dim <= MAX_BLOCK_DIM:
         message = f"blockDim = {block_dim} is outside 1 to {MAX_BLOCK_DIM}"
-        raise Refusal("launch", message, fix="use a blockDim from 1, even for an empty tensor")
+        raise Refusal(Code.LAUNCH, message, fix="use a blockDim from 1, even for an empty tensor")
 
 
 @contextmanager
@@ -110,7 +112,8 @@ def build(
 ) -> Program:
     """Calls `kernel` once for each group of like cores. `unroll` records every pass and core."""
     check_block_dim(block_dim)
-    core_count = block_dim * (2 if mixed else 1)
+    block_kind = BlockKind.of(mixed=mixed)
+    core_count = block_kind.vector_cores(block_dim)
     groups: list[CoreGroup] = []
     first_core, library = 0, Library()
     while first_core < core_count:
@@ -123,7 +126,7 @@ def build(
             raise _division_by_zero(error, first_core) from None
         groups.append(core.finish(first_core, index))
         first_core += index.count
-    return Program(tensors, block_dim, groups, auto_sync, mixed, routines=library.routines)
+    return Program(tensors, block_dim, groups, auto_sync, block_kind, routines=library.routines)
 
 
 def _division_by_zero(error: ZeroDivisionError, core: int) -> Refusal:
@@ -132,4 +135,4 @@ def _division_by_zero(error: ZeroDivisionError, core: int) -> Refusal:
         each for each in frames[::-1] if not each.filename.endswith(("index.py", "arith.py"))
     )
     place = f"core {core}, {frame.line}{cite((frame.filename, frame.lineno or 0))}"
-    return Refusal("div-by-zero", "the kernel divides by zero", place)
+    return Refusal(Code.DIV_BY_ZERO, "the kernel divides by zero", place)

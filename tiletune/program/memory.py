@@ -1,6 +1,7 @@
 """Where bytes live, and which of them an instruction touches."""
 
 from dataclasses import dataclass
+from enum import Enum
 from functools import cached_property
 from math import prod
 from typing import Literal
@@ -11,6 +12,16 @@ from tiletune.ground.dtypes import Array, DType
 from tiletune.program.index import Int
 
 Role = Literal["input", "output", "inout", "workspace"]
+
+
+class MemorySpace(Enum):
+    """A kind of memory, with addresses of its own."""
+
+    GM = "global memory"
+    UB = "the Unified Buffer"
+
+
+GM, UB = MemorySpace.GM, MemorySpace.UB
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +37,7 @@ class Tensor:
     role: Role = "input"
     sparse: bool = False
 
-    on_chip = False
+    space = GM
 
     @cached_property
     def size_bytes(self) -> int:
@@ -50,7 +61,7 @@ class Buffer:
     """Some of the UB: `slots` adjacent pieces of `size_bytes` each. Only a queue has several."""
 
     __slots__ = ("address", "generation", "name", "size_bytes", "slots", "source")
-    on_chip = True
+    space = UB
 
     def __init__(self, name: str, address: int, size_bytes: int, slots: int = 1) -> None:
         self.name, self.address, self.size_bytes, self.slots = name, address, size_bytes, slots
@@ -70,7 +81,7 @@ class Lease:
     """The slot that one AllocTensor or DeQue call hands out: on each pass, perhaps another."""
 
     __slots__ = ("home", "size_bytes")
-    on_chip = True
+    space = UB
 
     def __init__(self, home: Buffer) -> None:
         self.home, self.size_bytes = home, home.size_bytes

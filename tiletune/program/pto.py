@@ -17,6 +17,7 @@ from tiletune.ground.dtypes import (
     uint16,
     uint32,
 )
+from tiletune.ground.findings import Code
 from tiletune.program.builder import Core
 from tiletune.program.index import Int
 from tiletune.program.isa.cast import Conversion, convert
@@ -28,9 +29,8 @@ from tiletune.program.isa.lanes import (
     UnaryRepeatParams,
 )
 from tiletune.program.isa.scalar import Scalar
-from tiletune.program.isa.scalar_loops import Rows
-from tiletune.program.nodes import Data, Machine, any_undefined
-from tiletune.program.tensors import GlobalTensor, LocalTensor
+from tiletune.program.steps import Data, Machine, any_undefined
+from tiletune.program.tensors import GlobalTensor, LocalTensor, Rows
 
 MAX_BRCB_REPEATS = 254  # one more would leave a 16-bit source off its 32 B boundary
 
@@ -102,7 +102,9 @@ class PTO:
         row_bytes = tile.dtype.size * (tile.rows if tile.cols == 1 else tile.cols)
         if row_bytes % BLOCK_BYTES:
             message = f"{tile.name} has rows of {row_bytes} B, which is no multiple of 32 B"
-            self.core._flaw("misaligned", message, fix="widen the tile, and keep its valid region")
+            self.core._flaw(
+                Code.MISALIGNED, message, fix="widen the tile, and keep its valid region"
+            )
         if not (0 < tile.valid[0] <= tile.rows and 0 < tile.valid[1] <= tile.cols):
             self._refuse(f"{tile.name} of {tile.rows} x {tile.cols} has {_size(tile.valid)} valid")
         return tile
@@ -178,7 +180,7 @@ class PTO:
             core.Duplicate(words, value, ceil_div(cols * size, word.size))
 
     def _refuse(self, message: str) -> None:
-        self.core._flaw("param-range", message, fix="make the shapes and valid regions agree")
+        self.core._flaw(Code.PARAM_RANGE, message, fix="make the shapes and valid regions agree")
 
     def _copies(
         self, tile: Tile, remote: GlobalTile

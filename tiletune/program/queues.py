@@ -3,7 +3,7 @@
 from typing import Generic, TypeVar
 
 from tiletune.program.memory import Buffer, Lease, Memory
-from tiletune.program.nodes import QueueCall
+from tiletune.program.steps import QueueCall
 
 Token = TypeVar("Token")
 

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from tiletune.program.index import Affine, Form, Index, Int, Parameter, extremes, form_of
 
 if TYPE_CHECKING:
-    from tiletune.program.launch import Site
-    from tiletune.program.nodes import Call, Node
+    from tiletune.program.program import Site
+    from tiletune.program.steps import RoutineCall, Statement
 
 
 class Reach(Index):
@@ -24,7 +24,7 @@ class Reach(Index):
 
 
 class Caller(NamedTuple):
-    call: "Call"
+    call: "RoutineCall"
     site: "Site"
 
     def value(self, form: Form) -> tuple[int, dict[Index, int]]:
@@ -53,7 +53,7 @@ class Routine:
 
     def __init__(self, name: str, parameters: list[Parameter], example: list[int]) -> None:
         self.name, self.parameters, self.example = name, parameters, example
-        self.body: list[Node] = []
+        self.body: list[Statement] = []
         self.conditions: dict[Form, int] = {}
         self.callers: list[Caller] = []
         self.reaches: dict[Form, Reach] = {}

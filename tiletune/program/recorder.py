@@ -7,10 +7,10 @@ from types import FrameType
 
 from tiletune.ground.arith import CInt
 from tiletune.ground.dtypes import DType
-from tiletune.ground.findings import Finding, finding
+from tiletune.ground.findings import Code, Finding, finding
 from tiletune.program.index import Affine, Index, Int
 from tiletune.program.memory import Buffer
-from tiletune.program.nodes import Loop, Node, Step
+from tiletune.program.steps import Loop, Statement, Step
 
 _BUILDER_FOLDER = str(Path(__file__).parent)
 
@@ -26,7 +26,7 @@ class Recorder:
     _buffers: list[Buffer]
 
     def __init__(self, *, unroll: bool = False) -> None:
-        self._phases: list[list[Node]] = [[]]
+        self._phases: list[list[Statement]] = [[]]
         self._body = self._phases[0]
         self._open_loops: list[Loop] = []
         self._flaws: list[Finding] = []
@@ -99,7 +99,7 @@ class Recorder:
     def _source(self) -> tuple[str, int]:
         return kernel_line(sys._getframe(3))
 
-    def _flaw(self, code: str, message: str, *, warning: bool = False, fix: str = "") -> None:
+    def _flaw(self, code: Code, message: str, *, warning: bool = False, fix: str = "") -> None:
         """Notes a fault on the next step."""
         self._flaws.append(finding(code, message, warning=warning, fix=fix))
 
@@ -113,18 +113,18 @@ class Recorder:
             if kept != value:
                 effect = "" if used else ", with no effect here"
                 message = f"{name} = {value} does not fit its {c_type.name} and wraps to {kept}"
-                self._flaw("narrowing", message + effect, warning=not used)
+                self._flaw(Code.NARROWING, message + effect, warning=not used)
             if kept < 0:
-                self._flaw("param-range", f"{name} = {kept} is negative")
+                self._flaw(Code.PARAM_RANGE, f"{name} = {kept} is negative")
             value = max(kept, 0)
         if limit is not None and value > limit:
-            self._flaw("param-range", f"{name} = {value} is above its limit of {limit}")
+            self._flaw(Code.PARAM_RANGE, f"{name} = {value} is above its limit of {limit}")
         return value
 
     def _require_dtype(self, name: str, dtype: DType, allowed: tuple[DType, ...]) -> None:
         if dtype not in allowed:
             self._flaw(
-                "param-range",
+                Code.PARAM_RANGE,
                 f"{name} does not take {dtype} on this chip, only {', '.join(map(str, allowed))}",
                 fix="cast to one of those types first",
             )

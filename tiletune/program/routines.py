@@ -22,9 +22,9 @@ from tiletune.program.index import (
     form_of,
     substitute,
 )
-from tiletune.program.nodes import Assign, Call, Loop, QueueCall, steps_in
 from tiletune.program.reach import Routine
 from tiletune.program.recorder import Recorder
+from tiletune.program.steps import Assign, Loop, QueueCall, RoutineCall, steps_in
 
 Key = TypeVar("Key", bound=Hashable)
 
@@ -75,7 +75,7 @@ class Routines(Recorder):
             variants.append(routine := self._record(function, key, firsts))
         if routine.conditions:
             _holds(routine, arguments)  # cuts the caller's loops where they no longer would
-        self._emit(Call(routine, arguments, next(self._library.call_numbers)))
+        self._emit(RoutineCall(routine, arguments, next(self._library.call_numbers)))
 
     def _record(self, function: Callable[..., None], key: Key, example: list[int]) -> Routine:
         conditions: list[Affine] = []

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple, Self
 
+from tiletune.ground.arith import REPEAT_BYTES, ceil_div
 from tiletune.ground.dtypes import DType
 from tiletune.program.index import Int, RunTime
 from tiletune.program.memory import Memory, Region
@@ -52,3 +53,20 @@ class LocalTensor(View):
 class BlockList(NamedTuple):
     base: LocalTensor
     offsets_bytes: tuple[int, ...]
+
+
+class Rows(NamedTuple):
+    """`rows` x `columns` elements of the UB, with `pitch` elements from one row to the next."""
+
+    start: LocalTensor
+    rows: int
+    columns: int
+    pitch: int
+
+    def region(self) -> Region:
+        size = self.start.dtype.size
+        return self.start.region(self.columns * size, (self.rows, self.pitch * size))
+
+    @property
+    def repeats(self) -> int:
+        return self.rows * ceil_div(self.columns * self.start.dtype.size, REPEAT_BYTES)

@@ -6,7 +6,7 @@ from itertools import count
 from typing import Any
 
 from tiletune.jobs.explain import Explanation
-from tiletune.program.nodes import Pipe
+from tiletune.program.steps import Pipe
 
 
 def _events(explanations: Sequence[Explanation]) -> Iterator[dict[str, Any]]:

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from tiletune.chips import Chip
-from tiletune.ops.base import Operator
-from tiletune.ops.space import Tiling
+from tiletune.operator.base import Operator
+from tiletune.operator.space import Tiling
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,14 +8,14 @@ from typing import Any
 
 from tiletune.chips import DEFAULT_CHIP, Chip, parse_chip
 from tiletune.ground.errors import InputError, Problem, Problems, spelling_key, suggest
-from tiletune.ground.files import display_name, read_text
-from tiletune.ground.formats import check_format
-from tiletune.ground.kinds import Choice
-from tiletune.ground.tree import Node, parse_documents
-from tiletune.ops.base import REQUIRED, Operator
+from tiletune.operator.base import REQUIRED, Operator
 from tiletune.ops.registry import find_operator
 from tiletune.spec.case import Case
 from tiletune.spec.sweeps import Entries, Expansion
+from tiletune.text.files import display_name, read_text
+from tiletune.text.formats import check_format
+from tiletune.text.kinds import Choice
+from tiletune.text.tree import Node, parse_documents
 
 TABLE_FORMAT = 1
 MAX_CASES = 100_000

@@ -3,7 +3,7 @@
 from typing import Any
 
 from tiletune.chips import DEFAULT_CHIP, chip_names
-from tiletune.ops.base import REQUIRED, Operator
+from tiletune.operator.base import REQUIRED, Operator
 from tiletune.ops.registry import BUILT_IN, built_in
 from tiletune.spec.loader import CACHE, TABLE_FORMAT
 

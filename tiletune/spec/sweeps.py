@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from itertools import product
 from math import prod
 
-from tiletune.ground.kinds import SIGNED, Integer, listed
-from tiletune.ground.tree import Node
+from tiletune.text.kinds import SIGNED, Integer, listed
+from tiletune.text.tree import Node
 
 Entries = dict[str, Node]
 Sweep = tuple[Node, Sequence[int] | Sequence[Node]]

@@ -11,8 +11,8 @@ from tiletune.program.isa.copies import Move
 from tiletune.program.isa.lanes import VectorInstruction
 from tiletune.program.isa.scalar import ScalarInstruction
 from tiletune.program.isa.trans5hd import Trans5HD
-from tiletune.program.memory import Buffer, Region
-from tiletune.program.nodes import Instruction
+from tiletune.program.memory import UB, Buffer, Region
+from tiletune.program.steps import Instruction
 from tiletune.timing.cost import Cost
 from tiletune.timing.cube_costs import cube_cost
 from tiletune.timing.scalar_costs import scalar_cost
@@ -125,7 +125,7 @@ class Costs:
             [gcd(stride, BANK_GROUPS) // 2 for stride in lanes.block_strides if stride] or [0]
         )
         sources = lanes.regions[1:]
-        if len(sources) == 2 and sources[0].memory.on_chip:
+        if len(sources) == 2 and sources[0].memory.space is UB:
             apart = (_address(sources[0]) - _address(sources[1])) % _BANK_ROW_BYTES
             cycles *= 1 if apart else 2
         return self._on_vector_pipe(lanes.repeats * max(cycles, conflicts))

@@ -4,7 +4,7 @@ from tiletune.chips import Chip
 from tiletune.ground.arith import ceil_div
 from tiletune.program.isa.matmul import FRACTAL, Matrix, Multiply
 from tiletune.program.isa.softmax import RowWise
-from tiletune.program.nodes import Instruction
+from tiletune.program.steps import Instruction
 from tiletune.timing.cost import Cost
 
 

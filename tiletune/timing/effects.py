@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from tiletune.ground.dtypes import Array
-from tiletune.program.nodes import Flag, Pipe
-from tiletune.timing.schedule import Await, Event, Repeat, Stretch, Subroutine
+from tiletune.program.steps import EventFlag, Pipe
+from tiletune.timing.schedule import Await, Event, Stretch, Subroutine, TimedLoop
 
 _DONE = len(Pipe)  # times are in the order: each pipe's `free_ns`, each one's `done_ns`, flags
 _FLAGS = 2 * len(Pipe)
@@ -54,7 +54,7 @@ def effect_of(routine: Subroutine, flag_ns: float, calls: int = 1) -> Effect:
 def _folded(event: Event, flag_ns: float) -> Event | Effect:
     if type(event) is Subroutine:
         return effect_of(event, flag_ns)
-    if type(event) is not Repeat:
+    if type(event) is not TimedLoop:
         return event
     only = event.body[0] if len(event.body) == 1 else None
     return effect_of(
@@ -66,7 +66,7 @@ def _awaited(events: list[Event | Effect]) -> tuple[_Key, ...]:
     """The flags that are waited for before they are set."""
     waits_first: dict[_Key, bool] = {}
     for event in events:
-        if type(event) is Flag:
+        if type(event) is EventFlag:
             waits_first.setdefault(event.key, event.wait)
         elif type(event) is Effect:
             waits_first = (
@@ -87,7 +87,7 @@ def _effect(body: list[Event], flag_ns: float) -> Effect:
             after = _product(event.delays_ns, before)
             times = after[:_FLAGS]
             flags.update(zip(event.leaves, after[_FLAGS:], strict=True))
-        elif type(event) is Flag:
+        elif type(event) is EventFlag:
             times[0] += flag_ns
             source, target = event.event
             if event.wait:
@@ -102,5 +102,7 @@ def _effect(body: list[Event], flag_ns: float) -> Effect:
                 times[pipe] = end = latest(times[pipe] + work.busy_ns, times[0] + work.reach_ns)
                 times[_DONE + pipe] = latest(times[_DONE + pipe], end + work.latency_ns)
             times[0] += event.issue_ns
+        else:
+            raise TypeError(f"a routine cannot hold a {type(event).__name__}")
     leaves = tuple(sorted(flags))
     return Effect(np.concatenate([times, *[flags[key][None] for key in leaves]]), awaits, leaves)

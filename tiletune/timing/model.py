@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from tiletune.chips import Chip
-from tiletune.program.launch import CoreGroup, Program
-from tiletune.program.nodes import Pipe
+from tiletune.program.program import CoreGroup, Program
+from tiletune.program.steps import Pipe
 from tiletune.timing.costs import Costs
 from tiletune.timing.pipeline import Pipeline
 from tiletune.timing.schedule import Scheduler

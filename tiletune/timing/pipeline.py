@@ -1,12 +1,16 @@
 """One core's pipes over time. A loop is followed until it is steady, and then extrapolated."""
 
-from typing import Any
+from typing import Any, assert_never
 
-from tiletune.program.nodes import Flag, Pipe, QueueCall
 from tiletune.program.queues import Queues
+from tiletune.program.steps import (
+    EventFlag,
+    Pipe,
+    QueueCall,
+)
 from tiletune.timing.costs import Costs
 from tiletune.timing.effects import effect_of
-from tiletune.timing.schedule import Await, Event, Repeat, Stretch, Subroutine
+from tiletune.timing.schedule import Await, Event, Stretch, Subroutine, TimedLoop
 
 _MAX_ROUNDS = 8  # to wait for a steady state
 _STEADY_NS = 1e-3
@@ -31,27 +35,30 @@ class Pipeline:
     def run(self, events: list[Event]) -> None:
         free, done = self.free_ns, self.done_ns
         for event in events:
-            if type(event) is Stretch:
-                self._stretch(event)
-            elif type(event) is QueueCall:
-                free[0] += self._costs.queue_call_ns
-                source, target = event.event
-                awaited = self._queues.apply(event, max(done[source], free[source], free[0]))
-                if awaited is not None and awaited > free[target]:
-                    free[target] = awaited
-            elif type(event) is Flag:
-                free[0] += self._costs.issue_ns
-                source, target = event.event
-                if event.wait:
-                    free[target] = max(free[target], self._flags.pop(event.key))
-                else:
-                    self._flags[event.key] = max(done[source], free[source], free[0])
-            elif type(event) is Await:
-                free[event.waiter] = max(free[event.waiter], free[event.pipe], done[event.pipe])
-            elif type(event) is Repeat:
-                self._repeat(event)
-            elif type(event) is Subroutine:
-                self._call(event)
+            match event:
+                case Stretch():
+                    self._stretch(event)
+                case QueueCall():
+                    free[0] += self._costs.queue_call_ns
+                    source, target = event.event
+                    awaited = self._queues.apply(event, max(done[source], free[source], free[0]))
+                    if awaited is not None and awaited > free[target]:
+                        free[target] = awaited
+                case EventFlag():
+                    free[0] += self._costs.issue_ns
+                    source, target = event.event
+                    if event.wait:
+                        free[target] = max(free[target], self._flags.pop(event.key))
+                    else:
+                        self._flags[event.key] = max(done[source], free[source], free[0])
+                case Await():
+                    free[event.waiter] = max(free[event.waiter], free[event.pipe], done[event.pipe])
+                case TimedLoop():
+                    self._repeat(event)
+                case Subroutine():
+                    self._call(event)
+                case _:
+                    assert_never(event)
 
     def _call(self, routine: Subroutine) -> None:
         if self.follows_every_call or not self._extrapolate:
@@ -70,7 +77,7 @@ class Pipeline:
             self.done_ns[pipe] = max(self.done_ns[pipe], end_ns + work.latency_ns)
         free[0] = now_ns + stretch.issue_ns
 
-    def _repeat(self, repeat: Repeat) -> None:
+    def _repeat(self, repeat: TimedLoop) -> None:
         left, period = repeat.count, repeat.period
         history: list[list[float]] = []
         while left:

@@ -3,7 +3,7 @@
 from tiletune.chips import Chip
 from tiletune.program.index import depends_on_data, steps
 from tiletune.program.isa.scalar import ScalarInstruction
-from tiletune.program.memory import Region
+from tiletune.program.memory import UB, Region
 from tiletune.timing.cost import Cost
 
 _CACHE_LINE_BYTES = 64
@@ -23,7 +23,7 @@ def scalar_cost(instruction: ScalarInstruction, chip: Chip) -> Cost:
     constants, cycle_ns = chip.timing, 1000 / chip.clock_mhz
     total_ns = 0.0
     for region in instruction.reads + instruction.writes:
-        if region.memory.on_chip:
+        if region.memory.space is UB:
             total_ns += cycle_ns * constants["ub_access_cycles"]
         else:
             near = _is_near(region, instruction.passes)

@@ -5,25 +5,29 @@ into one `Stretch`.
 """
 
 from math import lcm
-from typing import Any
+from typing import Any, assert_never
 from weakref import WeakKeyDictionary
 
-from tiletune.program.nodes import (
+from tiletune.program.memory import UB
+from tiletune.program.reach import Routine
+from tiletune.program.steps import (
+    Assign,
     Barrier,
     Body,
-    Call,
-    Flag,
+    CacheFlush,
+    EventFlag,
     Instruction,
     Loop,
     Pipe,
     QueueCall,
+    RoutineCall,
+    Setup,
 )
-from tiletune.program.reach import Routine
 from tiletune.timing.cost import Cost
 from tiletune.timing.costs import Costs
 
 
-class Work:
+class PipeShare:
     """A pipe's share of a stretch. At best it ends `reach_ns` after the stretch is first issued."""
 
     __slots__ = ("busy_ns", "label", "latency_ns", "reach_ns")
@@ -38,7 +42,7 @@ class Stretch:
 
     def __init__(self) -> None:
         self.issue_ns = 0.0
-        self.work: dict[Pipe, Work] = {}
+        self.work: dict[Pipe, PipeShare] = {}
 
     def add(self, instruction: Instruction, cost: Cost) -> None:
         self.issue_ns += cost.issue_ns
@@ -56,7 +60,7 @@ class Stretch:
     ) -> None:
         work = self.work.get(pipe)
         if work is None:
-            work = self.work[pipe] = Work(label)
+            work = self.work[pipe] = PipeShare(label)
         work.busy_ns += busy_ns
         work.reach_ns = max(work.reach_ns + busy_ns, self.issue_ns + reach_ns)
         work.latency_ns = latency_ns
@@ -77,7 +81,7 @@ class Await:
         self.pipe, self.waiter = pipe, waiter
 
 
-class Repeat:
+class TimedLoop:
     """A loop with waits in it. Its queues come round every `period` passes."""
 
     __slots__ = ("body", "count", "period")
@@ -86,7 +90,7 @@ class Repeat:
         self.body, self.count = body, count
         periods = [each.queue.slots for each in body if isinstance(each, QueueCall)]
         self.period: int = lcm(
-            *periods, *[each.period for each in body if isinstance(each, Repeat)]
+            *periods, *[each.period for each in body if isinstance(each, TimedLoop)]
         )
 
 
@@ -100,7 +104,7 @@ class Subroutine:
         self.effects: dict[int, Any] = {}  # of so many calls in a row, kept here by effects.py
 
 
-Event = Stretch | Await | Repeat | Subroutine | Flag | QueueCall
+Event = Stretch | Await | TimedLoop | Subroutine | EventFlag | QueueCall
 
 _SUBROUTINES: WeakKeyDictionary[Costs, dict[Routine, Subroutine]] = WeakKeyDictionary()
 
@@ -120,21 +124,28 @@ class Scheduler:
 
     def _extend(self, events: list[Event], body: Body) -> None:
         for node in body:
-            if isinstance(node, Instruction):
-                if self._auto_sync:
-                    self._insert_waits(events, node)
-                _stretch(events).add(node, self._costs.of(node))
-            elif isinstance(node, Loop):
-                self._loop(events, node)
-            elif isinstance(node, Barrier):
-                self._barrier(events, node.pipe)
-            elif isinstance(node, Flag | QueueCall):
-                events.append(node)
-                if isinstance(node, QueueCall) and node.name in ("AllocTensor", "DeQue"):
-                    self._last_pipe[node.lease] = node.event[1]
-                    self._unsettled.discard(node.lease)
-            elif isinstance(node, Call):
-                events.append(self._subroutine(node.routine))
+            match node:
+                case Instruction():
+                    if self._auto_sync:
+                        self._insert_waits(events, node)
+                    _stretch(events).add(node, self._costs.of(node))
+                case QueueCall():
+                    events.append(node)
+                    if node.name in ("AllocTensor", "DeQue"):
+                        self._last_pipe[node.lease] = node.event[1]
+                        self._unsettled.discard(node.lease)
+                case Loop():
+                    self._loop(events, node)
+                case EventFlag():
+                    events.append(node)
+                case Barrier():
+                    self._barrier(events, node.pipe)
+                case RoutineCall():
+                    events.append(self._subroutine(node.routine))
+                case Assign() | CacheFlush() | Setup():
+                    pass  # they take no predicted time
+                case _:
+                    assert_never(node)
 
     def _subroutine(self, routine: Routine) -> Subroutine:
         known = _SUBROUTINES.setdefault(self._costs, {})
@@ -156,7 +167,7 @@ class Scheduler:
         if len(body) == 1 and isinstance(body[0], Stretch):
             _stretch(events).add_repeated(body[0], count)
         elif body:
-            events.append(Repeat(body, count))
+            events.append(TimedLoop(body, count))
 
     def _barrier(self, events: list[Event], pipe: Pipe | None) -> None:
         if pipe in (Pipe.V, None):
@@ -189,7 +200,7 @@ class Scheduler:
                 self._barrier(events, Pipe.V)
             self._unsettled.add(instruction.writes[0].memory)
         for region in instruction.reads + instruction.writes:
-            if region.memory.on_chip:
+            if region.memory.space is UB:
                 last = self._last_pipe.get(region.memory, Pipe.S)
                 if pipe == Pipe.S != last:
                     events.append(Await(last, Pipe.S))

@@ -5,8 +5,8 @@ from functools import partial
 from typing import NamedTuple
 
 from tiletune.chips import Chip
-from tiletune.program.launch import CoreGroup, Program
-from tiletune.program.nodes import Flag, Instruction, Pipe, QueueCall, Step
+from tiletune.program.program import CoreGroup, Program
+from tiletune.program.steps import EventFlag, Instruction, Pipe, QueueCall, Step
 from tiletune.timing.cost import Cost
 from tiletune.timing.costs import Costs
 from tiletune.timing.model import Prediction
@@ -36,12 +36,12 @@ def busy_us(program: Program, group: CoreGroup, chip: Chip, warm: bool) -> dict[
         if isinstance(step, Instruction):
             cost = costs.of(step)
             return cost.issue_ns if pipe == Pipe.S else cost.busy_ns * (step.pipe == pipe)
-        if pipe == Pipe.S and isinstance(step, Flag | QueueCall):
-            return costs.issue_ns if isinstance(step, Flag) else costs.queue_call_ns
+        if pipe == Pipe.S and isinstance(step, EventFlag | QueueCall):
+            return costs.issue_ns if isinstance(step, EventFlag) else costs.queue_call_ns
         return 0.0
 
     number = program.groups.index(group)
-    pipes = [pipe for pipe in Pipe if program.mixed or pipe != Pipe.M]
+    pipes = [pipe for pipe in Pipe if program.block_kind.cores[pipe.core_kind]]
     return {pipe.name: program.per_core(partial(busy_ns, pipe))[number] / 1000 for pipe in pipes}
 
 

@@ -7,9 +7,9 @@ from math import gcd
 from tiletune.chips import Chip
 from tiletune.ground.arith import BLOCK_BYTES
 from tiletune.program.index import Affine, depends_on_data, first_value, steps
-from tiletune.program.launch import Program, Site
-from tiletune.program.memory import Region, Tensor
-from tiletune.program.nodes import Instruction, Loop
+from tiletune.program.memory import GM, Region, Tensor
+from tiletune.program.program import Program, Site
+from tiletune.program.steps import Instruction, Loop
 
 LINE_BYTES = 512  # memory is served in lines of this size
 
@@ -59,10 +59,10 @@ def _transfers(program: Program) -> tuple[list[_Transfer], list[_Transfer]]:
     loads, stores = [], []
     for instruction, site in program.instructions:
         for region in instruction.reads:
-            if not region.memory.on_chip:
+            if region.memory.space is GM:
                 loads.append((instruction, region, site))
         for region in instruction.writes:
-            if not region.memory.on_chip:
+            if region.memory.space is GM:
                 stores.append((instruction, region, site))
     return loads, stores
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from tiletune.chips import Chip
 from tiletune.ground.dtypes import Array
-from tiletune.program.launch import Program
+from tiletune.program.program import Program
 from tiletune.timing import predict
 
 NOISE = 0.05  # cards differ by this much; larger errors count for less than their square

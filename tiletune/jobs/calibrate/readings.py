@@ -7,13 +7,13 @@ from statistics import median
 from typing import NamedTuple
 
 from tiletune.ground.errors import InputError, Problem, Problems, spelling_key
-from tiletune.ground.kinds import Number
-from tiletune.ground.sheets import Row, read_rows
-from tiletune.ground.tree import Node, parse_documents
 from tiletune.jobs.tables.profile import TITLES, Task, is_profile, read_tasks
 from tiletune.ops.registry import find_operator
 from tiletune.spec.case import Case
 from tiletune.spec.loader import cases_from, chip_option, load, parse_tiling
+from tiletune.text.kinds import Number
+from tiletune.text.sheets import Row, read_rows
+from tiletune.text.tree import Node, parse_documents
 
 _TIME_COLUMNS = ("measured_us", "task_us", "Task Duration(us)", "Duration(us)", "time_us")
 _TIME = Number(1e-3)

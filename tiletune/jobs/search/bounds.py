@@ -1,7 +1,8 @@
 """Lower bounds that rule a tiling out without building its Program."""
 
+from tiletune.chips.cores import BlockKind
 from tiletune.jobs.evaluate import complete
-from tiletune.ops.space import Chooser, Illegal, Tiling
+from tiletune.operator.space import Chooser, Illegal, Tiling
 from tiletune.spec.case import Case
 from tiletune.timing import bound_us
 
@@ -16,5 +17,5 @@ def least_us(case: Case, knobs: Tiling) -> float:
     block_dim = knobs.get("blockDim") or complete(operator, knobs, case.tiling)["blockDim"]
     # A derived field that the user has fixed may change the work from what the knobs imply.
     work = None if case.tiling.keys() - operator.knobs.keys() else chooser.work
-    cores = block_dim * (1 + operator.mixed)
+    cores = BlockKind.of(mixed=operator.mixed).vector_cores(block_dim)
     return bound_us(operator.arguments, operator.multiply_adds, case.chip, case.warm, cores, work)

@@ -6,7 +6,7 @@ from math import inf
 from tiletune.jobs.explore import all_paths
 from tiletune.jobs.search.bounds import least_us
 from tiletune.jobs.search.history import History, Price, Trial, key_of
-from tiletune.ops.space import Illegal
+from tiletune.operator.space import Illegal
 from tiletune.spec.case import Case
 
 _KEPT = 32  # at least, for runners-up and for winners that fail verification

@@ -16,7 +16,7 @@ from optuna.storages import BaseStorage
 from optuna.study import StudyDirection
 from optuna.trial import FrozenTrial, TrialState, create_trial
 
-from tiletune.ops.space import Tiling
+from tiletune.operator.space import Tiling
 
 Price = Callable[[Tiling], float]
 

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import IO
 
 from tiletune.ground.errors import InputError
-from tiletune.ops.space import Tiling
+from tiletune.operator.space import Tiling
 from tiletune.spec.case import Case
 
 _TAIL_BYTES = 4096

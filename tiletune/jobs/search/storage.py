@@ -15,7 +15,7 @@ from optuna.storages import BaseStorage, JournalStorage, get_storage
 from optuna.storages.journal import JournalFileBackend
 
 from tiletune.ground.errors import InputError, Problem
-from tiletune.ground.files import check_writable
+from tiletune.text.files import check_writable
 
 _SCHEMA_ATTEMPTS = 5
 

@@ -18,7 +18,7 @@ from tiletune.ground.arith import ceil_div
 from tiletune.jobs.explore import all_paths, near, nearest, offers, walk
 from tiletune.jobs.search.bounds import least_us
 from tiletune.jobs.search.history import History, Key, key_of
-from tiletune.ops.space import Illegal, Tiling
+from tiletune.operator.space import Illegal, Tiling
 from tiletune.spec.case import Case
 
 RANDOM_SHARE, TPE_SHARE = 0.15, 0.4  # of the trials, counted from the start

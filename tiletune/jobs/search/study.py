@@ -20,7 +20,7 @@ from tiletune.jobs.search.result import Settings
 from tiletune.jobs.search.storage import explained, open_storage
 from tiletune.jobs.search.strategy import Strategy
 from tiletune.jobs.tables.table import fingerprints
-from tiletune.ops.space import Tiling
+from tiletune.operator.space import Tiling
 from tiletune.spec.case import Case
 
 _POLL_S = 0.05

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from tiletune.ground.findings import Finding, Folder, Refusal, errors
+from tiletune.ground.findings import Code, Finding, FindingMerger, Refusal, errors
 from tiletune.jobs.evaluate import Evaluation
 from tiletune.jobs.repair import spelled, with_advice
 from tiletune.jobs.result import Result, bare_result, result_of
@@ -130,21 +130,21 @@ class _Podium:
 
     def _rejections(self) -> list[Finding]:
         """They are faults of other tilings, so they do not fail the one that is reported."""
-        folder = Folder()
+        merger = FindingMerger()
         for failure in self._failures:
             for fault in errors(failure.result.findings):
                 message = f"a candidate failed verification and was passed over: {fault.message}"
                 where = (f"tiling {self._named(failure)}", *fault.where)
-                folder.add(
+                merger.add(
                     replace(fault, severity="warning", message=message, where=where, count=1)
                 )
-        return folder.findings
+        return merger.findings
 
     def _stock_warnings(self, result: Result) -> list[Finding]:
         planned = self._study.plan.chosen.findings
         repairs = [
             each
             for each in planned
-            if each.code == "stock-repaired" and each not in result.findings
+            if each.code == Code.STOCK_REPAIRED and each not in result.findings
         ]
         return [replace(each, where=()) for each in repairs]

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from tiletune.ground.findings import Finding, Refusal, finding
+from tiletune.ground.findings import Code, Finding, Refusal, finding
 from tiletune.jobs.evaluate import complete
 from tiletune.jobs.parallel import map_parallel
 from tiletune.jobs.result import Result, bare_result
@@ -18,7 +18,7 @@ _REFRESH = "run tiletune search SPEC -o TABLE"
 
 
 @dataclass(frozen=True, kw_only=True)
-class Rules:
+class GateOptions:
     """The options of `tiletune gate`."""
 
     static: bool = False
@@ -54,16 +54,16 @@ def _lacking(case: Case) -> list[str]:
     return knobs or [name for name in complete(operator, {}, given) if name not in given]
 
 
-def as_it_stands(case: Case, rules: Rules) -> Result:
+def as_it_stands(case: Case, options: GateOptions) -> Result:
     """Verifies the entry's own tiling. No field is filled in or repaired."""
     try:
         case.operator.validate()
         if lacking := _lacking(case):
             fault = f"tiling lacks {', '.join(lacking)}" if case.tiling else "tiling is missing"
-            raise Refusal("no-tiling", f"the entry's {fault}", fix=_REFRESH)
+            raise Refusal(Code.NO_TILING, f"the entry's {fault}", fix=_REFRESH)
     except Refusal as refusal:
         return bare_result(case, refusal.finding)
-    return verify(case, static=rules.static, full=rules.full, seed=rules.seed, stock=True)
+    return verify(case, static=options.static, full=options.full, seed=options.seed, stock=True)
 
 
 def _staleness(case: Case, strict: bool) -> Iterator[Finding]:
@@ -75,10 +75,10 @@ def _staleness(case: Case, strict: bool) -> Iterator[Finding]:
         message = f"changed since this entry was made: {', '.join(changed)}"
     else:
         message = "the entry does not say for which kernel, chip and timing model it was made"
-    yield replace(finding("stale", message), severity="error" if strict else "warning")
+    yield replace(finding(Code.STALE, message), severity="error" if strict else "warning")
 
 
-def _compare(case: Case, verdict: Verdict, old: Case, rules: Rules) -> None:
+def _compare(case: Case, verdict: Verdict, old: Case, options: GateOptions) -> None:
     """Times the baseline's tiling on today's kernel and chip."""
     if old.tiling == verdict.tiling:
         verdict.baseline_time_us = verdict.time_us
@@ -93,10 +93,10 @@ def _compare(case: Case, verdict: Verdict, old: Case, rules: Rules) -> None:
         if now.get(name, value) != value
     }
     verdict.baseline_time_us = before.time_us
-    percent, limit = verdict.change_percent, rules.max_regression_percent
+    percent, limit = verdict.change_percent, options.max_regression_percent
     is_slower = percent is not None and percent > limit
-    if is_slower and not rules.static:  # mending a fast but wrong tiling is no regression
-        before = verify(former, full=rules.full, seed=rules.seed, stock=bool(tiling))
+    if is_slower and not options.static:  # mending a fast but wrong tiling is no regression
+        before = verify(former, full=options.full, seed=options.seed, stock=bool(tiling))
     if not before.ok:
         verdict.baseline_time_us = None
         verdict.notes.append("the baseline's tiling is faulty, so its time does not count")
@@ -105,7 +105,9 @@ def _compare(case: Case, verdict: Verdict, old: Case, rules: Rules) -> None:
             f"predicted {verdict.time_us:.2f} us, {percent:.2f}% above the baseline's "
             f"{before.time_us:.2f} us; the limit is {limit:g}%"
         )
-        verdict.findings.append(finding("regression", message, f"baseline {old.file}:{old.line}"))
+        verdict.findings.append(
+            finding(Code.REGRESSION, message, f"baseline {old.file}:{old.line}")
+        )
 
 
 def _duplicates(cases: Sequence[Case]) -> Iterator[tuple[Case, Finding]]:
@@ -115,10 +117,10 @@ def _duplicates(cases: Sequence[Case]) -> Iterator[tuple[Case, Finding]]:
         namesake, twin = named.setdefault(case.name, case), alike.setdefault(identity(case), case)
         if twin is not case:
             message = f"{twin.name}, on line {twin.line}, is an entry for the same case"
-            yield case, finding("duplicate-case", message)
+            yield case, finding(Code.DUPLICATE_CASE, message)
         elif namesake is not case:
             message = f"the entry on line {namesake.line} has this name too"
-            yield case, finding("duplicate-case", message, fix="rename or delete one of them")
+            yield case, finding(Code.DUPLICATE_CASE, message, fix="rename or delete one of them")
 
 
 def _by_identity(cases: Sequence[Case]) -> dict[str, Case]:
@@ -141,13 +143,13 @@ def _missing(wanted: Sequence[Case], entries: Sequence[Case], table: str) -> Ite
             keys = [key for key in theirs | ours if theirs.get(key) != ours.get(key)]
             message += f"; the one of its name has another {' and '.join(keys)}"
             place = (namesake.file, namesake.line)
-        result = bare_result(case, finding("missing-case", message))
+        result = bare_result(case, finding(Code.MISSING_CASE, message))
         yield Verdict(**vars(result), file=place[0], line=place[1])
 
 
 def gate(
     tables: Mapping[str, Sequence[Case]],
-    rules: Rules,
+    options: GateOptions,
     *,
     baseline: Sequence[Case] = (),
     covers: Sequence[Case] = (),
@@ -168,11 +170,11 @@ def gate(
     repeats = dict(each for cases in tables.values() for each in _duplicates(cases))
 
     def judge(case: Case) -> Verdict:
-        verdict = Verdict(**vars(as_it_stands(case, rules)), file=case.file, line=case.line)
+        verdict = Verdict(**vars(as_it_stands(case, options)), file=case.file, line=case.line)
         if old := _match(case, former):
-            _compare(case, verdict, old, rules)
+            _compare(case, verdict, old, options)
         verdict.findings += [repeats[case]] if case in repeats else []
-        verdict.findings += _staleness(case, rules.strict)
+        verdict.findings += _staleness(case, options.strict)
         verdict.findings.sort(key=lambda each: each.severity)
         return verdict
 
@@ -183,7 +185,7 @@ def gate(
         on_progress(len(verdicts))
     for file, cases in tables.items():
         if not cases:
-            empty = finding("missing-case", "the table has no cases", fix=_REFRESH)
+            empty = finding(Code.MISSING_CASE, "the table has no cases", fix=_REFRESH)
             verdicts.append(Verdict("(none)", "", "", findings=[empty], file=file))
     if wanted:
         verdicts += _missing(wanted, entries, next(iter(tables)))

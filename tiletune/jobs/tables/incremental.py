@@ -11,15 +11,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from tiletune.fingerprints import digest, plain_bytes
 from tiletune.ground.errors import InputError, Problem
-from tiletune.ground.fingerprints import digest, plain_bytes
-from tiletune.ground.formats import check_format
-from tiletune.ground.tree import Node, read_document
 from tiletune.jobs.plan import plan
 from tiletune.jobs.result import Result
 from tiletune.jobs.tables.table import Entry, as_text, entry, fingerprints, seal, write_entries
 from tiletune.spec.case import Case
 from tiletune.spec.loader import TABLE_FORMAT, parse_tiling
+from tiletune.text.formats import check_format
+from tiletune.text.tree import Node, read_document
 
 if TYPE_CHECKING:
     from tiletune.jobs.search.result import SearchResult

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from tiletune.ground.dtypes import DType, dtype_named
 from tiletune.ground.errors import InputError, Problem, Problems
-from tiletune.ground.kinds import Shape
-from tiletune.ground.sheets import Row, read_rows
-from tiletune.ground.tree import Node
+from tiletune.text.kinds import Shape
+from tiletune.text.sheets import Row, read_rows
+from tiletune.text.tree import Node
 
 _NAME = ("Op Name", "Name")
 _TYPE = ("OP Type", "Type")

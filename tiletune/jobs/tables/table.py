@@ -6,13 +6,13 @@ from typing import Any
 
 import yaml
 
-from tiletune.ground.files import write_whole
-from tiletune.ground.fingerprints import digest, timing_fingerprint
-from tiletune.ground.tree import Node
+from tiletune.fingerprints import digest, timing_fingerprint
 from tiletune.jobs.result import Result
-from tiletune.ops.space import Tiling
+from tiletune.operator.space import Tiling
 from tiletune.spec.case import Case
 from tiletune.spec.loader import TABLE_FORMAT
+from tiletune.text.files import write_whole
+from tiletune.text.tree import Node
 
 Entry = dict[str, Any]
 

@@ -7,20 +7,22 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Self, TypeVar, cast
 
+from tiletune.ascendc.device.child import Launch
+from tiletune.ascendc.device.record import Recording
+from tiletune.ascendc.device.target import kernel_target
+from tiletune.ascendc.toolchain import prelude
+from tiletune.ascendc.toolchain.build import Recipe, build
+from tiletune.ascendc.toolchain.headers import read_struct
 from tiletune.chips import Chip
 from tiletune.emulator.compare import Tolerance
 from tiletune.ground.dtypes import Array, uint8
 from tiletune.ground.errors import some_of
-from tiletune.ground.findings import Refusal
-from tiletune.ground.headers import read_struct
-from tiletune.ground.kinds import Flag, Kind, Number
-from tiletune.ops.base import Key, Operator
-from tiletune.ops.custom import keys, prelude
-from tiletune.ops.custom.child import Launch
-from tiletune.ops.custom.compiler import Recipe, build
+from tiletune.ground.findings import Code, Refusal
+from tiletune.operator.base import Key, Operator
+from tiletune.operator.space import Chooser, Tiling
+from tiletune.ops.custom import keys
 from tiletune.ops.custom.expressions import Undefined
 from tiletune.ops.custom.fields import Fields
-from tiletune.ops.custom.record import Recording
 from tiletune.ops.custom.values import (
     MAX_TENSOR_BYTES,
     constant,
@@ -28,10 +30,10 @@ from tiletune.ops.custom.values import (
     input_values,
     tensor_of,
 )
-from tiletune.ops.space import Chooser, Tiling
 from tiletune.program.builder import Core, check_block_dim
-from tiletune.program.launch import Program
 from tiletune.program.memory import Tensor
+from tiletune.program.program import Program
+from tiletune.text.kinds import Flag, Kind, Number
 
 T = TypeVar("T")
 
@@ -133,7 +135,7 @@ class Custom(Operator):
             return self._fields.derive(knobs)
         except Undefined as undefined:
             check_block_dim(knobs.get("blockDim", 1))  # the likelier cause
-            code = "div-by-zero" if "by zero" in str(undefined) else "invalid-case"
+            code = Code.DIV_BY_ZERO if "by zero" in str(undefined) else Code.INVALID_CASE
             raise Refusal(code, f"derive has no value for {undefined}") from None
 
     def workspace(self, tiling: Tiling) -> Tensor:
@@ -141,7 +143,7 @@ class Custom(Operator):
         try:
             size_bytes = expression.whole(lookup) if expression else 0
         except Undefined as undefined:
-            raise Refusal("invalid-case", f"workspace_bytes: {undefined}") from None
+            raise Refusal(Code.INVALID_CASE, f"workspace_bytes: {undefined}") from None
         self.require(0 <= size_bytes <= MAX_TENSOR_BYTES, f"workspace_bytes is {size_bytes}")
         return Tensor("workspace", uint8, (size_bytes,), "workspace")
 
@@ -160,7 +162,14 @@ class Custom(Operator):
             )
         source, stand_ins = self.source.path, self._sources.stand_ins
         return Recipe(
-            source, self.entry, self._folders, self._macros, declarations, files, stand_ins
+            kernel_target(),
+            source,
+            self.entry,
+            self._folders,
+            self._macros,
+            declarations,
+            files,
+            stand_ins,
         )
 
     @cached_property
@@ -184,7 +193,7 @@ class Custom(Operator):
         key = tiling["tilingKey"]
         check_block_dim(tiling["blockDim"])
         if not 0 <= key < 1 << 64:
-            raise Refusal("launch", f"tilingKey = {key} does not fit its uint64")
+            raise Refusal(Code.LAUNCH, f"tilingKey = {key} does not fit its uint64")
         tensors = [*self.arguments, self.workspace(tiling)]
         launch = Launch(
             block_dim=tiling["blockDim"],

@@ -8,7 +8,7 @@ from typing import Any
 
 from tiletune.ground.arith import align_down, align_up, ceil_div
 from tiletune.ground.errors import InputError, suggest
-from tiletune.ground.tree import Node
+from tiletune.text.tree import Node
 
 Number = int | float
 Lookup = Callable[[str], Number]

@@ -5,12 +5,12 @@ from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
 from tiletune.ground.errors import Problems
-from tiletune.ground.kinds import SIGNED, Flag, Kind, Number, listed
-from tiletune.ground.structs import Field, Struct
-from tiletune.ground.tree import Node
+from tiletune.operator.space import Chooser, Tiling
+from tiletune.operator.structs import Field, Struct
 from tiletune.ops.custom.expressions import Expression, Undefined
 from tiletune.ops.custom.keys import Choices, Formula, expressions_of
-from tiletune.ops.space import Chooser, Tiling
+from tiletune.text.kinds import SIGNED, Flag, Kind, Number, listed
+from tiletune.text.tree import Node
 
 MAX_CHOICES = 1_000_000
 

@@ -9,12 +9,12 @@ from typing import Any, NamedTuple, TypeVar
 from tiletune.emulator.compare import Tolerance
 from tiletune.ground.dtypes import DType
 from tiletune.ground.errors import Problems, suggest
-from tiletune.ground.kinds import ElementType, Flag, Kind, Number
-from tiletune.ground.tree import Node
-from tiletune.ops.array_values import ArrayValues, GivenArray
+from tiletune.operator.array_values import ArrayValues, GivenArray
+from tiletune.operator.user_code import UserPath, load_module
 from tiletune.ops.custom.expressions import Expression
-from tiletune.ops.user_code import UserPath, load_module
 from tiletune.program.memory import Role
+from tiletune.text.kinds import ElementType, Flag, Kind, Number
+from tiletune.text.tree import Node
 
 T = TypeVar("T")
 

@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 
 from tiletune.ground.dtypes import Array
-from tiletune.ground.findings import Refusal
-from tiletune.ground.kinds import MAX_ELEMENTS, MAX_RANK
-from tiletune.ops.array_values import GivenArray
+from tiletune.ground.findings import Code, Refusal
+from tiletune.operator.array_values import GivenArray
+from tiletune.operator.inputs import random_values
+from tiletune.operator.user_code import as_tensor, guarded
 from tiletune.ops.custom.expressions import Expression, Number, Undefined
 from tiletune.ops.custom.keys import Argument, Bounds, Reference
-from tiletune.ops.inputs import random_values
-from tiletune.ops.user_code import as_tensor, guarded
 from tiletune.program.memory import Tensor
+from tiletune.text.kinds import MAX_ELEMENTS, MAX_RANK
 
 MAX_TENSOR_BYTES = 1 << 37  # half of an argument's window in the child's address space
 
@@ -110,6 +110,6 @@ def expected_outputs(
         if len(parts) != len(outputs):
             names = ", ".join(each.name for each in outputs)
             message = f"the reference returns {len(parts)} of the {len(outputs)} outputs: {names}"
-            raise Refusal("invalid-case", message, fix="return an array for each, in order")
+            raise Refusal(Code.INVALID_CASE, message, fix="return an array for each, in order")
         pairs = zip(parts, outputs, strict=True)
         return {each.name: as_tensor(part, each, "the reference") for part, each in pairs}

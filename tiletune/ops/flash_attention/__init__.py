@@ -7,18 +7,18 @@ from typing import Any
 
 from tiletune.emulator.compare import Tolerance
 from tiletune.ground.dtypes import FLOATS, Array, DType
-from tiletune.ground.findings import Finding, finding
-from tiletune.ground.kinds import COUNT, SIGNED, Choice, ElementType, Integer, Integers, Number
-from tiletune.ops.base import Key, Operator, Sample
+from tiletune.ground.findings import Code, Finding, finding
+from tiletune.operator.base import Key, Operator, Sample
+from tiletune.operator.space import Chooser, Illegal, Tiling
 from tiletune.ops.flash_attention import launch, problem, rules, stock, values
 from tiletune.ops.flash_attention.problem import ALL_TOKENS, Problem
 from tiletune.ops.flash_attention.reference import OUTPUTS, Reference
 from tiletune.ops.flash_attention.space import Space
 from tiletune.ops.flash_attention.work import Schedule
-from tiletune.ops.space import Chooser, Illegal, Tiling
 from tiletune.program.builder import Core
-from tiletune.program.launch import Program
 from tiletune.program.memory import Tensor
+from tiletune.program.program import Program
+from tiletune.text.kinds import COUNT, SIGNED, Choice, ElementType, Integer, Integers, Number
 
 _MAX_TOKENS, _MAX_HEADS = 1 << 22, 1 << 18
 _LENGTH, _HEADS = Integer(0, _MAX_TOKENS), Integer(0, _MAX_HEADS)
@@ -219,4 +219,4 @@ class FlashAttention(Operator):
         )
         if chosen != modelled and self.problem.lengths:
             message = f"the vendor would use the {chosen} template; this tiling is for {modelled}"
-            yield finding("not-dispatched", message)
+            yield finding(Code.NOT_DISPATCHED, message)

@@ -64,7 +64,7 @@ class Piece(NamedTuple):
     inherited: int
 
 
-class Step(NamedTuple):
+class Stages(NamedTuple):
     """What each stage has to do, if anything."""
 
     bmm1: Product | None
@@ -205,9 +205,9 @@ class Pipeline(Vec1, Vec2):
                 old_head.query_at + old.row * self.q_pitch,
                 old_head.stats_at + old.row * STATS_COPIES,
             )
-        self.core.call(self._step, Step(bmm1, vec1, vec2), *places)
+        self.core.call(self._step, Stages(bmm1, vec1, vec2), *places)
 
-    def _step(self, step: Step, *places: Int) -> None:
+    def _step(self, step: Stages, *places: Int) -> None:
         core, (bmm1, vec1, vec2) = self.core, step
         if vec1:
             core.WaitFlag("M_S", _SCORES_READY)

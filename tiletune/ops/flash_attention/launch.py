@@ -6,19 +6,19 @@ from itertools import combinations
 
 from tiletune.chips import Chip
 from tiletune.ground.dtypes import int32, int64, uint8, uint32
-from tiletune.ground.findings import Finding, Refusal, finding
-from tiletune.ground.structs import Field, Struct
+from tiletune.ground.findings import Code, Finding, Refusal, finding
+from tiletune.operator.space import Tiling
+from tiletune.operator.structs import Field, Struct
 from tiletune.ops.flash_attention.kernel import Pipeline
 from tiletune.ops.flash_attention.memory import Workspace
 from tiletune.ops.flash_attention.problem import Problem
 from tiletune.ops.flash_attention.rules import modelled_template
 from tiletune.ops.flash_attention.stock import SYSTEM_WORKSPACE_BYTES
 from tiletune.ops.flash_attention.work import MAX_CORES, Block, Run, Schedule
-from tiletune.ops.space import Tiling
 from tiletune.program.builder import Core, build, check_block_dim
 from tiletune.program.index import first_value
-from tiletune.program.launch import Program
 from tiletune.program.memory import Tensor
+from tiletune.program.program import Program
 
 _TILING_BYTES = 1400  # about: the struct also holds two cube tilings, which only CANN can fill
 _SAMPLE_SCORES = 24 << 20
@@ -47,15 +47,17 @@ Work = Callable[[int], Iterable[Run]]
 def _check_launch(p: Problem, tiling: Tiling) -> None:
     check_block_dim(tiling["blockDim"])
     if tiling["template"] != modelled_template(p):
-        raise Refusal("launch", f"the {tiling['template']} template cannot run layout {p.layout}")
+        raise Refusal(
+            Code.LAUNCH, f"the {tiling['template']} template cannot run layout {p.layout}"
+        )
     for name in ("s1BaseSize", "s2BaseSize", "nRatio", "vec2S1BaseSize"):
         if tiling[name] <= 0:
-            code = "param-range" if tiling[name] else "div-by-zero"
+            code = Code.PARAM_RANGE if tiling[name] else Code.DIV_BY_ZERO
             raise Refusal(code, f"{name} = {tiling[name]}, and the kernel divides by it")
     if p.has_alibi_table and not tiling["pseBSize"]:
-        raise Refusal("div-by-zero", "pseBSize = 0, and the kernel divides by it")
+        raise Refusal(Code.DIV_BY_ZERO, "pseBSize = 0, and the kernel divides by it")
     if tiling["sparseType"] not in (0, 1, 3, 4, 6, 7):
-        raise Refusal("param-range", f"sparseType = {tiling['sparseType']} is not modelled")
+        raise Refusal(Code.PARAM_RANGE, f"sparseType = {tiling['sparseType']} is not modelled")
 
 
 def _flaws(schedule: Schedule) -> Iterator[Finding]:
@@ -66,17 +68,19 @@ def _flaws(schedule: Schedule) -> Iterator[Finding]:
         if skipped := [width for rows, width, _ in shapes if not schedule.vec1_rows(rows, width)]:
             cause = f"a tile of {max(skipped)} columns has a vec1S1BaseSize of 0"
             message = f"{cause}, so its softmax is skipped and P V reads undefined data"
-            yield finding("uninitialized", message)
+            yield finding(Code.UNINITIALIZED, message)
     if (core_bytes := Workspace(schedule.problem, tiling).core_bytes) > _MAX_CORE_BYTES:
         limit = f"no legal tile needs more than {_MAX_CORE_BYTES} B"
-        yield finding("param-range", f"each core would use {core_bytes} B of workspace; {limit}")
+        yield finding(Code.PARAM_RANGE, f"each core would use {core_bytes} B of workspace; {limit}")
     if height % 16:
-        yield finding("param-range", f"s1BaseSize = {height} is no multiple of the cube's 16 rows")
+        yield finding(
+            Code.PARAM_RANGE, f"s1BaseSize = {height} is no multiple of the cube's 16 rows"
+        )
     if tiling["needL1Carry"] and height > 128:
-        yield finding("param-range", f"needL1Carry keeps 128 rows in L1 at most, not {height}")
+        yield finding(Code.PARAM_RANGE, f"needL1Carry keeps 128 rows in L1 at most, not {height}")
     if tiling["coreNum"] > MAX_CORES:
         message = f"coreNum = {tiling['coreNum']}, but sparseStartIdx has {MAX_CORES} entries"
-        yield finding("param-range", message)
+        yield finding(Code.PARAM_RANGE, message)
 
 
 def run_core(core: Core, schedule: Schedule, work: Work | None = None) -> None:

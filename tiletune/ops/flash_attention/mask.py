@@ -11,8 +11,7 @@ from tiletune.ops.flash_attention.work import Grid
 from tiletune.program.builder import Core
 from tiletune.program.index import Int
 from tiletune.program.isa.copies import DataCopyPadParams, DataCopyParams
-from tiletune.program.isa.softmax import Rows
-from tiletune.program.tensors import LocalTensor
+from tiletune.program.tensors import LocalTensor, Rows
 
 _SELECT_EVENT, _SECOND_EDGE_EVENT = 3, 2  # vec1 carries 0 and 1 from one sub-tile to the next
 

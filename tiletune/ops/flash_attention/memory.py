@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from tiletune.ground.arith import BLOCK_BYTES, align_up
 from tiletune.ground.dtypes import DType, float16, float32
+from tiletune.operator.space import Tiling
 from tiletune.ops.flash_attention.problem import STATS_COPIES, Problem
-from tiletune.ops.space import Tiling
 from tiletune.program.builder import Core
 from tiletune.program.index import Int
 from tiletune.program.tensors import GlobalTensor, LocalTensor

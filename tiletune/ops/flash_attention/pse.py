@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from tiletune.ground.arith import BLOCK_BYTES, align_up, ceil_div
 from tiletune.ground.dtypes import float16
+from tiletune.operator.space import Tiling
 from tiletune.ops.flash_attention.problem import ROW_PSE, Problem, Sequence
-from tiletune.ops.space import Tiling
 from tiletune.program.builder import Core
 from tiletune.program.index import Int
 from tiletune.program.isa.copies import DataCopyPadParams, DataCopyParams

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from tiletune.ground.arith import align_down, align_up
-from tiletune.ground.findings import Refusal
+from tiletune.ground.findings import Code, Refusal
 from tiletune.ops.flash_attention.problem import (
     ALIBI_ROWS,
     ALL_TOKENS,
@@ -30,7 +30,7 @@ class Sparsity(NamedTuple):
 
 def _require(condition: bool, rule: str, fix: str = "") -> None:
     if not condition:
-        raise Refusal("invalid-case", rule, fix=fix)
+        raise Refusal(Code.INVALID_CASE, rule, fix=fix)
 
 
 def check_rules(p: Problem) -> None:

@@ -6,14 +6,14 @@ import numpy as np
 
 from tiletune.chips import Chip
 from tiletune.ground.arith import BLOCK_BYTES, UINT16, align_up, ceil_div
+from tiletune.operator.grid import Axis, core_counts
+from tiletune.operator.space import Chooser
 from tiletune.ops.flash_attention import launch, pse, stock
 from tiletune.ops.flash_attention.memory import MASK_BYTES, SUB_TILE_BYTES, buffer_bytes
 from tiletune.ops.flash_attention.problem import ALIBI_ROWS, Problem
 from tiletune.ops.flash_attention.rules import BAND, has_empty_rows
 from tiletune.ops.flash_attention.split import Loads, lowest_peak, padded, stock_starts
 from tiletune.ops.flash_attention.work import MAX_CORES, Block, Grid, Run, Schedule, uses_start_list
-from tiletune.ops.grid import Axis, core_counts
-from tiletune.ops.space import Chooser
 from tiletune.timing import predict
 
 MAX_WIDTH = 1024

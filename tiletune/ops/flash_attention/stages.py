@@ -15,9 +15,8 @@ from tiletune.program.builder import Core
 from tiletune.program.index import Int
 from tiletune.program.isa.copies import DataCopyPadParams, DataCopyParams
 from tiletune.program.isa.lanes import UnaryRepeatParams
-from tiletune.program.isa.matmul import FRACTAL, Matrix, Sharing
-from tiletune.program.isa.softmax import Rows
-from tiletune.program.tensors import GlobalTensor, LocalTensor
+from tiletune.program.isa.matmul import FRACTAL, CubeUse, Matrix
+from tiletune.program.tensors import GlobalTensor, LocalTensor, Rows
 
 SPARE_EVENT = 3  # an id of V_MTE2 that vec1 does not carry from one sub-tile to the next
 
@@ -46,7 +45,7 @@ class Stages:
         self._nz_probabilities = self._nz_build and p.is_16bit
         self._nz_products = p.is_tnd and p.is_16bit
         self._copies = stats_copies(p, schedule.height)
-        self._sharing = Sharing(2 if schedule.busy_cores > 1 else 1, schedule.paired)
+        self._sharing = CubeUse(2 if schedule.busy_cores > 1 else 1, schedule.paired)
         self.masking = Masking(core, schedule, self.buffers) if p.has_mask else None
         self.bias = None
         if p.has_pse:

@@ -1,7 +1,9 @@
 """The vendor's choice of sizes, and the fields that follow from any choice."""
 
 from tiletune.chips import Chip
+from tiletune.chips.cores import BlockKind
 from tiletune.ground.arith import align_up, ceil_div
+from tiletune.operator.space import Tiling
 from tiletune.ops.flash_attention import pse
 from tiletune.ops.flash_attention.problem import Problem
 from tiletune.ops.flash_attention.rules import (
@@ -14,14 +16,13 @@ from tiletune.ops.flash_attention.rules import (
 )
 from tiletune.ops.flash_attention.split import stock_starts, stock_weights
 from tiletune.ops.flash_attention.work import MAX_CORES, Grid, uses_start_list
-from tiletune.ops.space import Tiling
 
 SYSTEM_WORKSPACE_BYTES = 16 << 20
 NO_STARTS = (0,) * MAX_CORES
 
 
 def usable_cores(chip: Chip) -> int:
-    return min(chip.vector_cores // 2 * 2, 2 * chip.cube_cores, MAX_CORES)
+    return min(BlockKind.MIXED.vector_cores(chip.blocks_at_once(BlockKind.MIXED)), MAX_CORES)
 
 
 def stock_sizes(p: Problem, chip: Chip) -> Tiling:

@@ -6,8 +6,8 @@ from math import prod, sqrt
 import numpy as np
 
 from tiletune.ground.dtypes import Array, float32
+from tiletune.operator.inputs import Numbers
 from tiletune.ops.flash_attention.problem import ALIBI_ROWS, COMPRESSED_MASK_SIDE, Problem
-from tiletune.ops.inputs import Numbers
 
 ValuesAt = Callable[[Array], Array]
 

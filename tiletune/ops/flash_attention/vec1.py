@@ -12,8 +12,7 @@ from tiletune.ops.flash_attention.stages import SPARE_EVENT, Stages
 from tiletune.program.index import Int
 from tiletune.program.isa.copies import DataCopyParams
 from tiletune.program.isa.matmul import FRACTAL
-from tiletune.program.isa.softmax import Rows
-from tiletune.program.tensors import LocalTensor
+from tiletune.program.tensors import LocalTensor, Rows
 
 _SOFTMAX_DONE, _SCORES_USED = 0, 1  # ids of V_MTE2
 _HIGHEST = float(np.finfo(np.float32).max)

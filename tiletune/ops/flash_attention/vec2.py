@@ -10,8 +10,7 @@ from tiletune.program.index import Int
 from tiletune.program.isa.copies import DataCopyParams
 from tiletune.program.isa.lanes import BinaryRepeatParams
 from tiletune.program.isa.matmul import FRACTAL
-from tiletune.program.isa.softmax import Rows
-from tiletune.program.tensors import LocalTensor
+from tiletune.program.tensors import LocalTensor, Rows
 
 
 class Update(NamedTuple):

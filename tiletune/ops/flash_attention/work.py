@@ -10,10 +10,10 @@ from itertools import accumulate
 from typing import Literal, NamedTuple
 
 from tiletune.ground.arith import align_down, align_up, ceil_div
-from tiletune.ground.findings import Refusal
+from tiletune.ground.findings import Code, Refusal
+from tiletune.operator.space import Tiling
 from tiletune.ops.flash_attention.problem import Problem, Sequence
 from tiletune.ops.flash_attention.rules import BAND, CAUSAL, DENSE, RIGHT_DOWN, VAR_LEN_BAND
-from tiletune.ops.space import Tiling
 
 MAX_CORES = 48  # the length of sparseStartIdx
 
@@ -177,12 +177,12 @@ class Schedule(Grid):
         count = self.block_count(self.problem.s1)
         if count and (count - 1) * self.height >= self.problem.s1:
             message = f"s1OuterSize = {count} blocks of {self.height} rows reach past the queries"
-            raise Refusal("gm-out-of-bounds", message)
+            raise Refusal(Code.GM_OUT_OF_BOUNDS, message)
         for core, share in enumerate(self.shares):
             if share and share[-1] >= self.first_items[-1]:
                 message = f"core {core} runs up to item {share[-1]}, past the end of the query"
                 raise Refusal(
-                    "gm-out-of-bounds", message, f"there are {self.first_items[-1]} items"
+                    Code.GM_OUT_OF_BOUNDS, message, f"there are {self.first_items[-1]} items"
                 )
 
     def runs(self, core: int) -> Iterator[Run]:

@@ -8,19 +8,19 @@ import numpy as np
 
 from tiletune.ground.arith import BLOCK_BYTES, REPEAT_BYTES, UINT8, align_down, align_up, ceil_div
 from tiletune.ground.dtypes import Array, int64, uint32
-from tiletune.ground.findings import finding
-from tiletune.ground.kinds import COUNT, Choice, ElementType, Shape
-from tiletune.ground.structs import Struct
-from tiletune.ops.base import Key, Sample
+from tiletune.ground.findings import Code, finding
+from tiletune.operator.base import Key, Sample
+from tiletune.operator.grid import Axis, busy_cores, core_counts
+from tiletune.operator.indices import MAX_SAMPLED_INDICES, Indexed
+from tiletune.operator.inputs import Labels
+from tiletune.operator.space import Chooser, Tiling, tile_sizes
+from tiletune.operator.structs import Struct
 from tiletune.ops.gather.kernel import PATHS, Row, gather
-from tiletune.ops.grid import Axis, busy_cores, core_counts
-from tiletune.ops.indices import MAX_SAMPLED_INDICES, Indexed
-from tiletune.ops.inputs import Labels
-from tiletune.ops.space import Chooser, Tiling, tile_sizes
 from tiletune.program.builder import Core
 from tiletune.program.isa.elementwise import MOVABLE
-from tiletune.program.launch import Program
 from tiletune.program.memory import Tensor
+from tiletune.program.program import Program
+from tiletune.text.kinds import COUNT, Choice, ElementType, Shape
 
 _SPARSE_BYTES = 32 << 10  # of a row for each index: from here, most pages are never read
 _DEFAULT_TILE = 4096
@@ -142,7 +142,7 @@ class Gather(Indexed):
         if tiling.get("path", taken) != taken:
             message = f"path is {tiling['path']}, but with this tmpBytes the kernel takes {taken}"
             fix = f"write path: {taken}, or leave out path or tmpBytes"
-            program.flaws.append(finding("invalid-case", message, fix=fix))
+            program.flaws.append(finding(Code.INVALID_CASE, message, fix=fix))
         return program
 
     def notes(self, tiling: Tiling) -> Iterator[str]:

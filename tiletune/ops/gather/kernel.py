@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from tiletune.ground.arith import BLOCK_BYTES, UINT32, align_up
 from tiletune.ground.dtypes import DType, int32, int64, uint8, uint32
-from tiletune.ops.grid import Axis, shares
-from tiletune.ops.space import Tiling
+from tiletune.operator.grid import Axis, shares
+from tiletune.operator.space import Tiling
 from tiletune.program.builder import Core
 from tiletune.program.isa.copies import DataCopyExtParams
 from tiletune.program.tensors import GlobalTensor, LocalTensor
@@ -39,7 +39,7 @@ class Row(NamedTuple):
         return "index_in_ub" if tmp_bytes < self.full_load_bytes(count) else "full_load"
 
 
-class Call(NamedTuple):
+class GatherArguments(NamedTuple):
     """The arguments of GatherExtend."""
 
     dst: LocalTensor
@@ -50,7 +50,7 @@ class Call(NamedTuple):
     tmp: LocalTensor
 
 
-def gather_extend(core: Core, call: Call) -> None:
+def gather_extend(core: Core, call: GatherArguments) -> None:
     """`dst[i] = source[indices[i]]`, by the path that the size of `tmp` allows."""
     path = call.row.path(call.length, call.tmp.GetSize())
     if path == "all_gm":
@@ -69,7 +69,7 @@ def _load(core: Core, place: LocalTensor, source: GlobalTensor, count: int) -> L
     return local
 
 
-def _full_load(core: Core, call: Call) -> None:
+def _full_load(core: Core, call: GatherArguments) -> None:
     """The two barriers are not the vendor's, who leaves them to the compiler."""
     row, count = call.row, call.length
     core.SetWaitFlag("V_MTE2")
@@ -104,7 +104,9 @@ def gather(core: Core, row: Row, axes: list[Axis], tiling: Tiling) -> None:
             dst = y_que.AllocTensor(row.dtype)
             if path != "full_load":  # the scalar paths set no flags for dst and tmp themselves
                 core.SetWaitFlag("V_S")
-            gather_extend(core, Call(dst, x[number * row.length], index[first], row, count, tmp))
+            gather_extend(
+                core, GatherArguments(dst, x[number * row.length], index[first], row, count, tmp)
+            )
             if path == "index_in_ub":
                 core.SetWaitFlag("S_MTE2")
             y_que.EnQue(dst, ready)

@@ -11,23 +11,23 @@ import numpy as np
 from tiletune.emulator.compare import Tolerance
 from tiletune.ground.arith import INT32
 from tiletune.ground.dtypes import FLOATS, Array, int8, int16, int32, uint32
-from tiletune.ground.findings import Refusal, finding
-from tiletune.ground.kinds import COUNT, SIGNED, Choice, ElementType, Flag, Integer, Number, Shape
-from tiletune.ground.structs import Struct
-from tiletune.ground.tree import Node
-from tiletune.ops.base import Key, Sample
+from tiletune.ground.findings import Code, Refusal, finding
+from tiletune.operator.base import Key, Sample
+from tiletune.operator.indices import MAX_SAMPLED_INDICES, Indexed
+from tiletune.operator.inputs import Labels, Numbers
+from tiletune.operator.space import Chooser, Tiling
+from tiletune.operator.structs import Struct
 from tiletune.ops.index_add import space
 from tiletune.ops.index_add.in_gm import InGM
 from tiletune.ops.index_add.in_ub import InUB
 from tiletune.ops.index_add.problem import Problem, Sizes
 from tiletune.ops.index_add.reference import Rules, index_add
 from tiletune.ops.index_add.sample import sample_of
-from tiletune.ops.indices import MAX_SAMPLED_INDICES, Indexed
-from tiletune.ops.inputs import Labels, Numbers
-from tiletune.ops.space import Chooser, Tiling
 from tiletune.program.builder import Core
-from tiletune.program.launch import Program
 from tiletune.program.memory import Tensor
+from tiletune.program.program import Program
+from tiletune.text.kinds import COUNT, SIGNED, Choice, ElementType, Flag, Integer, Number, Shape
+from tiletune.text.tree import Node
 
 _MAX_RANK = 5
 _MAX_VALUE = 4  # of self and of the products, for floats
@@ -132,9 +132,11 @@ class IndexAdd(Indexed):
         if tiling["variant"] == "gm":
             InGM(core, self.problem, sizes).run(buffers, split_index=tiling["splitIndex"])
         elif self.dtype is int8:
-            raise Refusal("invalid-case", space.NO_INT8, fix="use variant: gm")
+            raise Refusal(Code.INVALID_CASE, space.NO_INT8, fix="use variant: gm")
         elif tiling["splitIndex"]:
-            raise Refusal("invalid-case", space.NO_SPLIT, fix="use splitIndex: 0, or variant: gm")
+            raise Refusal(
+                Code.INVALID_CASE, space.NO_SPLIT, fix="use splitIndex: 0, or variant: gm"
+            )
         else:
             InUB(core, self.problem, sizes).run(buffers)
 
@@ -143,7 +145,7 @@ class IndexAdd(Indexed):
         if tiling["splitIndex"] and self.keeps_order:
             message = f"the case is deterministic, but {space.NOT_IN_ORDER}"
             fix = "use splitIndex: 0, or deterministic: false"
-            program.flaws.append(finding("invalid-case", message, fix=fix))
+            program.flaws.append(finding(Code.INVALID_CASE, message, fix=fix))
         return program
 
     def notes(self, tiling: Tiling) -> Iterator[str]:

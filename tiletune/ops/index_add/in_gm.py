@@ -1,7 +1,7 @@
 """The gm variant: self stays in GM, and each row of the source is added to it atomically."""
 
 from tiletune.ground.dtypes import bfloat16, float32, int8
-from tiletune.ops.grid import Share, shares
+from tiletune.operator.grid import Share, shares
 from tiletune.ops.index_add.problem import Problem, Sizes
 from tiletune.ops.index_add.tiles import EVENT_ID, Window, load_indices
 from tiletune.program.builder import Core

@@ -4,7 +4,7 @@ from math import prod
 
 from tiletune.ground.arith import BLOCK_BYTES
 from tiletune.ground.dtypes import bfloat16, float32
-from tiletune.ops.grid import shares
+from tiletune.operator.grid import shares
 from tiletune.ops.index_add.problem import Problem, Sizes
 from tiletune.ops.index_add.tiles import EVENT_ID, Window, load_indices
 from tiletune.program.builder import Core

@@ -8,8 +8,8 @@ import numpy as np
 
 from tiletune.ground.arith import BLOCK_BYTES, align_up
 from tiletune.ground.dtypes import Array, DType, bfloat16, float16, float32, int64
-from tiletune.ops.grid import Axis
-from tiletune.ops.space import Tiling
+from tiletune.operator.grid import Axis
+from tiletune.operator.space import Tiling
 from tiletune.program.isa.scalar_loops import Rounding
 
 _EPSILON = 1e-6  # an alpha this close to 1 is not multiplied by

@@ -5,10 +5,10 @@ from collections.abc import Mapping
 import numpy as np
 
 from tiletune.ground.dtypes import Array
-from tiletune.ops.base import Sample
+from tiletune.operator.base import Sample
+from tiletune.operator.inputs import Labels
 from tiletune.ops.index_add.problem import Problem
 from tiletune.ops.index_add.reference import Rules, index_add
-from tiletune.ops.inputs import Labels
 
 
 def sample_of(

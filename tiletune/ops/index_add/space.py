@@ -6,10 +6,10 @@ from collections.abc import Callable
 from tiletune.chips import Chip
 from tiletune.ground.arith import BLOCK_BYTES, align_up, ceil_div
 from tiletune.ground.dtypes import int8
-from tiletune.ops.grid import busy_cores, core_counts
+from tiletune.operator.grid import busy_cores, core_counts
+from tiletune.operator.space import Chooser, Tiling, tile_sizes
 from tiletune.ops.index_add import in_gm, in_ub
 from tiletune.ops.index_add.problem import Problem, Sizes
-from tiletune.ops.space import Chooser, Tiling, tile_sizes
 from tiletune.program.isa.buffers import MAX_SLOTS_PER_POSITION
 from tiletune.program.isa.copies import MAX_BURSTS
 

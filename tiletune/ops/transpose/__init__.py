@@ -6,11 +6,10 @@ from functools import cached_property
 import numpy as np
 
 from tiletune.ground.dtypes import FLOATS, Array
-from tiletune.ground.findings import Finding, Refusal, finding
-from tiletune.ground.kinds import COUNT, Axes, ElementType, Shape
-from tiletune.ops.base import Key, Operator, Sample
-from tiletune.ops.inputs import Labels
-from tiletune.ops.space import Chooser, Tiling
+from tiletune.ground.findings import Code, Finding, Refusal, finding
+from tiletune.operator.base import Key, Operator, Sample
+from tiletune.operator.inputs import Labels
+from tiletune.operator.space import Chooser, Tiling
 from tiletune.ops.transpose.fold import Folded, fold
 from tiletune.ops.transpose.kernel021 import Transpose021
 from tiletune.ops.transpose.kernel102 import Transpose102
@@ -27,6 +26,7 @@ from tiletune.ops.transpose.tiling import (
 )
 from tiletune.program.builder import Core
 from tiletune.program.memory import Tensor
+from tiletune.text.kinds import COUNT, Axes, ElementType, Shape
 
 _KNOBS = [
     "tilingKey",
@@ -104,7 +104,7 @@ class Transpose(Operator):
         else:
             usable = " or ".join(str(each + 10 * size) for each in KEYS[self.folded.form])
             message = f"the {self.dtype} kernel has no tilingKey {tiling['tilingKey']}"
-            raise Refusal("launch", message, fix=f"tilingKey: {usable}")
+            raise Refusal(Code.LAUNCH, message, fix=f"tilingKey: {usable}")
 
     def workspace_bytes(self, tiling: Tiling) -> int:
         return SYSTEM_WORKSPACE_BYTES
@@ -137,4 +137,4 @@ class Transpose(Operator):
     def warnings(self) -> Iterator[Finding]:
         if rule := why_not_dispatched(self.folded, self.dtype.size):
             message = f"the vendor's dispatcher would not send this shape to TransposeV2: {rule}"
-            yield finding("not-dispatched", message)
+            yield finding(Code.NOT_DISPATCHED, message)

@@ -4,7 +4,7 @@ from math import prod
 from typing import Literal, NamedTuple
 
 from tiletune.ground.arith import BLOCK_BYTES, align_up
-from tiletune.ground.findings import Refusal
+from tiletune.ground.findings import Code, Refusal
 from tiletune.ops.transpose.tiling import ROWS, buffer_bytes
 
 Form = Literal["021", "102", "0213"]
@@ -57,7 +57,7 @@ def fold(shape: tuple[int, ...], perm: tuple[int, ...], element_bytes: int) -> F
     if perm in _FORMS:
         return Folded(_FORMS[perm], shape)
     raise Refusal(
-        "no-tiling",
+        Code.NO_TILING,
         f"the permutation folds to {list(perm)} on {list(shape)}, but the kernel has only "
         "[0, 2, 1], [1, 0, 2] and [0, 2, 1, 3]",
         fix="do it as two transposes, or use the vendor's general Transpose operator",

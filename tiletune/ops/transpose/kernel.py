@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from tiletune.ground.arith import BLOCK_BYTES, UINT8
 from tiletune.ground.dtypes import float16, float32
-from tiletune.ops.space import Tiling
+from tiletune.operator.space import Tiling
 from tiletune.ops.transpose.tiling import ROWS, buffer_bytes
 from tiletune.program.builder import Core
 from tiletune.program.index import Int

@@ -1,7 +1,7 @@
 """[N, H, W] to [N, W, H]. A task is one matrix, and a tile is `t` of them."""
 
 from tiletune.ground.arith import BLOCK_BYTES, ceil_div
-from tiletune.ops.space import Tiling
+from tiletune.operator.space import Tiling
 from tiletune.ops.transpose.kernel import LIST, Kernel, repeated
 from tiletune.ops.transpose.tiling import ROWS
 from tiletune.program.builder import Core

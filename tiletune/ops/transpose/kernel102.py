@@ -1,7 +1,7 @@
 """[dim1, dim2, dim3] to [dim2, dim1, dim3], in copy mode and in trans mode, and 0213 on top."""
 
 from tiletune.ground.arith import BLOCK_BYTES, align_up
-from tiletune.ops.space import Tiling
+from tiletune.operator.space import Tiling
 from tiletune.ops.transpose.kernel import LIST, Kernel, repeated
 from tiletune.ops.transpose.tiling import ROWS
 from tiletune.program.builder import Core

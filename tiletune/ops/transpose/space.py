@@ -5,8 +5,8 @@ from functools import lru_cache
 from math import gcd
 
 from tiletune.ground.arith import BLOCK_BYTES, UINT32, align_down, align_up, ceil_div
-from tiletune.ops.grid import Axis, core_counts
-from tiletune.ops.space import Chooser, Tiling, tile_sizes
+from tiletune.operator.grid import Axis, core_counts
+from tiletune.operator.space import Chooser, Tiling, tile_sizes
 from tiletune.ops.transpose.fold import Folded
 from tiletune.ops.transpose.tiling import (
     KEY_021,

@@ -2,8 +2,8 @@
 
 from tiletune.chips import Chip
 from tiletune.ground.arith import BLOCK_BYTES, align_down, align_up, ceil_div
-from tiletune.ground.findings import Refusal
-from tiletune.ops.space import Tiling
+from tiletune.ground.findings import Code, Refusal
+from tiletune.operator.space import Tiling
 from tiletune.ops.transpose.fold import Folded
 from tiletune.ops.transpose.tiling import (
     FIELDS,
@@ -83,7 +83,9 @@ def _matrices(folded: Folded, element_bytes: int, room_elements: int, cores: int
     tall, wide = (height, width) if is_vector else (align_up(height, ROWS), align_up(width, block))
     if max(tall, wide) > MAX_MATRIX_SIDE:
         message = f"the stock rule refuses matrices of {height} x {width}: its limit is 128 a side"
-        raise Refusal("no-tiling", message, fix="run plan without --stock: the kernel may do more")
+        raise Refusal(
+            Code.NO_TILING, message, fix="run plan without --stock: the kernel may do more"
+        )
     h_once = tall if wide == width else ROWS * block
     rows = align_down(room_elements // wide, h_once)
     tasks_once = (rows or h_once) // tall

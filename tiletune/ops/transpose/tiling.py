@@ -1,7 +1,7 @@
 """TransposeV2's tiling struct and the constants that its host and kernel share."""
 
 from tiletune.ground.dtypes import int64, uint64
-from tiletune.ground.structs import Struct
+from tiletune.operator.structs import Struct
 
 MAX_UB_BYTES = 196352  # fixed in the kernel, whatever the chip
 ROWS = 16  # of the matrix that one TransDataTo5HD repeat transposes

@@ -2,11 +2,12 @@
 
 from tiletune.ground.arith import BLOCK_BYTES, UINT8, UINT32, align_up
 from tiletune.ground.dtypes import DType
+from tiletune.ground.findings import Code
 from tiletune.program.index import Int
 from tiletune.program.isa.sync import event_named
 from tiletune.program.memory import Buffer, Lease
-from tiletune.program.nodes import Event, Pipe, QueueAction, QueueCall, Step
 from tiletune.program.recorder import Recorder
+from tiletune.program.steps import Event, Pipe, QueueAction, QueueCall, Setup
 from tiletune.program.tensors import LocalTensor
 
 MAX_BUFFERS = 64
@@ -19,13 +20,6 @@ READY_EVENTS = {
     "VECIN_VECOUT": (Pipe.MTE2, Pipe.MTE3),
     "VECCALC": (Pipe.V, Pipe.V),
 }
-
-
-class Setup(Step):
-    """A call that only configures the core."""
-
-    def __init__(self, name: str) -> None:
-        self.name = name
 
 
 class TBuf:
@@ -60,7 +54,7 @@ class TQue:
         if isinstance(tensor.memory, Lease):
             self.call(action, tensor.memory, event)
         else:
-            self._core._flaw("queue-misuse", f"{tensor.memory.name} does not come from a queue")
+            self._core._flaw(Code.QUEUE_MISUSE, f"{tensor.memory.name} does not come from a queue")
             self._core._emit(Setup(f"{self.buffer.name}.{action}"))
 
     def AllocTensor(self, dtype: DType) -> LocalTensor:
@@ -90,7 +84,7 @@ class TPipe(Recorder):
         """InitBuffer for a queue at "VECIN" or "VECOUT", or a TQueBind at "VECIN_VECOUT"."""
         slots = self._param(f"the buffer count of {name}", count, UINT8, MAX_BUFFERS)
         if not slots:
-            self._flaw("param-range", f"{name} has no buffers")
+            self._flaw(Code.PARAM_RANGE, f"{name} has no buffers")
         buffer = self._allocate(name, position, max(slots, 1), size_bytes)
         return TQue(self, buffer, READY_EVENTS[position], depth)
 
@@ -126,6 +120,6 @@ class TPipe(Recorder):
         if position != "VECCALC" and taken[position] > MAX_SLOTS_PER_POSITION:
             limit = f"there are event ids for {MAX_SLOTS_PER_POSITION}"
             message = f"{position} queues have {taken[position]} buffers, but {limit}"
-            self._flaw("param-range", message, fix="use fewer buffers, or share a queue")
+            self._flaw(Code.PARAM_RANGE, message, fix="use fewer buffers, or share a queue")
         if sum(taken.values()) > MAX_BUFFERS:
-            self._flaw("param-range", f"a kernel may have {MAX_BUFFERS} buffers at most")
+            self._flaw(Code.PARAM_RANGE, f"a kernel may have {MAX_BUFFERS} buffers at most")

@@ -16,8 +16,9 @@ from tiletune.ground.dtypes import (
     int64,
     uint8,
 )
+from tiletune.ground.findings import Code
 from tiletune.program.isa.lanes import Lanes, VectorInstruction, Vectors
-from tiletune.program.nodes import Data, Machine, any_undefined
+from tiletune.program.steps import Data, Machine, any_undefined
 from tiletune.program.tensors import LocalTensor
 
 MODES = ("NONE", "RINT", "FLOOR", "CEIL", "ROUND", "TRUNC", "ODD")
@@ -121,6 +122,6 @@ class Casts(Vectors):
         if mode not in allowed:
             fix = f"use CAST_{' or CAST_'.join(allowed)}" if allowed else "cast in two steps"
             message = f"this chip has no Cast from {src.dtype} to {dst.dtype} with CAST_{mode}"
-            self._flaw("param-range", message, fix=fix)
+            self._flaw(Code.PARAM_RANGE, message, fix=fix)
         lanes = self._lanes((dst, src), extent)
         self._emit_vector(Conversion(src.dtype, dst.dtype, mode, lanes, self._deq_scale))

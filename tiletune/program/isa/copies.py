@@ -7,10 +7,11 @@ import numpy as np
 from tiletune.ground import dtypes
 from tiletune.ground.arith import BLOCK_BYTES, UINT8, UINT16, UINT32, align_up
 from tiletune.ground.dtypes import DType
+from tiletune.ground.findings import Code
 from tiletune.program.index import Int
-from tiletune.program.memory import Region
-from tiletune.program.nodes import Data, Instruction, Machine, Pipe
+from tiletune.program.memory import GM, Region
 from tiletune.program.recorder import Recorder
+from tiletune.program.steps import Data, Instruction, Machine, Pipe
 from tiletune.program.tensors import GlobalTensor, View
 
 MAX_BURSTS = 4095
@@ -64,9 +65,9 @@ class Move(Instruction):
 
     def __init__(self, name: str, dtype: DType, dst: Region, src: Region) -> None:
         self.name, self.dtype, self.reads, self.writes = name, dtype, (src,), (dst,)
-        if not src.memory.on_chip:
+        if src.memory.space is GM:
             self.kind, self.pipe = "load", Pipe.MTE2
-        elif not dst.memory.on_chip:
+        elif dst.memory.space is GM:
             self.kind, self.pipe = "store", Pipe.MTE3
         else:
             self.kind, self.pipe = "ub_copy", Pipe.V
@@ -121,7 +122,9 @@ class Copies(Recorder):
         dst_gap = self._param("dstStride", params.dstStride, UINT16, used=bursts > 1)
         if not bursts * burst_bytes:
             message = "a DataCopy of nothing is a no-op, which CANN 8.1's debug check rejects"
-            self._flaw("param-range", message, warning=True, fix="skip the call when it is empty")
+            self._flaw(
+                Code.PARAM_RANGE, message, warning=True, fix="skip the call when it is empty"
+            )
         self._move(
             "DataCopy",
             src.dtype,
@@ -144,7 +147,7 @@ class Copies(Recorder):
         src_gap = self._param("srcStride", params.srcStride, width, used=bursts > 1)
         dst_gap = self._param("dstStride", params.dstStride, width, used=bursts > 1)
         if burst_bytes % size:
-            self._flaw("param-range", f"blockLen = {burst_bytes} B splits a {size} B element")
+            self._flaw(Code.PARAM_RANGE, f"blockLen = {burst_bytes} B splits a {size} B element")
         padding = self._padding(pad, src.dtype) if pad else Move.padding
         ub_bytes = align_up(burst_bytes + size * (padding[0] + padding[1]), BLOCK_BYTES)
         if isinstance(src, GlobalTensor):
@@ -168,8 +171,10 @@ class Copies(Recorder):
 
     def _move(self, name: str, dtype: DType, dst: Region, src: Region) -> Move:
         move = Move(name, dtype, dst, src)
-        if not (dst.memory.on_chip or src.memory.on_chip):
-            self._flaw("param-range", f"{name} cannot copy from GM to GM", fix="go through the UB")
+        if dst.memory.space is src.memory.space is GM:
+            self._flaw(
+                Code.PARAM_RANGE, f"{name} cannot copy from GM to GM", fix="go through the UB"
+            )
         if self._atomic and move.kind == "store":
             move.atomic, move.dtype = self._atomic
             move.only_moves = False
@@ -183,7 +188,19 @@ class Copies(Recorder):
         self._pad_value = value
 
     def SetAtomicAdd(self, dtype: DType, operation: Atomic = "add") -> None:
-        """Makes later stores combine with what is in GM, until SetAtomicNone."""
+        """Makes later stores add to what is in GM, until SetAtomicNone.
+
+        `operation` is an older spelling of SetAtomicMax and SetAtomicMin.
+        """
+        self._set_atomic(operation, dtype)
+
+    def SetAtomicMax(self, dtype: DType) -> None:
+        self._set_atomic("max", dtype)
+
+    def SetAtomicMin(self, dtype: DType) -> None:
+        self._set_atomic("min", dtype)
+
+    def _set_atomic(self, operation: Atomic, dtype: DType) -> None:
         self._require_dtype("an atomic store", dtype, _ATOMIC_DTYPES)
         self._atomic = operation, dtype
 

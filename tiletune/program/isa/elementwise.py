@@ -10,13 +10,14 @@ from tiletune.ground.dtypes import (
     float16,
     uint16,
 )
+from tiletune.ground.findings import Code
 from tiletune.program.index import Affine
 from tiletune.program.isa.lanes import Extent, Lanes, VectorInstruction, Vectors
 from tiletune.program.isa.operations import ARITHMETIC, MOVABLE, OPERATIONS, REAL, Operation
 from tiletune.program.isa.scalar import Scalar, Store, scalar_data
 from tiletune.program.isa.sync import LIBRARY_EVENT_ID
 from tiletune.program.memory import Region
-from tiletune.program.nodes import Barrier, Data, Flag, Machine, Pipe, any_undefined
+from tiletune.program.steps import Barrier, Data, EventFlag, Machine, Pipe, any_undefined
 from tiletune.program.tensors import LocalTensor
 
 __all__ = ["ARITHMETIC", "MOVABLE", "OPERATIONS", "REAL", "Elementwise", "Map", "Operation"]
@@ -102,7 +103,7 @@ class Elementwise(Vectors):
             dtype, operands = uint16, [view.ReinterpretCast(uint16) for view in operands]
         allowed = (dtype, float16) if name in ("Axpy", "MulAddDst") else (dtype,)
         if any(view.dtype not in allowed for view in operands):
-            self._flaw("param-range", f"the operands of {name} differ in type", fix="cast first")
+            self._flaw(Code.PARAM_RANGE, f"the operands of {name} differ in type", fix="cast first")
         lanes, sources = self._lanes(operands, extent), list(operands[1:])
         if operation.accumulates:
             lanes = lanes._replace(regions=(*lanes.regions, lanes.regions[0]))
@@ -156,6 +157,6 @@ class Elementwise(Vectors):
         if lanes.regions[0].reach_bytes and (lanes.active is None or lanes.active[0] == 0):
             self._emit(Store(dst, first))
             for wait in (False, True):
-                self._emit(Flag((Pipe.S, Pipe.V), LIBRARY_EVENT_ID, wait=wait))
+                self._emit(EventFlag((Pipe.S, Pipe.V), LIBRARY_EVENT_ID, wait=wait))
         self._emit_vector(Count(dst.dtype, lanes, first, step))
         self._emit(Barrier(Pipe.V))

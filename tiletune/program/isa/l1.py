@@ -3,8 +3,8 @@
 from tiletune.ground.arith import UINT16, UINT32
 from tiletune.program.index import Int
 from tiletune.program.memory import Region
-from tiletune.program.nodes import Instruction, Machine, Pipe
 from tiletune.program.recorder import Recorder
+from tiletune.program.steps import Instruction, Machine, Pipe
 from tiletune.program.tensors import GlobalTensor
 
 

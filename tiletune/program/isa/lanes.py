@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from tiletune.ground.arith import BLOCK_BYTES, INT32, REPEAT_BYTES, UINT8, UINT16, ceil_div
+from tiletune.ground.findings import Code
 from tiletune.program.index import Int
 from tiletune.program.memory import Region
-from tiletune.program.nodes import Instruction, Pipe
 from tiletune.program.recorder import Recorder
+from tiletune.program.steps import Instruction, Pipe
 from tiletune.program.tensors import View
 
 BLOCKS_PER_REPEAT = REPEAT_BYTES // BLOCK_BYTES
@@ -185,11 +186,11 @@ class Vectors(Recorder):
             return range(min(self._param("mask", mask, INT32, per_repeat), per_repeat))
         bits = mask[0] | mask[1] << 64
         if bits >> per_repeat:
-            self._flaw("param-range", f"the mask has bits beyond the {per_repeat} lanes")
+            self._flaw(Code.PARAM_RANGE, f"the mask has bits beyond the {per_repeat} lanes")
         lanes = [lane for lane in range(per_repeat) if bits >> lane & 1]
         return lanes if lanes != list(range(len(lanes))) else range(len(lanes))
 
     def _emit_vector(self, instruction: VectorInstruction) -> None:
         if instruction.lanes.block_strides[0] == 0 and instruction.writes[0].runs > 1:
-            self._flaw("param-range", "a destination block stride of 0 is undefined")
+            self._flaw(Code.PARAM_RANGE, "a destination block stride of 0 is undefined")
         self._emit(instruction)

@@ -7,8 +7,8 @@ import numpy as np
 from tiletune.ground.arith import ceil_div
 from tiletune.ground.dtypes import FLOATS, Array, float32
 from tiletune.program.memory import Region
-from tiletune.program.nodes import Data, Instruction, Machine, Pipe
 from tiletune.program.recorder import Recorder
+from tiletune.program.steps import Data, Instruction, Machine, Pipe
 from tiletune.program.tensors import GlobalTensor
 
 FRACTAL = 16  # the side of the blocks that the cube works on
@@ -48,7 +48,7 @@ class Matrix(NamedTuple):
         return by_strip.reshape(-1, self.rows * FRACTAL)
 
 
-class Sharing(NamedTuple):
+class CubeUse(NamedTuple):
     """How the cube is used: by how many vector cores, and what stays in its L1 buffer.
 
     With `b_shared` those cores multiply by the same B, which is loaded once for them all.
@@ -64,7 +64,7 @@ class Multiply(Instruction):
     may_overlap = True
 
     def __init__(
-        self, c: Matrix, a: Matrix, b: Matrix, transpose_b: bool, sharing: Sharing
+        self, c: Matrix, a: Matrix, b: Matrix, transpose_b: bool, sharing: CubeUse
     ) -> None:
         self.c, self.a, self.b, self.transpose_b, self.sharing = c, a, b, transpose_b, sharing
         self.dtype, self.reads, self.writes = a.start.dtype, (a.region(), b.region()), (c.region(),)
@@ -94,7 +94,7 @@ class Multiply(Instruction):
 
 class Matmuls(Recorder):
     def Matmul(
-        self, c: Matrix, a: Matrix, b: Matrix, sharing: Sharing, *, transpose_b: bool = False
+        self, c: Matrix, a: Matrix, b: Matrix, sharing: CubeUse, *, transpose_b: bool = False
     ) -> None:
         """Starts C = A B in float32, on pipe M. Flags such as "MTE3_M" and "M_S" order it."""
         self._require_dtype("Matmul", a.start.dtype, FLOATS)

@@ -4,12 +4,13 @@ import numpy as np
 
 from tiletune.ground.arith import BLOCK_BYTES, REPEAT_BYTES, UINT8, UINT16, ceil_div
 from tiletune.ground.dtypes import Array, DType
+from tiletune.ground.findings import Code
 from tiletune.program.index import Int
 from tiletune.program.isa.lanes import Lanes, VectorInstruction, Vectors
 from tiletune.program.isa.operations import MOVABLE
 from tiletune.program.isa.rearrange import VectorCopy
 from tiletune.program.memory import Region
-from tiletune.program.nodes import Data, Machine
+from tiletune.program.steps import Data, Machine
 from tiletune.program.tensors import LocalTensor
 
 # The first lane that each built-in pattern takes, and its period.
@@ -77,7 +78,7 @@ class Packing(Vectors):
         if pattern in PATTERNS:
             pack.pattern = PATTERNS[pattern]
         elif isinstance(pattern, int):
-            self._flaw("param-range", f"src1Pattern = {pattern} is outside 1 to 7")
+            self._flaw(Code.PARAM_RANGE, f"src1Pattern = {pattern} is outside 1 to 7")
         self._mask, self._mask_counts = None, False
         self._emit(pack)
 
@@ -90,7 +91,7 @@ class Packing(Vectors):
     ) -> None:
         """As NumPy broadcasts a matrix. Both are dense."""
         if any(have not in (1, want) for have, want in zip(src_shape, dst_shape, strict=True)):
-            self._flaw("param-range", f"{src_shape} cannot be broadcast to {dst_shape}")
+            self._flaw(Code.PARAM_RANGE, f"{src_shape} cannot be broadcast to {dst_shape}")
         (rows, columns), size = dst_shape, src.dtype.size
         row_pitch = src_shape[1] * size * (src_shape[0] > 1)
         regions = (

@@ -7,6 +7,7 @@ import numpy as np
 
 from tiletune.ground.arith import BLOCK_BYTES, REPEAT_BYTES, UINT8, UINT16, UINT32
 from tiletune.ground.dtypes import Array, DType, float16, int16, uint16
+from tiletune.ground.findings import Code
 from tiletune.program.index import Int, extremes
 from tiletune.program.isa.elementwise import MOVABLE
 from tiletune.program.isa.lanes import (
@@ -19,7 +20,7 @@ from tiletune.program.isa.lanes import (
 )
 from tiletune.program.isa.scalar import collapsed
 from tiletune.program.memory import Region
-from tiletune.program.nodes import Data, Machine
+from tiletune.program.steps import Data, Machine
 from tiletune.program.tensors import LocalTensor
 
 
@@ -65,15 +66,15 @@ class VectorGather(VectorInstruction):
         offsets_region, source = self.reads
         offsets, undefined = machine.read(offsets_region, np.dtype(np.uint32))
         if undefined is not None:
-            machine.fault("uninitialized", "Gather is given an undefined offset")
+            machine.fault(Code.UNINITIALIZED, "Gather is given an undefined offset")
             offsets = np.where(undefined, 0, offsets)
         axes = len(offsets_region.dims) + bool(offsets_region.table) + 1
         offsets = collapsed(offsets, offsets.ndim - axes)
         if np.bitwise_or.reduce(offsets, None) % self.dtype.size:
-            machine.fault("misaligned", "Gather is given a byte offset that splits an element")
+            machine.fault(Code.MISALIGNED, "Gather is given a byte offset that splits an element")
         if (highest := int(offsets.max())) + self.dtype.size > source.run_bytes:
             limit = f"only {source.run_bytes} B of {source.memory.home.name} follow its source"
-            machine.fault("bad-index", f"Gather is given the byte offset {highest}, but {limit}")
+            machine.fault(Code.BAD_INDEX, f"Gather is given the byte offset {highest}, but {limit}")
             return
         reached = Region(source.memory, source.start, highest + self.dtype.size)
         table = machine.read(reached, self.dtype.bits)

@@ -7,11 +7,12 @@ import numpy as np
 
 from tiletune.ground.arith import BLOCK_BYTES, INT32, REPEAT_BYTES, UINT8, ceil_div
 from tiletune.ground.dtypes import Array, DType
+from tiletune.ground.findings import Code
 from tiletune.program.index import Int
 from tiletune.program.isa.elementwise import REAL
 from tiletune.program.isa.lanes import BLOCKS_PER_REPEAT, Lanes, Mask, VectorInstruction, Vectors
 from tiletune.program.memory import Region
-from tiletune.program.nodes import Data, Machine, any_undefined
+from tiletune.program.steps import Data, Machine, any_undefined
 from tiletune.program.tensors import LocalTensor
 
 Reducer = Literal["Sum", "Max", "Min"]
@@ -193,7 +194,7 @@ class Reductions(Vectors):
         pitch = BLOCK_BYTES * self._param("srcRepStride", srcRepStride, INT32, 65535)
         table = tuple([n * pitch + lane * size for n in range(repeats) for lane in active])
         if index and table != tuple(range(0, len(table) * size, size)):
-            self._flaw("unsupported-call", f"Reduce{reducer} with an index, of lanes with gaps")
+            self._flaw(Code.UNSUPPORTED_CALL, f"Reduce{reducer} with an index, of lanes with gaps")
         source = Region(src.memory, src.start, size if table else 0, (), table)
         lanes = Lanes((dst.region(size * (1 + index)), source), repeats, (1, 1))
         order = "VALUE_INDEX" if index else "ONLY_VALUE"

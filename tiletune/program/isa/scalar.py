@@ -8,10 +8,11 @@ import numpy as np
 
 from tiletune.ground import dtypes
 from tiletune.ground.dtypes import Array, DType
+from tiletune.ground.findings import Code
 from tiletune.program.index import Affine, Int, Loaded, RunTime, evaluate
 from tiletune.program.memory import Region
-from tiletune.program.nodes import Data, Instruction, Machine, Pipe, any_undefined
 from tiletune.program.recorder import Recorder
+from tiletune.program.steps import Data, Instruction, Machine, Pipe, any_undefined
 from tiletune.program.tensors import View
 
 
@@ -132,7 +133,7 @@ class Address(ScalarInstruction):
     def execute(self, machine: Machine) -> None:
         values, undefined = scalar_data(machine, self.value, dtypes.int64)
         if undefined is not None and undefined.any():
-            machine.fault("uninitialized", "an undefined value is used as an index")
+            machine.fault(Code.UNINITIALIZED, "an undefined value is used as an index")
             values = np.zeros_like(values)
         machine.env[self.index] = collapsed(values, values.ndim) if values.ndim else int(values)
 

@@ -7,28 +7,16 @@ from typing import NamedTuple
 import numpy as np
 
 from tiletune.ground.dtypes import Array, DType
+from tiletune.ground.findings import Code
 from tiletune.program.index import Affine, Int, Loaded, evaluate
 from tiletune.program.isa.scalar import ScalarInstruction, collapsed
 from tiletune.program.memory import Region
-from tiletune.program.nodes import Data, Machine, any_undefined
 from tiletune.program.recorder import Recorder
-from tiletune.program.tensors import GlobalTensor, LocalTensor, View
+from tiletune.program.steps import Data, Machine, any_undefined
+from tiletune.program.tensors import GlobalTensor, LocalTensor, Rows, View
 
 _SMALLEST_NORMAL = np.finfo(np.float32).smallest_normal
 _NEVER_CANCELS_TO_SUBNORMAL = 2.0**-100  # such values are multiples of the smallest normal
-
-
-class Rows(NamedTuple):
-    """`rows` runs of `length` elements, `pitch` elements apart."""
-
-    first: LocalTensor
-    rows: int
-    length: int
-    pitch: int
-
-    def region(self) -> Region:
-        size = self.first.dtype.size
-        return self.first.region(self.length * size, (self.rows, self.pitch * size))
 
 
 class Rounding(NamedTuple):
@@ -55,9 +43,9 @@ class ScalarMap(ScalarLoop):
         self.reads, self.writes, self.passes = (
             (src.region(),),
             (dst.region(),),
-            src.rows * src.length,
+            src.rows * src.columns,
         )
-        self.source_dtype, self.dtype, self.function = src.first.dtype, dst.first.dtype, function
+        self.source_dtype, self.dtype, self.function = src.start.dtype, dst.start.dtype, function
 
     def execute(self, machine: Machine) -> None:
         data = machine.read(self.reads[0], self.source_dtype.numpy)
@@ -71,12 +59,12 @@ def _indices(
     """The indices as int64, or None after a fault. `extent` elements of `name` are in reach."""
     values, undefined = machine.read(region, dtype.numpy)
     if undefined is not None:
-        machine.fault("uninitialized", "an undefined value is used as an index")
+        machine.fault(Code.UNINITIALIZED, "an undefined value is used as an index")
         return None
     if values.min() < 0 or values.max() >= extent:
         place = np.argwhere((values < 0) | (values >= extent))[0]
         culprit = f"index {place[-1]} of this call is {values[tuple(place)]}"
-        machine.fault("bad-index", f"{culprit}, but {extent} elements of {name} are in reach")
+        machine.fault(Code.BAD_INDEX, f"{culprit}, but {extent} elements of {name} are in reach")
         return None
     return collapsed(values, values.ndim - 1).astype(np.int64, copy=False)
 
@@ -104,9 +92,9 @@ class ScalarScatterAdd(ScalarLoop):
     name = "scalar scatter-add"
 
     def __init__(self, dst: Rows, src: Rows, indices: LocalTensor, rounding: Rounding) -> None:
-        self.dtype, self.index_dtype, self.rounding = dst.first.dtype, indices.dtype, rounding
-        self.reads = dst.region(), src.region(), indices.region(src.length * indices.dtype.size)
-        self.writes, self.passes, self.extent = self.reads[:1], src.rows * src.length, dst.length
+        self.dtype, self.index_dtype, self.rounding = dst.start.dtype, indices.dtype, rounding
+        self.reads = dst.region(), src.region(), indices.region(src.columns * indices.dtype.size)
+        self.writes, self.passes, self.extent = self.reads[:1], src.rows * src.columns, dst.columns
 
     def execute(self, machine: Machine) -> None:
         indices = _indices(machine, self.reads[2], self.index_dtype, self.extent, "the row")
@@ -175,4 +163,4 @@ class ScalarLoops(Recorder):
         self, dst: Rows, src: Rows, indices: LocalTensor, rounding: Rounding | None = None
     ) -> None:
         """`dst[r, indices[i]] += src[r, i]` in order, with each sum rounded."""
-        self._emit(ScalarScatterAdd(dst, src, indices, rounding or Rounding(dst.first.dtype)))
+        self._emit(ScalarScatterAdd(dst, src, indices, rounding or Rounding(dst.start.dtype)))

@@ -6,11 +6,12 @@ import numpy as np
 
 from tiletune.ground.arith import REPEAT_BYTES, ceil_div
 from tiletune.ground.dtypes import Array, DType, int32
+from tiletune.ground.findings import Code
 from tiletune.program.isa.elementwise import REAL
 from tiletune.program.isa.lanes import Lanes, VectorInstruction
 from tiletune.program.isa.packing import Packing
 from tiletune.program.isa.scalar import Scalar, scalar_data
-from tiletune.program.nodes import Data, Machine, any_undefined
+from tiletune.program.steps import Data, Machine, any_undefined
 from tiletune.program.tensors import LocalTensor
 
 COMPARISONS = {
@@ -109,7 +110,7 @@ class Selections(Packing):
             extent = (per_repeat, *extent[1:])
         elif rest := max(int(extent[0]), 0) % per_repeat:
             message = f"Compare takes whole repeats of {per_repeat}, so it drops {rest} elements"
-            self._flaw("param-range", message, warning=True, fix="round the count up to 256 B")
+            self._flaw(Code.PARAM_RANGE, message, warning=True, fix="round the count up to 256 B")
             extent = (extent[0] - rest,)
         lanes = self._lanes((src0, *sources), extent)
         bits = dst.region(ceil_div(lanes.regions[1].size_bytes // src0.dtype.size, 8))

@@ -1,38 +1,20 @@
 """The library calls of attention, each as one instruction. They work on rows of float32."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from tiletune.ground.arith import BLOCK_BYTES, REPEAT_BYTES, UINT16, ceil_div
 from tiletune.ground.dtypes import DType
+from tiletune.ground.findings import Code
 from tiletune.program.isa.lanes import Lanes, VectorInstruction
 from tiletune.program.isa.matmul import FRACTAL
 from tiletune.program.memory import Region
-from tiletune.program.nodes import Barrier, Data, Instruction, Machine, Pipe, any_undefined
 from tiletune.program.recorder import Recorder
-from tiletune.program.tensors import LocalTensor
+from tiletune.program.steps import Barrier, Data, Instruction, Machine, Pipe, any_undefined
+from tiletune.program.tensors import LocalTensor, Rows
 
 LOWEST = np.finfo(np.float32).min  # what a masked score becomes
 
 _FLOAT, _BYTE = np.dtype(np.float32), np.dtype(np.uint8)
-
-
-class Rows(NamedTuple):
-    """`rows` x `columns` elements of the UB, with `pitch` elements from one row to the next."""
-
-    start: LocalTensor
-    rows: int
-    columns: int
-    pitch: int
-
-    def region(self) -> Region:
-        size = self.start.dtype.size
-        return self.start.region(self.columns * size, (self.rows, self.pitch * size))
-
-    @property
-    def repeats(self) -> int:
-        return self.rows * ceil_div(self.columns * self.start.dtype.size, REPEAT_BYTES)
 
 
 class RowWise(Instruction):
@@ -163,7 +145,7 @@ class Softmaxes(Recorder):
         """Fills the rows that are masked whole. The caller notes them in `bitmap_bits` bits."""
         if bitmap_bits > UINT16.bits:
             message = f"the uint16 bitmap of fully masked rows needs {bitmap_bits} bits"
-            self._flaw("narrowing", f"{message}, one for each 8 rows")
+            self._flaw(Code.NARROWING, f"{message}, one for each 8 rows")
         self._row_wise(EmptyRowFill(rows, maximum.region(), value))
 
     def NzToNd(self, dst: Rows, strips: LocalTensor) -> None:

@@ -1,9 +1,10 @@
 """Flags and barriers."""
 
 from tiletune.ground.arith import INT32
+from tiletune.ground.findings import Code
 from tiletune.program.index import Int
-from tiletune.program.nodes import Barrier, Event, Flag, Pipe, Step, event_name
 from tiletune.program.recorder import Recorder
+from tiletune.program.steps import Barrier, CacheFlush, Event, EventFlag, Pipe, event_name
 from tiletune.program.tensors import View
 
 EVENT_IDS = 8
@@ -15,15 +16,6 @@ def event_named(name: str) -> Event:
     if name not in EVENTS:
         raise ValueError(f"unknown event {name!r}; name two pipes, as in 'MTE2_V'")
     return EVENTS[name]
-
-
-class CacheFlush(Step):
-    """Writes back and drops one line of the scalar unit's data cache, or with None all of them."""
-
-    name = "DataCacheCleanAndInvalid"
-
-    def __init__(self, line: View | None) -> None:
-        self.line = line
 
 
 class Synchronisation(Recorder):
@@ -42,12 +34,12 @@ class Synchronisation(Recorder):
 
     def _flag(self, event: str, event_id: Int, *, wait: bool) -> None:
         number = self._param("the event id", event_id, INT32, EVENT_IDS - 1)
-        self._emit(Flag(event_named(event), number, wait=wait))
+        self._emit(EventFlag(event_named(event), number, wait=wait))
 
     def PipeBarrier(self, pipe: str) -> None:
         """Earlier work of this pipe ("V", "MTE2", "MTE3" or "ALL") ends before more starts."""
         if pipe == "S":
-            self._flaw("param-range", "PipeBarrier<PIPE_S> is illegal", fix="delete the call")
+            self._flaw(Code.PARAM_RANGE, "PipeBarrier<PIPE_S> is illegal", fix="delete the call")
         self._emit(Barrier(None if pipe == "ALL" else Pipe[pipe]))
 
     def DataCacheCleanAndInvalid(self, line: View | None = None) -> None:

@@ -7,8 +7,8 @@ from tiletune.ground.arith import BLOCK_BYTES, UINT8, UINT16
 from tiletune.ground.dtypes import Array, DType
 from tiletune.program.index import Int
 from tiletune.program.memory import Region
-from tiletune.program.nodes import Data, Instruction, Machine, Pipe
 from tiletune.program.recorder import Recorder
+from tiletune.program.steps import Data, Instruction, Machine, Pipe
 from tiletune.program.tensors import BlockList
 
 LIST_LENGTH = 16

@@ -8,7 +8,7 @@ from typing import Any
 from tiletune.ground.errors import InputError
 from tiletune.jobs.tables.export import query
 from tiletune.jobs.tables.export.shipped import Shipped
-from tiletune.ops.space import LAUNCH_FIELDS
+from tiletune.operator.space import LAUNCH_FIELDS
 
 
 def _named_fields(shipped: Sequence[Shipped]) -> dict[str, tuple[str, int | None]]:

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tiletune.ground.kinds import Flag, Integer, Integers, Number
 from tiletune.jobs.tables.export.shipped import c_string
 from tiletune.jobs.tables.identity import call_keys
-from tiletune.ops.base import REQUIRED
+from tiletune.operator.base import REQUIRED
 from tiletune.spec.case import Case
+from tiletune.text.kinds import Flag, Integer, Integers, Number
 
 INT, FLOAT, LIST, TEXT = "int64_t", "float", "std::vector<int64_t>", "std::string"
 _UNSET = {INT: -(1 << 63), FLOAT: -np.inf, LIST: [], TEXT: ""}

@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from tiletune.ground.errors import InputError, Problem
-from tiletune.ground.structs import Struct
 from tiletune.jobs.parallel import map_parallel
 from tiletune.jobs.result import Result
-from tiletune.jobs.tables.gate import Rules, as_it_stands
+from tiletune.jobs.tables.gate import GateOptions, as_it_stands
 from tiletune.jobs.verify import verify
-from tiletune.ops.space import Tiling
+from tiletune.operator.space import Tiling
+from tiletune.operator.structs import Struct
 from tiletune.spec.case import Case
 
 _RESERVED_FILES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
@@ -69,7 +69,9 @@ def verified(cases: Sequence[Case], seed: int, jobs: int) -> Iterator[Result]:
     """A table's entry as it stands, and a spec's case as it is planned."""
 
     def job(case: Case) -> Result:
-        return as_it_stands(case, Rules(seed=seed)) if case.stored else verify(case, seed=seed)
+        return (
+            as_it_stands(case, GateOptions(seed=seed)) if case.stored else verify(case, seed=seed)
+        )
 
     return map_parallel(job, cases, jobs)
 

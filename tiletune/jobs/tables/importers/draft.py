@@ -8,14 +8,14 @@ from pathlib import Path
 from typing import Any
 
 from tiletune.ground.errors import InputError, Problem, spelling_key, suggest
-from tiletune.ground.structs import Struct
-from tiletune.ground.tree import Node
 from tiletune.jobs.tables.importers.dumps import Dump
-from tiletune.ops.base import REQUIRED, Operator
+from tiletune.operator.base import REQUIRED, Operator
+from tiletune.operator.space import LAUNCH_FIELDS
+from tiletune.operator.structs import Struct
 from tiletune.ops.registry import find_operator
-from tiletune.ops.space import LAUNCH_FIELDS
 from tiletune.spec.case import Case
 from tiletune.spec.loader import COMMON_KEYS, parse, parse_tiling
+from tiletune.text.tree import Node
 
 _OPTIONS = {
     "tilingKey": "--key",

@@ -9,7 +9,7 @@ import numpy as np
 
 from tiletune.ground.arith import align_up
 from tiletune.ground.errors import InputError, Problem
-from tiletune.ground.structs import Field, Struct
+from tiletune.operator.structs import Field, Struct
 
 _LITERALS = re.compile(r'(?:"[^"]*"\s*)+')
 _DATA = re.compile(r"expect\w{0,20}Data\w{0,20}\s*[={(]\s*(?=\")", re.IGNORECASE)

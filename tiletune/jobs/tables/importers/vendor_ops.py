@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 from tiletune.ground.dtypes import DType
 from tiletune.ground.errors import spelling_key
-from tiletune.ground.kinds import SIGNED, Axes
-from tiletune.ground.tree import Node
 from tiletune.jobs.tables.profile import Dims, Task
+from tiletune.text.kinds import SIGNED, Axes
+from tiletune.text.tree import Node
 
 Keys = dict[str, Any]
 

@@ -7,15 +7,15 @@ from pathlib import Path
 from typing import Any
 
 from tiletune.ground.errors import InputError, Problem, spelling_key, suggest
-from tiletune.ground.files import display_name
 from tiletune.ground.findings import Refusal
-from tiletune.ground.tree import Node
 from tiletune.jobs.tables.importers.draft import case_from
 from tiletune.jobs.tables.importers.vendor_ops import Keys, Skip, keys_of
 from tiletune.jobs.tables.profile import Task, read_tasks
 from tiletune.jobs.tables.table import as_text
 from tiletune.ops.registry import BUILT_IN, built_in, find_operator
 from tiletune.spec.case import Case
+from tiletune.text.files import display_name
+from tiletune.text.tree import Node
 
 
 @dataclass

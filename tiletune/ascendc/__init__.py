@@ -1,0 +1,1 @@
+"""The C++ front end: compiles Ascend C against our own headers, and records it as a Program."""

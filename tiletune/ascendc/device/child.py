@@ -1,0 +1,157 @@
+"""Runs a compiled kernel in a process of its own, and listens to it."""
+
+import os
+import select
+import signal
+import struct
+import subprocess
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from enum import IntEnum
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from tiletune.ascendc.device.trace import Operand, Piece, Trace
+from tiletune.ascendc.toolchain.diagnostics import quoted, symbols_of, unsupported
+from tiletune.ground.dtypes import Array
+from tiletune.ground.findings import Code, Refusal, code_named
+
+MAX_CALLS = 20_000_000
+MAX_MEMORY_BYTES = 4 << 30
+
+_FRAMES = 32
+_WALL_FACTOR = 5  # the child limits its own CPU time; this catches one that sleeps
+
+
+class Message(IntEnum):
+    """As in channel.h."""
+
+    NAME, SHAPE, VALUES, PHASE, PROGRESS, READ, FAULT, DONE = range(8)
+
+
+class Launch(NamedTuple):
+    """Undefined bits read as those of `poison_byte`."""
+
+    block_dim: int
+    tiling_key: int
+    ub_bytes: int
+    auto_sync: bool
+    poison_byte: int
+    time_limit_s: float
+    tensor_bytes: Sequence[int]
+    tiling: bytes
+
+    def packed(self) -> bytes:
+        """As in state.h."""
+        limits = MAX_CALLS, max(round(1000 * self.time_limit_s), 1), MAX_MEMORY_BYTES
+        words = [*self[:5], *limits, len(self.tensor_bytes), len(self.tiling), *self.tensor_bytes]
+        return struct.pack(f"={len(words)}Q", *words) + self.tiling
+
+
+class Memory(Protocol):
+    """Answers the kernel's reads."""
+
+    def advance(self, core: int, piece: Piece) -> None:
+        """Learns of calls that a core has made."""
+
+    def read(self, core: int, written: bool, place: Operand, start: int, size_bytes: int) -> bytes:
+        """The values, and then their undefined bits."""
+
+
+class _Child:
+    def __init__(self, executable: Path, process: subprocess.Popen[bytes], limit_s: float) -> None:
+        assert process.stdin and process.stdout
+        self._executable, self._process, self._limit_s = executable, process, limit_s
+        self._input, self._output = process.stdin.fileno(), process.stdout.fileno()
+        self._unread = bytearray()
+        self._started_s = time.monotonic()
+
+    def tell(self, content: bytes) -> None:
+        with suppress(BrokenPipeError):  # the next read finds out why
+            while content:
+                content = content[os.write(self._input, content) :]
+
+    def _take(self, size_bytes: int) -> bytes:
+        while len(self._unread) < size_bytes:
+            left_s = self._started_s + _WALL_FACTOR * (self._limit_s + 1) - time.monotonic()
+            if left_s < 0 or not select.select([self._output], [], [], left_s)[0]:
+                raise Refusal(Code.TIMEOUT, "the kernel does not end within its time_limit")
+            if not (more := os.read(self._output, 1 << 20)):
+                status = self._process.wait()
+                how = signal.strsignal(-status) if status < 0 else f"exit status {status}"
+                raise Refusal(Code.CRASH, f"the kernel's process ends early: {how}")
+            self._unread += more
+        taken = bytes(self._unread[:size_bytes])
+        del self._unread[:size_bytes]
+        return taken
+
+    def message(self) -> tuple[int, Array]:
+        kind, length = struct.unpack("=qq", self._take(16))
+        words = np.frombuffer(self._take(8 * length), np.int64)
+        if kind == Message.FAULT:
+            raise self._refusal(words)
+        return kind, words
+
+    def _refusal(self, words: Array) -> Refusal:
+        core, *stack = words[: 1 + _FRAMES].tolist()
+        name, _, message = _text(words[1 + _FRAMES :]).partition(": ")
+        code = code_named(name)
+        line = quoted(symbols_of(self._executable).source(*stack))
+        where = [f"core {core}, {line}".removesuffix(", ")] if core >= 0 else []
+        if code == Code.UNSUPPORTED_CALL:
+            return unsupported(message, *where)
+        return Refusal(code, message, *where)
+
+
+def _text(words: Array) -> str:
+    return words.tobytes().partition(b"\0")[0].decode(errors="replace")
+
+
+def _listen(child: _Child, trace: Trace, memory: Memory) -> None:
+    while True:
+        kind, words = child.message()
+        if kind == Message.VALUES:
+            trace.add_values(words)
+        elif kind == Message.SHAPE:
+            trace.add_shape(words.tolist())
+        elif kind == Message.NAME:
+            trace.names.append(_text(words))
+        elif kind == Message.READ:
+            core, written, number, lease, start, size_bytes = words.tolist()
+            child.tell(memory.read(core, written, Operand(number, lease, None), start, size_bytes))
+        elif kind == Message.DONE:
+            site, core = words.tolist()
+            trace.undefined_read = (site, core) if site else None
+            return
+        else:
+            core, is_news, length, *rest = words.tolist()
+            piece = Piece(tuple(rest[:length]), tuple(rest[length:]))
+            if is_news:
+                memory.advance(core, piece)
+            if kind == Message.PHASE:
+                trace.cores += [[]] if core == len(trace.cores) else []
+                trace.cores[core].append(piece)
+
+
+def run(executable: Path, launch: Launch, trace: Trace, memory: Memory) -> None:
+    """Fills `trace`. Raises Refusal where the kernel does not come to its end."""
+    pipe, nowhere = subprocess.PIPE, subprocess.DEVNULL
+    try:  # in a session of its own, so that Ctrl-C is ours to handle and is not taken for a crash
+        process = subprocess.Popen(
+            [executable], stdin=pipe, stdout=pipe, stderr=nowhere, start_new_session=True
+        )
+    except OSError as error:
+        message = f"cannot run the compiled kernel in {executable.parent}: {error.strerror}"
+        raise Refusal(
+            Code.BUILD_FAILED, message, fix="set XDG_CACHE_HOME to another folder"
+        ) from None
+    with process:
+        try:
+            child = _Child(executable, process, launch.time_limit_s)
+            child.tell(launch.packed())
+            _listen(child, trace, memory)
+        finally:
+            process.kill()

@@ -1,0 +1,26 @@
+"""What is built around a kernel's entry, so that it runs in a child process."""
+
+from functools import cache
+from pathlib import Path
+
+from tiletune.ascendc.toolchain.build import Target
+
+# Unoptimised, so that the kernel does just what its source says. The sanitizers only supply hooks.
+_OPTIONS = ("-O0", "-g1", "-gdwarf-4", "-fsanitize=thread,integer-divide-by-zero", "-fno-builtin")
+_CALLER = """\
+#include "tiletune/launch.h"
+#line 1 "<entry>"
+void tiletune::run_kernel() { tiletune::launch_entry(&::$entry); }
+"""
+
+
+@cache
+def kernel_target() -> Target:
+    return Target(
+        header="kernel_operator.h",
+        caller=_CALLER,
+        runtime=Path(__file__).with_name("runtime") / "main.cpp",
+        options=_OPTIONS,
+        gcc_options=("--param=tsan-instrument-func-entry-exit=0",),
+        generated={},
+    )

@@ -1,0 +1,1 @@
+"""Building C++: the compiler, the build cache, its diagnostics, and struct layouts."""

@@ -1,0 +1,156 @@
+"""Builds an executable from a user's source, for any kind of entry point."""
+
+import os
+import re
+from codecs import BOM_UTF8
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from string import Template
+from typing import NamedTuple
+
+from tiletune.ascendc.toolchain.cache import build_digest, cache_folder, draft_folder
+from tiletune.ascendc.toolchain.compiler import Compiler, find_compiler, run_compiler
+from tiletune.ascendc.toolchain.diagnostics import INCLUDE
+from tiletune.ground.findings import Finding, Refusal
+
+_LANGUAGE = ("-std=c++17", "-pipe", "-w", "-fno-pie", "-fdiagnostics-color=never")
+_LENIENT = ("-fwrapv", "-fno-strict-aliasing", "-fno-exceptions", "-fno-threadsafe-statics")
+_GCC = ("-fpermissive", "-Wno-narrowing")
+_CLANG = ("-Wno-c++11-narrowing", "-fdelayed-template-parsing")
+_LAUNCH = re.compile(rb"\b[\w:]+\s*(<[^;{}<>]*>\s*)?<<<[^;{}]*?>>>\s*\([^;]*\)")
+
+
+class Target(NamedTuple):
+    """A kind of entry point, such as a kernel, and what is built around it.
+
+    `header` goes before the user's source, and `caller` after it, with the entry's name for
+    `$entry`. `runtime` has `main`. `generated` has the text of more headers, by name.
+    """
+
+    header: str
+    caller: str
+    runtime: Path
+    options: Sequence[str]
+    gcc_options: Sequence[str]
+    generated: Mapping[str, str]
+
+
+class Recipe(NamedTuple):
+    """All that a build depends on.
+
+    `prelude` is C++ that goes between our header and the source, and `files` are all of the user's.
+    """
+
+    target: Target
+    source: Path
+    entry: str
+    include: Sequence[Path]
+    defines: Mapping[str, str]
+    prelude: str
+    files: Sequence[Path]
+    stand_ins: Mapping[str, str]
+
+
+@cache
+def _own_files(runtime: Path) -> list[Path]:
+    tops = INCLUDE, runtime.parent
+    return sorted(each for top in tops for each in top.rglob("*") if each.suffix in (".h", ".cpp"))
+
+
+def write_headers(folder: Path, headers: Mapping[str, str]) -> Path:
+    """Writes each text under its name in `folder`, which it returns."""
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, text in headers.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(os.fsencode(text))
+    return folder
+
+
+def _runtime(target: Target, compiler: Compiler, folder: Path) -> Path:
+    path = folder / f"runtime-{build_digest(_own_files(target.runtime), target, compiler)}.o"
+    if not path.exists():
+        with draft_folder(folder) as draft:
+            generated = write_headers(draft, target.generated)
+            options = (*_LANGUAGE, "-O2", "-fno-exceptions", "-I", INCLUDE, "-I", generated)
+            run_compiler(compiler, *options, "-c", target.runtime, "-o", draft / "runtime.o")
+            (draft / "runtime.o").replace(path)
+    return path
+
+
+def _dependencies(rule: str) -> list[Path]:
+    """The user's files in a make rule."""
+    words = re.findall(r"(?:\\[ #]|\S)+", rule.replace("\\\n", " ").partition(": ")[2])
+    paths = [Path(re.sub(r"\\([ #])", r"\1", word).replace("$$", "$")) for word in words]
+    return [each for each in paths[1:] if INCLUDE not in each.parents]
+
+
+def _source_for_host(source: Path, draft: Path) -> Path:
+    """The source itself; but `kernel<<<...>>>(...)` is not C++, and is blanked in a copy."""
+    text = source.read_bytes()
+    blanked = _LAUNCH.sub(lambda launch: re.sub(rb"[^\n]", b" ", launch[0]), text)
+    if blanked == text:
+        return source
+    quoted = re.sub(rb'["\\]', rb"\\\g<0>", os.fsencode(source))
+    (draft / "source.cpp").write_bytes(
+        b'#line 1 "%s"\n%s' % (quoted, blanked.removeprefix(BOM_UTF8))
+    )
+    return draft / "source.cpp"
+
+
+def _compile(recipe: Recipe, compiler: Compiler, draft: Path) -> list[Path]:
+    """Leaves `kernel.o` in `draft`, and returns the files that went into it."""
+    target = recipe.target
+    # Deep enough for names that start with ../../
+    stand_ins = write_headers(draft / "stand/in/headers", {**recipe.stand_ins, **target.generated})
+    own = {
+        "prelude.h": f'#include "{target.header}"\n{recipe.prelude}',
+        "entry.cpp": Template(target.caller).substitute(entry=recipe.entry),
+    }
+    write_headers(draft, own)
+    dialect = _CLANG if "clang" in compiler.version else (*_GCC, *target.gcc_options)
+    run_compiler(
+        compiler,
+        *(*_LANGUAGE, *target.options, *_LENIENT, *dialect),
+        *(f"-I{each}" for each in (INCLUDE, recipe.source.parent, *recipe.include, stand_ins)),
+        *(f"-D{name}={value}" for name, value in recipe.defines.items()),
+        *("-include", draft / "prelude.h", "-include", _source_for_host(recipe.source, draft)),
+        *("-MMD", "-MT", "kernel", "-MF", draft / "kernel.d"),
+        *("-c", draft / "entry.cpp", "-o", draft / "kernel.o"),
+    )
+    files = _dependencies((draft / "kernel.d").read_text(errors="surrogateescape"))
+    return [recipe.source, *(each for each in files if draft not in each.parents)]
+
+
+_failures: dict[str, Finding] = {}  # so that a sweep of cases tries once
+
+
+def _link(recipe: Recipe, compiler: Compiler, folder: Path, name: str) -> Path:
+    with draft_folder(folder) as draft:
+        sources = _compile(recipe, compiler, draft)
+        objects = draft / "kernel.o", _runtime(recipe.target, compiler, folder)
+        run_compiler(compiler, "-no-pie", *objects, "-o", draft / "kernel")
+        executable = (draft / "kernel").replace(folder / build_digest(sources, name))
+        (draft / "sources").write_bytes(b"\0".join(map(os.fsencode, sources)))
+        (draft / "sources").replace(folder / f"{name}.sources")
+    return executable
+
+
+def build(recipe: Recipe) -> Path:
+    """The executable. Raises Refusal where the kernel does not compile."""
+    compiler, folder = find_compiler(), cache_folder()
+    files = [*_own_files(recipe.target.runtime), *recipe.files]
+    name = build_digest(files, recipe, compiler, _LENIENT)
+    with suppress(OSError):  # the compiler may have read more files than the recipe knows of
+        listed = (folder / f"{name}.sources").read_bytes().split(b"\0")
+        executable = folder / build_digest([Path(os.fsdecode(each)) for each in listed], name)
+        if executable.exists():
+            return executable
+    if name not in _failures:
+        try:
+            return _link(recipe, compiler, folder, name)
+        except Refusal as refusal:
+            _failures[name] = refusal.finding
+    failure = _failures[name]
+    raise Refusal(failure.code, failure.message, *failure.where, fix=failure.fix)

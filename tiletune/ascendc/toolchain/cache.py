@@ -1,0 +1,46 @@
+"""The folder in which builds are kept, each under a digest of what went into it."""
+
+import hashlib
+import os
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from functools import cache
+from pathlib import Path
+
+from tiletune.ground.findings import Code, Refusal
+
+
+@cache
+def _temporary_cache() -> tempfile.TemporaryDirectory[str]:
+    return tempfile.TemporaryDirectory(prefix="tiletune-")
+
+
+def cache_folder() -> Path:
+    """The user's cache, or where that cannot be written, one that lasts as long as this run."""
+    with suppress(OSError, RuntimeError):
+        folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "tiletune"
+        folder.mkdir(parents=True, exist_ok=True)
+        if os.access(folder, os.W_OK):
+            return folder.resolve()
+    return Path(_temporary_cache().name)
+
+
+def build_digest(files: Iterable[Path], *facts: object) -> str:
+    digest = hashlib.sha256(repr(facts).encode(errors="replace"))
+    for path in files:
+        digest.update(hashlib.sha256(path.read_bytes()).digest())
+    return digest.hexdigest()[:24]
+
+
+@contextmanager
+def draft_folder(folder: Path) -> Iterator[Path]:
+    """A folder in which files are made and then moved, so that no other run sees half of one."""
+    try:
+        with tempfile.TemporaryDirectory(dir=folder, prefix="draft-") as draft:
+            yield Path(draft)
+    except OSError as error:
+        message = f"cannot build in {folder}: {error.strerror}"
+        raise Refusal(
+            Code.BUILD_FAILED, message, fix="set XDG_CACHE_HOME to another folder"
+        ) from None

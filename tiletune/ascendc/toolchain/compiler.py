@@ -1,0 +1,58 @@
+"""Finds the C++ compiler, and runs it."""
+
+import os
+import platform
+import shlex
+import shutil
+import subprocess
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from tiletune.ascendc.toolchain.diagnostics import build_refusal
+from tiletune.ground.findings import Code, Refusal
+
+MAX_BUILD_SECONDS = 300
+
+
+class Compiler(NamedTuple):
+    command: tuple[str, ...]
+    version: str
+
+
+@cache
+def _compiler(named: str, search_path: str) -> Compiler:
+    for command in [shlex.split(named)] if named else [["g++"], ["clang++"], ["c++"]]:
+        if program := shutil.which(command[0], path=search_path):
+            with suppress(OSError):
+                asked = subprocess.run([program, *command[1:], "--version"], capture_output=True)
+                return Compiler((program, *command[1:]), asked.stdout.decode(errors="replace"))
+    raise Refusal(
+        Code.BUILD_FAILED,
+        f"CXX names {named}, which cannot be run" if named else "no C++ compiler was found",
+        fix="install g++ 11 or newer, as with 'apt install g++' or 'dnf install gcc-c++'",
+    )
+
+
+def run_compiler(compiler: Compiler, *arguments: str | Path) -> None:
+    try:
+        ended = subprocess.run(
+            [*compiler.command, *map(str, arguments)],
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=MAX_BUILD_SECONDS,
+            env={**os.environ, "LC_ALL": "C"},
+        )
+    except subprocess.TimeoutExpired:
+        raise Refusal(Code.BUILD_FAILED, f"the compiler takes over {MAX_BUILD_SECONDS} s") from None
+    if ended.returncode:
+        raise build_refusal(ended.stderr.decode(errors="replace"))
+
+
+def find_compiler() -> Compiler:
+    """The compiler that CXX names, or else the system's. Raises Refusal where there is none."""
+    if platform.system() != "Linux":
+        message = f"Ascend C kernels run on Linux only, not on {platform.system()}"
+        raise Refusal(Code.BUILD_FAILED, message, fix="use WSL or a Linux container")
+    return _compiler(os.environ.get("CXX", "").strip(), os.environ.get("PATH", os.defpath))

@@ -1,0 +1,1 @@
+"""What an operator is made of: keys, a tiling rule, a kernel and a reference."""

@@ -1,0 +1,108 @@
+"""Running a user's Python, so that what goes wrong is told with their file and line."""
+
+import os
+import sys
+import traceback
+import types
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tiletune.ground.dtypes import Array
+from tiletune.ground.errors import InputError, Problem
+from tiletune.ground.findings import Code, Refusal
+from tiletune.operator.space import Illegal
+from tiletune.program.memory import Tensor
+from tiletune.program.program import cite
+from tiletune.text.files import read_bytes
+from tiletune.text.tree import Node
+
+
+class UserPath(NamedTuple):
+    """A file or a folder, as a spec in `folder` spelled it."""
+
+    spelled: str
+    folder: Path
+
+    @classmethod
+    def parse(cls, node: Node, text: str, folder: Path, *, is_folder: bool = False) -> "UserPath":
+        found = cls(text, folder.absolute())
+        if not (os.path.isdir if is_folder else os.path.isfile)(found.folder / text):
+            noun = "folder" if is_folder else "file"
+            raise node.error(f"there is no {noun} {text[:200]!r}; paths are relative to the spec")
+        return found
+
+    @property
+    def path(self) -> Path:
+        joined = self.folder / self.spelled
+        return joined.resolve() if joined.is_dir() else joined.parent.resolve() / joined.name
+
+    def seen_from(self, folder: Path | None) -> str:
+        if folder is None:
+            return self.spelled
+        return Path(os.path.relpath(self.path, folder.resolve())).as_posix()
+
+
+def _told(error: BaseException, file: Path) -> tuple[str, tuple[str, int]]:
+    """The error, and the innermost line of `file` that led to it."""
+    if isinstance(error, SyntaxError):
+        return f"SyntaxError: {error.msg}", (error.filename or str(file), error.lineno or 0)
+    frames = traceback.extract_tb(error.__traceback__)
+    lines = [each.lineno or 0 for each in frames if each.filename == str(file)]
+    return f"{type(error).__name__}: {error}"[:500], (str(file), lines[-1] if lines else 0)
+
+
+@contextmanager
+def guarded(file: Path, crashing: str = "") -> Iterator[None]:
+    """An exception is bad input, or with the name of what is `crashing`, a finding on one case.
+
+    What the code prints goes to standard error, and leaves our results readable.
+    """
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    except (Refusal, Illegal, InputError):
+        raise
+    except (Exception, SystemExit) as error:
+        message, source = _told(error, file)
+        if crashing:
+            place = cite(source).strip(" ()").removesuffix(":0")
+            fix = "correct the code at that line"
+            raise Refusal(Code.CRASH, f"{crashing} raises {message}", place, fix=fix) from None
+        raise InputError(Problem(message, *source)) from None
+
+
+_modules: dict[Path, tuple[bytes, types.ModuleType]] = {}
+
+
+def load_module(path: Path) -> types.ModuleType:
+    """Runs the file, once for each content that it has. It may import its neighbours."""
+    content = read_bytes(path)
+    if path not in _modules or _modules[path][0] != content:
+        module = types.ModuleType(f"tiletune_user_{len(sys.modules)}_{path.stem}")
+        module.__file__ = str(path)
+        sys.modules[module.__name__] = module
+        sys.path.append(str(path.parent))
+        try:
+            with guarded(path):
+                exec(compile(content, str(path), "exec"), vars(module))
+        finally:
+            sys.path.remove(str(path.parent))
+        _modules[path] = content, module
+    return _modules[path][1]
+
+
+def as_tensor(values: Any, tensor: Tensor, giver: str) -> Array:
+    """What a user's function has returned for a tensor, in that tensor's type."""
+    array = np.asarray(values)
+    if array.size * tensor.dtype.size != tensor.size_bytes or array.dtype.kind in "OUSc":
+        given = (
+            f"shape {list(array.shape)}" if array.dtype.kind not in "OUSc" else repr(values)[:60]
+        )
+        message = f"{giver} gives {given} for {tensor.name}, which has shape {list(tensor.shape)}"
+        raise Refusal(Code.INVALID_CASE, message, fix="make the two agree")
+    with np.errstate(all="ignore"):
+        return np.ascontiguousarray(array.astype(tensor.dtype.numpy, copy=False))

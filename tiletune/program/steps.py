@@ -1,0 +1,223 @@
+"""The steps that a Program is made of, and the loops around them.
+
+The set is closed. Code that follows a body matches on `Statement` and ends in `assert_never`, so a
+new kind of step fails mypy, and fails at run time, until each such walker handles it.
+"""
+
+from abc import abstractmethod
+from collections.abc import Iterator, Sequence
+from enum import IntEnum
+from typing import Any, Literal, NamedTuple, Protocol
+
+import numpy as np
+
+from tiletune.chips.cores import CoreKind
+from tiletune.ground.dtypes import Array, DType
+from tiletune.ground.findings import Code, Finding
+from tiletune.program.index import (
+    Env,
+    Index,
+    Int,
+    evaluate,
+    substitute,
+)
+from tiletune.program.memory import Buffer, Lease, Region
+from tiletune.program.reach import Routine
+from tiletune.program.tensors import View
+
+
+class Pipe(IntEnum):
+    """A unit that works through its own instructions in order, concurrently with the others."""
+
+    S = 0
+    V = 1
+    MTE2 = 2
+    MTE3 = 3
+    M = 4  # the cube core, as its vector cores see it
+
+    @property
+    def core_kind(self) -> CoreKind:
+        return CoreKind.CUBE if self is Pipe.M else CoreKind.VECTOR
+
+
+Event = tuple[Pipe, Pipe]
+
+
+def event_name(event: Event) -> str:
+    return f"{event[0].name}_{event[1].name}"
+
+
+class Data(NamedTuple):
+    """Values, and which are undefined: a mask of bits or a bool for each, or None if none is."""
+
+    values: Array
+    undefined: Array | None = None
+
+
+def any_undefined(*parts: Data) -> Array | None:
+    """True for each element that has an undefined bit in one of the parts."""
+    union = None
+    for part in parts:
+        if part.undefined is not None:
+            union = part.undefined != 0 if union is None else union | (part.undefined != 0)
+    return union
+
+
+class Machine(Protocol):
+    """What an instruction runs on. Arrays may have leading axes, for many passes at once."""
+
+    env: dict[Index, Any]
+    registers: dict[object, Data]
+
+    def fault(self, code: Code, message: str) -> None:
+        """Reports what only the data can show."""
+
+    def read(self, region: Region, dtype: np.dtype[Any]) -> Data:
+        """An array of shape (..., *the region's runs, elements per run)."""
+
+    def pick(self, region: Region, offsets_bytes: Array, dtype: np.dtype[Any]) -> Data:
+        """One element at each of the offsets (their last axis) from the start of an input."""
+
+    def write(self, region: Region, data: Data) -> None: ...
+
+    def combine(self, region: Region, data: Data, operation: str) -> None:
+        """Adds to what is there (or takes the "max" or "min"), one run after another."""
+
+
+class _Step:
+    """What every step has. `flaws` are the findings that its parameters alone give."""
+
+    name: str
+    source: tuple[str, int] = ("", 0)
+    flaws: Sequence[Finding] = ()
+
+    def describe(self) -> str:
+        return self.name
+
+
+class Instruction(_Step):  # not an ABC, which would slow every reader's isinstance
+    """A step that touches memory. `kind` is what counts and timing know it by."""
+
+    kind: str
+    pipe: Pipe
+    reads: tuple[Region, ...] = ()
+    writes: tuple[Region, ...] = ()
+    align_bytes = 32  # of its UB operands
+    unaligned: tuple[Region, ...] = ()  # operands that are exempt
+    dtype: DType
+    atomic: str | None = None  # how a store combines with what is there
+    only_moves = False  # never looks at the values
+    bypasses_l2 = False
+    read_shares: tuple[float, ...] = ()  # of each of `reads`, where some comes from the L1 buffer
+    may_overlap = False  # is exempt from the rule on overlapping operands
+
+    @abstractmethod
+    def execute(self, machine: Machine) -> None: ...
+
+
+class EventFlag(_Step):
+    """SetFlag, or WaitFlag."""
+
+    def __init__(self, event: Event, event_id: int, *, wait: bool) -> None:
+        self.name = "WaitFlag" if wait else "SetFlag"
+        self.event, self.key, self.wait = event, (*event, event_id), wait
+
+    def describe(self) -> str:
+        return f"{self.name}<{event_name(self.event)}>({self.key[2]})"
+
+
+class Barrier(_Step):
+    """Drains one pipe, or with None all of them."""
+
+    name = "PipeBarrier"
+
+    def __init__(self, pipe: Pipe | None) -> None:
+        self.pipe = pipe
+
+
+QueueAction = Literal["AllocTensor", "EnQue", "DeQue", "FreeTensor"]
+
+
+class QueueCall(_Step):
+    """A call on a queue, with the event that it sets or waits for."""
+
+    def __init__(
+        self, name: QueueAction, queue: Buffer, lease: Lease, event: Event, depth: int
+    ) -> None:
+        self.name, self.queue, self.lease, self.event, self.depth = name, queue, lease, event, depth
+
+    def describe(self) -> str:
+        return f"{self.queue.name}.{self.name}"
+
+
+class Loop:
+    """`body`, once for each value of `index`.
+
+    Passes of an `independent` loop can be run without each other. `tile` numbers them for people.
+    """
+
+    __slots__ = ("body", "independent", "index", "synchronises", "tile")
+
+    def __init__(self, index: Index, independent: bool = False, tile: Int | None = None) -> None:
+        self.index, self.independent, self.tile = index, independent, tile
+        self.body: list[Statement] = []
+        self.synchronises = False  # holds a flag, a queue call or a routine, at any depth
+
+
+class RoutineCall(_Step):
+    """A call of a routine. `number` counts the calls of a launch in the order of recording."""
+
+    def __init__(self, routine: Routine, arguments: tuple[Int, ...], number: int) -> None:
+        self.name, self.routine = routine.name, routine
+        self.arguments, self.number = arguments, number
+
+    def bound(self, env: Env) -> dict[Index, Any]:
+        """What the routine's body adds to the caller's `env`."""
+        routine, values = self.routine, [evaluate(each, env) for each in self.arguments]
+        bound: dict[Index, Any] = {
+            p: values[p.position] - routine.example[p.position] for p in routine.parameters
+        }
+        for form, reach in routine.reaches.items():
+            bound[reach] = (substitute(form, values) - reach.low) // (reach.stride or 1)
+        return bound
+
+
+class Assign(_Step):
+    """An assignment to a variable that addresses may use."""
+
+    name = "an assignment"
+
+    def __init__(self, variable: Index, value: Int) -> None:
+        self.variable, self.value = variable, value
+
+    def bound(self, env: Env) -> dict[Index, Any]:
+        return {self.variable: evaluate(self.value, env) % self.variable.count}
+
+
+class CacheFlush(_Step):
+    """A write-back of one line of the scalar unit's data cache, or with None of all of them."""
+
+    name = "DataCacheCleanAndInvalid"
+
+    def __init__(self, line: View | None) -> None:
+        self.line = line
+
+
+class Setup(_Step):
+    """A call that only configures the core. It is recorded to carry its flaws."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+
+Step = Instruction | EventFlag | Barrier | QueueCall | RoutineCall | Assign | CacheFlush | Setup
+Statement = Step | Loop
+Body = Sequence[Statement]
+
+
+def steps_in(body: Body) -> Iterator[Step]:
+    for node in body:
+        if isinstance(node, Loop):
+            yield from steps_in(node.body)
+        else:
+            yield node
