@@ -15,7 +15,9 @@ from tiletune.ground.dtypes import (
     uint32,
     uint64,
 )
-from tiletune.operator.base import Key, Operator, Sample
+from tiletune.operator.keys import Key
+from tiletune.operator.parts import Sample
+from tiletune.operator.python import Operator
 from tiletune.operator.space import Chooser, Tiling, tile_sizes
 from tiletune.operator.structs import Struct
 from tiletune.program.builder import Core, build

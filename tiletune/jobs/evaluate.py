@@ -6,7 +6,7 @@ from typing import Any
 
 from tiletune.checks import check
 from tiletune.ground.findings import Finding, Refusal, errors
-from tiletune.operator.base import Operator
+from tiletune.operator.base import BaseOperator
 from tiletune.operator.space import Tiling
 from tiletune.program.program import Program
 from tiletune.spec.case import Case
@@ -27,7 +27,7 @@ class Evaluation:
         return self.prediction.time_us if self.prediction else None
 
 
-def complete(operator: Operator, knobs: Mapping[str, Any], given: Mapping[str, Any]) -> Tiling:
+def complete(operator: BaseOperator, knobs: Mapping[str, Any], given: Mapping[str, Any]) -> Tiling:
     """Every field. Those in `given` are taken literally, and those in neither are derived."""
     known = {**knobs, **given}
     if any(name not in known for name in operator.fields):

@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from math import log
 from typing import Any
 
-from tiletune.operator.base import Operator
+from tiletune.operator.base import BaseOperator
 from tiletune.operator.space import Chooser, Illegal, Picker, Tiling
 
 Ordering = Callable[[str, Sequence[Any]], Sequence[Any]]
 
 
-def walk(operator: Operator, given: Mapping[str, Any], pick: Picker) -> Tiling | Illegal:
+def walk(operator: BaseOperator, given: Mapping[str, Any], pick: Picker) -> Tiling | Illegal:
     """The knobs at the end of one path, or the rule that ends it early."""
     chooser = Chooser(pick, given)
     try:
@@ -20,14 +20,14 @@ def walk(operator: Operator, given: Mapping[str, Any], pick: Picker) -> Tiling |
     return chooser.knobs
 
 
-def objection(operator: Operator, knobs: Mapping[str, Any]) -> Illegal | None:
+def objection(operator: BaseOperator, knobs: Mapping[str, Any]) -> Illegal | None:
     """The operator's own rule against these knobs, if it has one."""
     outcome = walk(operator, knobs, lambda _, values: values[0])
     return outcome if isinstance(outcome, Illegal) else None
 
 
 def all_paths(
-    operator: Operator, given: Mapping[str, Any], order: Ordering = lambda _, values: values
+    operator: BaseOperator, given: Mapping[str, Any], order: Ordering = lambda _, values: values
 ) -> Iterator[Tiling | Illegal]:
     """The end of every path, depth first."""
     stack: list[tuple[Sequence[Any], int]] = []
@@ -75,12 +75,14 @@ def nearest(values: Sequence[Any], wanted: Any) -> int:
     return min(range(len(values)), key=lambda n: distance(values[n], wanted))
 
 
-def near(operator: Operator, given: Mapping[str, Any], wanted: Tiling) -> Tiling | Illegal:
+def near(operator: BaseOperator, given: Mapping[str, Any], wanted: Tiling) -> Tiling | Illegal:
     """Each knob as near its wanted value as the earlier ones allow."""
     return walk(operator, given, lambda name, values: values[nearest(values, wanted[name])])
 
 
-def offers(operator: Operator, given: Mapping[str, Any], knobs: Tiling) -> dict[str, Sequence[Any]]:
+def offers(
+    operator: BaseOperator, given: Mapping[str, Any], knobs: Tiling
+) -> dict[str, Sequence[Any]]:
     """What each knob is chosen from on the way to these, where there is a choice."""
     offered = {}
 

@@ -105,7 +105,7 @@ def check_values(
             inputs = operator.inputs(seed)
             outputs, findings = emulate(program, inputs, clean=not faults)
             expected = operator.reference(inputs)
-    tolerance = operator.tolerance(evaluation.tiling)
+    tolerance = operator.tolerance_for(evaluation.tiling, program)
     for tensor, written in outputs.items():
         findings += compare(
             program,
@@ -129,7 +129,8 @@ def add_values(
     superseded = {Code.UNWRITTEN_OUTPUT} & {each.code for each in findings}
     result.findings = [each for each in result.findings if each.code not in superseded] + findings
     result.findings.sort(key=lambda each: each.severity)
-    tolerance = case.operator.tolerance(evaluation.tiling)
+    program = evaluation.program
+    tolerance = program and case.operator.tolerance_for(evaluation.tiling, program)
     if tolerance and result.checked != "static":
         result.notes.append(f"compared within rtol {tolerance.rtol:.3g}, atol {tolerance.atol:.3g}")
 

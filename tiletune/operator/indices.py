@@ -8,7 +8,8 @@ import numpy as np
 from tiletune.ground.dtypes import Array, int32, int64
 from tiletune.ground.findings import Code, Refusal
 from tiletune.operator.array_values import ArrayValues, GivenArray
-from tiletune.operator.base import Key, Operator
+from tiletune.operator.keys import Key
+from tiletune.operator.python import Operator
 from tiletune.program.memory import Tensor
 from tiletune.text.kinds import ElementType
 

@@ -7,8 +7,10 @@ import numpy as np
 from tiletune.emulator.compare import Tolerance
 from tiletune.ground.arith import BLOCK_BYTES, align_down, align_up, ceil_div
 from tiletune.ground.dtypes import FLOATS, Array, bfloat16, float32, int32, uint64
-from tiletune.operator.base import Key, Operator, Sample
 from tiletune.operator.inputs import Labels, Numbers
+from tiletune.operator.keys import Key
+from tiletune.operator.parts import Sample
+from tiletune.operator.python import Operator
 from tiletune.operator.space import Chooser, Tiling, tile_sizes
 from tiletune.operator.structs import Struct
 from tiletune.program.builder import Core

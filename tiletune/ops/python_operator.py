@@ -8,7 +8,7 @@ from typing import Any
 from tiletune.ground.dtypes import Array
 from tiletune.ground.errors import InputError, Problem, suggest
 from tiletune.ground.findings import Code, Refusal
-from tiletune.operator.base import Operator
+from tiletune.operator.python import Operator
 from tiletune.operator.space import Chooser, Tiling
 from tiletune.operator.user_code import UserPath, as_tensor, guarded, load_module
 from tiletune.text.kinds import Kind

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from tiletune.ground.errors import spelling_key, suggest
-from tiletune.operator.base import Operator
+from tiletune.operator.base import BaseOperator
 from tiletune.text.tree import Node
 
 ENTRY_POINT_GROUP = "tiletune.operators"
@@ -24,9 +24,9 @@ BUILT_IN = {
 _ALIASES = {"transposev2": "transpose", "flashattentionscore": "flash_attention"}
 
 
-def built_in(name: str) -> type[Operator]:
+def built_in(name: str) -> type[BaseOperator]:
     module, _, attribute = BUILT_IN[name].partition(":")
-    operator: type[Operator] = getattr(import_module(module), attribute)
+    operator: type[BaseOperator] = getattr(import_module(module), attribute)
     return operator
 
 
@@ -36,7 +36,7 @@ def _installed() -> dict[str, Any]:
     return {each.name: each for each in entry_points(group=ENTRY_POINT_GROUP)}
 
 
-def find_operator(node: Node, folder: Path, user_code: bool) -> type[Operator]:
+def find_operator(node: Node, folder: Path, user_code: bool) -> type[BaseOperator]:
     """Without `user_code`, a spec that names source is refused before any of that is run."""
     text = node.text("an operator's name")
     wanted = spelling_key(_ALIASES.get(spelling_key(text), text))

@@ -7,9 +7,11 @@ import numpy as np
 from tiletune.ground.arith import BLOCK_BYTES, align_up, ceil_div
 from tiletune.ground.dtypes import DTYPES, Array, uint32
 from tiletune.ground.findings import Code, Refusal
-from tiletune.operator.base import Key, Operator, Sample
 from tiletune.operator.grid import Axis, busy_cores, core_counts, shares
 from tiletune.operator.inputs import Labels
+from tiletune.operator.keys import Key
+from tiletune.operator.parts import Sample
+from tiletune.operator.python import Operator
 from tiletune.operator.space import Chooser, Tiling, tile_sizes
 from tiletune.operator.structs import Struct
 from tiletune.program.builder import Core

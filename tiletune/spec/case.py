@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from tiletune.chips import Chip
-from tiletune.operator.base import Operator
+from tiletune.operator.base import BaseOperator
 from tiletune.operator.space import Tiling
 
 
@@ -15,7 +15,7 @@ class Case:
     """`tiling` holds the fields that the user gave, and `stored` a table entry's `result`."""
 
     name: str
-    operator: Operator
+    operator: BaseOperator
     cache: str = "cold"
     tiling: Tiling = field(default_factory=dict)
     stored: Mapping[str, Any] = field(default_factory=dict)

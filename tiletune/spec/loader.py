@@ -8,7 +8,8 @@ from typing import Any
 
 from tiletune.chips import DEFAULT_CHIP, Chip, parse_chip
 from tiletune.ground.errors import InputError, Problem, Problems, spelling_key, suggest
-from tiletune.operator.base import REQUIRED, Operator
+from tiletune.operator.base import BaseOperator
+from tiletune.operator.keys import REQUIRED
 from tiletune.ops.registry import find_operator
 from tiletune.spec.case import Case
 from tiletune.spec.sweeps import Entries, Expansion
@@ -43,7 +44,7 @@ class _Loader:
         self.problems = problems
         self._folder, self._forced_chip, self._user_code = folder, chip, user_code
         self._chips: dict[str, Chip] = {}
-        self._operators: dict[str, type[Operator]] = {}
+        self._operators: dict[str, type[BaseOperator]] = {}
         self._case_count = 0
 
     def cases(self, document: Node) -> Iterator[tuple[Case, Node | None]]:
@@ -67,7 +68,7 @@ class _Loader:
                     document.line,
                 )
             )
-        used: set[type[Operator]] = set()
+        used: set[type[BaseOperator]] = set()
         for node, own, expansion in expansions:
             for entries, suffix in expansion:
                 with self.problems.collect():
@@ -79,7 +80,7 @@ class _Loader:
         if used:
             self._check_keys(inherited, used, *_DOCUMENT_KEYS)
 
-    def _check_keys(self, entries: Entries, operators: set[type[Operator]], *more: str) -> None:
+    def _check_keys(self, entries: Entries, operators: set[type[BaseOperator]], *more: str) -> None:
         valid = [
             *COMMON_KEYS,
             *more,
@@ -90,7 +91,7 @@ class _Loader:
             if key not in known:
                 self.problems.add(node.error(f"unknown key; {suggest(node.key, valid)}"))
 
-    def _operator(self, case: Node, entries: Entries) -> type[Operator]:
+    def _operator(self, case: Node, entries: Entries) -> type[BaseOperator]:
         if "op" not in entries:
             near = [node.key for key, node in entries.items() if key.startswith("op")]
             hint = f"rename '{near[0]}' to 'op'" if near else "add one, such as 'op: transpose'"
@@ -107,7 +108,7 @@ class _Loader:
             self._chips[written] = self._forced_chip or parse_chip(node, self._folder)
         return self._chips[written]
 
-    def _values(self, case: Node, entries: Entries, operator: type[Operator]) -> dict[str, Any]:
+    def _values(self, case: Node, entries: Entries, operator: type[BaseOperator]) -> dict[str, Any]:
         problems = Problems()
         values = {}
         for name, key in operator.spec_keys().items():
@@ -120,7 +121,7 @@ class _Loader:
         problems.raise_any()
         return values
 
-    def _case(self, node: Node, entries: Entries, kind: type[Operator], suffix: str) -> Case:
+    def _case(self, node: Node, entries: Entries, kind: type[BaseOperator], suffix: str) -> Case:
         problems = Problems()
         chip, cache, values, tiling, name = self._chip({}), "cold", None, {}, None
         with problems.collect():
@@ -144,7 +145,7 @@ class _Loader:
         return Case(name, operator, cache, tiling, stored, node.file, node.line, family)
 
 
-def parse_tiling(node: Node, operator: Operator) -> dict[str, Any]:
+def parse_tiling(node: Node, operator: BaseOperator) -> dict[str, Any]:
     if node.value is None:
         return {}
     problems = Problems()

@@ -3,7 +3,8 @@
 from typing import Any
 
 from tiletune.chips import DEFAULT_CHIP, chip_names
-from tiletune.operator.base import REQUIRED, Operator
+from tiletune.operator.base import BaseOperator
+from tiletune.operator.keys import REQUIRED
 from tiletune.ops.registry import BUILT_IN, built_in
 from tiletune.spec.loader import CACHE, TABLE_FORMAT
 
@@ -61,7 +62,7 @@ def spec_schema() -> dict[str, Any]:
     }
 
 
-def starter_spec(operator: type[Operator]) -> str:
+def starter_spec(operator: type[BaseOperator]) -> str:
     """The operator's example, with every key explained."""
     example = dict(line.split(": ", 1) for line in operator.example.splitlines())
     rows = [

@@ -8,6 +8,7 @@ from typing import Any
 
 from tiletune.ground.arith import align_down, align_up, ceil_div
 from tiletune.ground.errors import InputError, suggest
+from tiletune.ground.findings import Code
 from tiletune.text.tree import Node
 
 Number = int | float
@@ -39,9 +40,15 @@ _ALLOWED = f"use numbers, names, + - * / // %, and {', '.join(FUNCTIONS)}"
 class Undefined(Exception):
     """An expression has no value here."""
 
+    code = Code.INVALID_CASE
+
+
+class DividesByZero(Undefined):
+    code = Code.DIV_BY_ZERO
+
 
 class Expression:
-    """`names` are those that it needs."""
+    """An arithmetic expression from a spec. `names` are the variables that it uses."""
 
     def __init__(self, node: Node) -> None:
         self.node, self.text = node, node.text("a number or an expression").strip()
@@ -110,7 +117,7 @@ class Expression:
         try:
             return walk(self._tree)  # type: ignore[no-any-return]
         except ZeroDivisionError:
-            raise Undefined(f"{self.text} divides by zero") from None
+            raise DividesByZero(f"{self.text} divides by zero") from None
 
     def whole(self, lookup: Lookup) -> int:
         value = self.value(lookup)

@@ -205,14 +205,16 @@ class Tolerances(Kind[Tolerance]):
         return {"type": "object"}
 
 
-class Reference(NamedTuple):
+class UserFunction(NamedTuple):
+    """A function in one of the user's Python files."""
+
     file: UserPath
     name: str
     function: Callable[..., Any]
 
 
-class ReferenceFunction(_InFolder[Reference]):
-    def parse_in(self, node: Node, folder: Path) -> Reference:
+class FunctionSource(_InFolder[UserFunction]):
+    def parse_in(self, node: Node, folder: Path) -> UserFunction:
         file, _, name = node.text("FILE.py:FUNCTION").rpartition(":")
         if not file or not name.isidentifier():
             raise node.error("expected FILE.py:FUNCTION, as in reference.py:add")
@@ -221,9 +223,9 @@ class ReferenceFunction(_InFolder[Reference]):
         if name not in functions:
             hint = suggest(name, functions) if functions else "it defines none"
             raise node.error(f"{file} has no function {name}; {hint}")
-        return Reference(place, name, functions[name])
+        return UserFunction(place, name, functions[name])
 
-    def dump_in(self, value: Reference, folder: Path | None) -> Any:
+    def dump_in(self, value: UserFunction, folder: Path | None) -> Any:
         return f"{value.file.seen_from(folder)}:{value.name}"
 
 
@@ -272,7 +274,7 @@ class Argument:
         return entries
 
 
-class Arguments(_InFolder[Sequence[Argument]]):
+class ArgumentList(_InFolder[Sequence[Argument]]):
     json_types = ("array",)
 
     def parse_in(self, node: Node, folder: Path) -> Sequence[Argument]:

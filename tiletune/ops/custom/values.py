@@ -1,19 +1,16 @@
-"""A kernel's arguments: their shapes, their input values, and what the reference makes of those."""
+"""A kernel's arguments: their shapes and their input values."""
 
-import inspect
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from math import ceil, floor, prod
 from typing import Any
 
 import numpy as np
 
 from tiletune.ground.dtypes import Array
-from tiletune.ground.findings import Code, Refusal
 from tiletune.operator.array_values import GivenArray
 from tiletune.operator.inputs import random_values
-from tiletune.operator.user_code import as_tensor, guarded
 from tiletune.ops.custom.expressions import Expression, Number, Undefined
-from tiletune.ops.custom.keys import Argument, Bounds, Reference
+from tiletune.ops.custom.keys import Argument, Bounds
 from tiletune.program.memory import Tensor
 from tiletune.text.kinds import MAX_ELEMENTS, MAX_RANK
 
@@ -84,32 +81,3 @@ def input_values(
         return np.full(tensor.shape, low if low == high else 0, tensor.dtype.numpy)
     rng = np.random.default_rng(seed)
     return np.asarray(random_values(rng, tensor.shape, tensor.dtype, low, high))
-
-
-def expected_outputs(
-    reference: Reference,
-    tensors: Sequence[Tensor],
-    inputs: Mapping[str, Array],
-    constants: Mapping[str, Number],
-) -> dict[str, Array]:
-    """The function takes the inputs in order, and any vars that it has parameters for."""
-    outputs = [each for each in tensors if each.is_result]
-    with guarded(reference.file.path, "the reference"):
-        try:
-            parameters = list(inspect.signature(reference.function).parameters)[len(inputs) :]
-        except ValueError:  # a built-in function
-            parameters = []
-        named = {name: constants[name] for name in parameters if name in constants}
-        result = reference.function(*[each.copy() for each in inputs.values()], **named)
-        if isinstance(result, Mapping):
-            parts = [result[each.name] for each in outputs if each.name in result]
-        elif isinstance(result, tuple) or (isinstance(result, list) and outputs[1:]):
-            parts = list(result)
-        else:
-            parts = [] if result is None else [result]
-        if len(parts) != len(outputs):
-            names = ", ".join(each.name for each in outputs)
-            message = f"the reference returns {len(parts)} of the {len(outputs)} outputs: {names}"
-            raise Refusal(Code.INVALID_CASE, message, fix="return an array for each, in order")
-        pairs = zip(parts, outputs, strict=True)
-        return {each.name: as_tensor(part, each, "the reference") for part, each in pairs}

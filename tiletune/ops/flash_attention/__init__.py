@@ -8,7 +8,9 @@ from typing import Any
 from tiletune.emulator.compare import Tolerance
 from tiletune.ground.dtypes import FLOATS, Array, DType
 from tiletune.ground.findings import Code, Finding, finding
-from tiletune.operator.base import Key, Operator, Sample
+from tiletune.operator.keys import Key
+from tiletune.operator.parts import Sample
+from tiletune.operator.python import Operator
 from tiletune.operator.space import Chooser, Illegal, Tiling
 from tiletune.ops.flash_attention import launch, problem, rules, stock, values
 from tiletune.ops.flash_attention.problem import ALL_TOKENS, Problem

@@ -9,10 +9,11 @@ import numpy as np
 from tiletune.ground.arith import BLOCK_BYTES, REPEAT_BYTES, UINT8, align_down, align_up, ceil_div
 from tiletune.ground.dtypes import Array, int64, uint32
 from tiletune.ground.findings import Code, finding
-from tiletune.operator.base import Key, Sample
 from tiletune.operator.grid import Axis, busy_cores, core_counts
 from tiletune.operator.indices import MAX_SAMPLED_INDICES, Indexed
 from tiletune.operator.inputs import Labels
+from tiletune.operator.keys import Key
+from tiletune.operator.parts import Sample
 from tiletune.operator.space import Chooser, Tiling, tile_sizes
 from tiletune.operator.structs import Struct
 from tiletune.ops.gather.kernel import PATHS, Row, gather

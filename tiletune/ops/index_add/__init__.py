@@ -12,9 +12,10 @@ from tiletune.emulator.compare import Tolerance
 from tiletune.ground.arith import INT32
 from tiletune.ground.dtypes import FLOATS, Array, int8, int16, int32, uint32
 from tiletune.ground.findings import Code, Refusal, finding
-from tiletune.operator.base import Key, Sample
 from tiletune.operator.indices import MAX_SAMPLED_INDICES, Indexed
 from tiletune.operator.inputs import Labels, Numbers
+from tiletune.operator.keys import Key
+from tiletune.operator.parts import Sample
 from tiletune.operator.space import Chooser, Tiling
 from tiletune.operator.structs import Struct
 from tiletune.ops.index_add import space

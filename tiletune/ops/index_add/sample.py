@@ -5,8 +5,8 @@ from collections.abc import Mapping
 import numpy as np
 
 from tiletune.ground.dtypes import Array
-from tiletune.operator.base import Sample
 from tiletune.operator.inputs import Labels
+from tiletune.operator.parts import Sample
 from tiletune.ops.index_add.problem import Problem
 from tiletune.ops.index_add.reference import Rules, index_add
 

@@ -7,8 +7,10 @@ import numpy as np
 
 from tiletune.ground.dtypes import FLOATS, Array
 from tiletune.ground.findings import Code, Finding, Refusal, finding
-from tiletune.operator.base import Key, Operator, Sample
 from tiletune.operator.inputs import Labels
+from tiletune.operator.keys import Key
+from tiletune.operator.parts import Sample
+from tiletune.operator.python import Operator
 from tiletune.operator.space import Chooser, Tiling
 from tiletune.ops.transpose.fold import Folded, fold
 from tiletune.ops.transpose.kernel021 import Transpose021

@@ -45,7 +45,7 @@ def msprof(shipped: Sequence[Shipped], kernel_path: str | None, kernel_name: str
     files = bins(shipped)
     for stem, each in zip(file_stems([each.case.name for each in shipped]), shipped, strict=True):
         operator = each.case.operator
-        name = kernel_name or str(getattr(operator, "entry", operator.name)).partition("<")[0]
+        name = kernel_name or operator.entry_name.partition("<")[0]
         config = {
             "kernel_name": name,
             "kernel_path": kernel_path or f"{name}.o",

@@ -79,7 +79,7 @@ def header(shipped: Sequence[Shipped], namespace: str) -> str:
         raise InputError(f"--namespace: {namespace!r} is not a C++ name")
     groups: dict[str, list[Shipped]] = {}
     for each in shipped:
-        name = str(getattr(each.case.operator, "entry", each.case.op))
+        name = each.case.operator.entry_name
         groups.setdefault(query.identifier(name.rstrip(">")), []).append(each)
     operators = [_operator(name, group) for name, group in groups.items()]
     environment = jinja2.Environment(trim_blocks=True, keep_trailing_newline=True)

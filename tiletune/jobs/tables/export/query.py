@@ -9,7 +9,7 @@ import numpy as np
 
 from tiletune.jobs.tables.export.shipped import c_string
 from tiletune.jobs.tables.identity import call_keys
-from tiletune.operator.base import REQUIRED
+from tiletune.operator.keys import REQUIRED
 from tiletune.spec.case import Case
 from tiletune.text.kinds import Flag, Integer, Integers, Number
 

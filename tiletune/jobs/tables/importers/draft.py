@@ -9,7 +9,8 @@ from typing import Any
 
 from tiletune.ground.errors import InputError, Problem, spelling_key, suggest
 from tiletune.jobs.tables.importers.dumps import Dump
-from tiletune.operator.base import REQUIRED, Operator
+from tiletune.operator.base import BaseOperator
+from tiletune.operator.keys import REQUIRED
 from tiletune.operator.space import LAUNCH_FIELDS
 from tiletune.operator.structs import Struct
 from tiletune.ops.registry import find_operator
@@ -62,7 +63,7 @@ class Target:
     def __init__(
         self, settings: Mapping[str, Any], struct: Struct | None, folder: Path, user_code: bool
     ) -> None:
-        self.kind: type[Operator] | None = None
+        self.kind: type[BaseOperator] | None = None
         self.case: Case | None = None
         self.folder, self.lacking_keys = folder, []
         if "op" in settings:

@@ -1,14 +1,20 @@
-"""A kernel's tiling fields: which are chosen, and how the others follow."""
+"""The tiling rule of `op: custom`: the spec's `space`, `derive` and `workspace_bytes`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
-from tiletune.ground.errors import Problems
+from tiletune.ground.dtypes import uint8
+from tiletune.ground.errors import Problems, some_of
+from tiletune.ground.findings import Code, Refusal
+from tiletune.operator.parts import TilingRule
 from tiletune.operator.space import Chooser, Tiling
 from tiletune.operator.structs import Field, Struct
 from tiletune.ops.custom.expressions import Expression, Undefined
 from tiletune.ops.custom.keys import Choices, Formula, expressions_of
+from tiletune.ops.custom.values import MAX_TENSOR_BYTES
+from tiletune.program.builder import check_block_dim
+from tiletune.program.memory import Tensor
 from tiletune.text.kinds import SIGNED, Flag, Kind, Number, listed
 from tiletune.text.tree import Node
 
@@ -39,8 +45,8 @@ class FieldValue(Kind[Any]):
         return {"type": "array" if self.is_array else "number"}
 
 
-class Fields:
-    """Raises InputError where an expression names what it cannot know."""
+class SpecRule(TilingRule):
+    """A tiling rule made of expressions. Raises InputError where one has an unknown name."""
 
     def __init__(
         self,
@@ -48,12 +54,17 @@ class Fields:
         constants: Mapping[str, Any],
         space: Mapping[str, Choices],
         formulas: Mapping[str, Formula],
+        workspace_bytes: Expression | None,
     ) -> None:
+        self._workspace_bytes = workspace_bytes
         self._constants, self._space, self._formulas = constants, space, formulas
         members = {each.name: each for each in struct.fields} if struct else {}
         names = [*_LAUNCH, *members, *space, *formulas]
-        self.kinds = {name: FieldValue(members.get(name)) for name in names}
-        self.unset = [name for name in members if name not in {**space, **formulas, **constants}]
+        self._kinds = {name: FieldValue(members.get(name)) for name in names}
+        self.fields = dict(self._kinds)
+        self.knobs = {name: self.fields[name] for name in space}
+        self.derived = {name: kind for name, kind in self.fields.items() if name not in space}
+        self._unset = [name for name in members if name not in {**space, **formulas, **constants}]
         problems = Problems()
         known = dict(constants)
         for name, choices in space.items():
@@ -64,19 +75,21 @@ class Fields:
             with problems.collect():
                 if name in space:
                     raise expressions_of(formula)[0].node.error("is in space too; keep one")
-                known = {**constants, **self.kinds}
+                known = {**constants, **self._kinds}
                 self._check(
                     name, expressions_of(formula), known, is_array=isinstance(formula, list)
                 )
         problems.raise_any()
         self._order = self._in_order()
+        if workspace_bytes:
+            workspace_bytes.require_names({**constants, **self._kinds})
 
     def _check(
         self, name: str, expressions: list[Expression], known: dict[str, Any], *, is_array: bool
     ) -> None:
         for each in expressions:
             each.require_names(known)
-            if is_array != self.kinds[name].is_array:
+            if is_array != self._kinds[name].is_array:
                 raise each.node.error(f"the field is {'not ' * is_array}an array in the struct")
 
     def _in_order(self) -> list[str]:
@@ -97,20 +110,27 @@ class Fields:
     def _value(self, name: str, expression: Expression, tiling: Tiling) -> Any:
         lookup = {**tiling, **self._constants}.__getitem__
         try:
-            if self.kinds[name].is_real:
+            if self._kinds[name].is_real:
                 return float(expression.value(lookup, real=True))
             return expression.whole(lookup)
         except Undefined as undefined:
-            raise Undefined(f"{name}: {undefined}") from None
+            raise type(undefined)(f"{name}: {undefined}") from None
 
     def _default(self, name: str) -> Any:
         """A field takes the var of its name. The host zeroes the rest."""
-        kind, value = self.kinds[name], self._constants.get(name, _LAUNCH.get(name, 0))
+        kind, value = self._kinds[name], self._constants.get(name, _LAUNCH.get(name, 0))
         return () if kind.is_array else float(value) if kind.is_real else int(value)
 
-    def derive(self, given: Tiling) -> Tiling:
-        """Raises Undefined."""
-        tiling = {name: self._default(name) for name in self.kinds} | given
+    def derive(self, knobs: Tiling) -> Tiling:
+        try:
+            return self._all_fields(knobs)
+        except Undefined as undefined:
+            check_block_dim(knobs.get("blockDim", 1))  # the likelier cause
+            raise Refusal(undefined.code, f"derive has no value for {undefined}") from None
+
+    def _all_fields(self, given: Tiling) -> Tiling:
+        """The `given` fields and all that follow from them. Raises Undefined."""
+        tiling = {name: self._default(name) for name in self._kinds} | given
         for name in self._order:
             if name not in given:
                 formula = self._formulas[name]
@@ -129,10 +149,24 @@ class Fields:
             raise choices.items[0].node.error(f"the range of {name} {fault}; give a larger step")
         return range(first, last + 1, step)
 
-    def choose(self, choose: Chooser) -> None:
+    def space(self, choose: Chooser) -> None:
         try:
             for name in self._space:
                 choose(name, self._choices(name, choose.knobs))
-            self.derive({**choose.given, **choose.knobs})
+            self._all_fields({**choose.given, **choose.knobs})
         except Undefined as undefined:
             choose.require(False, str(undefined))
+
+    def workspace(self, tiling: Tiling) -> Tensor:
+        lookup, expression = {**tiling, **self._constants}.__getitem__, self._workspace_bytes
+        try:
+            size_bytes = expression.whole(lookup) if expression else 0
+        except Undefined as undefined:
+            raise Refusal(Code.INVALID_CASE, f"workspace_bytes: {undefined}") from None
+        if not 0 <= size_bytes <= MAX_TENSOR_BYTES:
+            raise Refusal(Code.INVALID_CASE, f"workspace_bytes is {size_bytes}")
+        return Tensor("workspace", uint8, (size_bytes,), "workspace")
+
+    def notes(self, tiling: Tiling) -> Iterator[str]:
+        if zeroed := [name for name in self._unset if not tiling[name]]:
+            yield f"not in space or derive, and 0: {some_of(zeroed)}"

@@ -1,0 +1,90 @@
+"""Two of an operator's four parts, the tiling rule and the reference, as interfaces.
+
+An operator in Python is its own rule and reference. One with a compiled kernel is given them.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Mapping
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from tiletune.emulator.compare import Tolerance
+from tiletune.ground.dtypes import Array
+from tiletune.operator.space import Chooser, Tiling
+from tiletune.program.memory import Tensor
+from tiletune.program.program import Program
+from tiletune.text.kinds import Kind
+
+
+class TilingRule(ABC):
+    """The host's side of an operator: which tilings are legal, and which one it would pick.
+
+    `knobs` are the tiling fields that `space` chooses, and `derived` those that `derive` adds.
+    """
+
+    knobs: Mapping[str, Kind[Any]]
+    derived: Mapping[str, Kind[Any]] = {}
+
+    @cached_property
+    def fields(self) -> dict[str, Kind[Any]]:
+        """Every field of a tiling, in the order of reports."""
+        return {**self.knobs, **self.derived}
+
+    @abstractmethod
+    def space(self, choose: Chooser) -> None:
+        """Chooses every knob, each from the values that the earlier ones leave legal."""
+
+    def stock(self) -> Tiling | None:
+        """The stock rule's knobs, and any derived fields that it sets in its own way.
+
+        None where there is no rule. It raises Refusal("no-tiling") where the rule gives up.
+        """
+        return None
+
+    def restock(self, knobs: Tiling, given: Tiling) -> Tiling:
+        """The stock `knobs`, for an operator where some have to follow the user's `given` ones."""
+        return knobs
+
+    def derive(self, knobs: Tiling) -> Tiling:
+        """The derived fields. `knobs` also holds any that the user has given."""
+        return {}
+
+    def workspace(self, tiling: Tiling) -> Tensor | None:
+        """The kernel's own part of the workspace."""
+        return None
+
+    def workspace_bytes(self, tiling: Tiling) -> int:
+        """The size of the workspace that the host asks for."""
+        own = self.workspace(tiling)
+        return own.size_bytes if own else 0
+
+    def notes(self, tiling: Tiling) -> Iterator[str]:
+        """Lines for the report."""
+        return iter(())
+
+
+class Sample(NamedTuple):
+    """Inputs and expected outputs as functions of flat positions, for tensors too large to hold."""
+
+    inputs: Mapping[str, Callable[[Array], Array]]
+    outputs: Mapping[str, Callable[[Array], Array]]
+
+
+class Reference(ABC):
+    """What a kernel's outputs are compared with, and how closely."""
+
+    @abstractmethod
+    def reference(self, inputs: Mapping[str, Array]) -> Mapping[str, Array]:
+        """The expected outputs. It shares no code with the kernel."""
+
+    def tolerance(self, tiling: Tiling) -> Tolerance | None:
+        """The error that outputs in floating point may have. None compares bit for bit."""
+        return None
+
+    def tolerance_for(self, tiling: Tiling, program: Program) -> Tolerance | None:
+        """The tolerance for one run, which may be tighter where its Program rounds nothing."""
+        return self.tolerance(tiling)
+
+    def notes(self, tiling: Tiling) -> Iterator[str]:
+        """Lines for the report."""
+        return iter(())
