@@ -16,7 +16,7 @@ from tiletune.jobs import verify as verify_job
 from tiletune.jobs.evaluate import complete, evaluate
 from tiletune.jobs.explore import objection, walk
 from tiletune.jobs.result import counts
-from tiletune.jobs.search.bounds import least_us
+from tiletune.jobs.search.bounds import Bound
 from tiletune.operator.space import Illegal
 from tiletune.ops.registry import BUILT_IN, built_in
 from tiletune.spec.schema import starter_spec
@@ -67,7 +67,9 @@ def test_every_tiling_of_the_space_verifies_and_respects_the_bounds(keys, seed):
     case, knobs = random_point(keys, seed)
     result = tiletune.verify(case, full=True, seed=seed)
     assert (codes(result), result.checked) == (set(), "full")
-    assert result.bound_us <= least_us(replace(case, tiling={}), knobs) <= result.time_us + 1e-4
+    assert (
+        result.bound_us <= Bound(replace(case, tiling={}), knobs).least_us <= result.time_us + 1e-4
+    )
 
 
 @pytest.mark.parametrize(("keys", "seed"), POINTS[::3])

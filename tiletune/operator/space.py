@@ -1,12 +1,12 @@
 """How an operator describes its legal tilings: by choosing one knob after another."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from functools import lru_cache
 from math import isqrt
 from typing import Any, TypeVar
 
 from tiletune.ground.arith import ceil_div
-from tiletune.timing.bound import Work
+from tiletune.timing.bound import Excerpt, LeastWork
 
 T = TypeVar("T")
 
@@ -14,6 +14,9 @@ Tiling = dict[str, Any]
 Picker = Callable[[str, Sequence[Any]], Any]
 
 LAUNCH_FIELDS = ("tilingKey", "blockDim")  # of a tiling, but in no struct
+
+# Release 0.1 took these too. Without them a search only skips fewer tilings.
+_RETIRED_COUNTS = ("trans5hd_repeats", "trans5hd_bank_turns", "ub_copy_bursts", "ub_copy_repeats")
 
 
 class Illegal(Exception):
@@ -32,7 +35,7 @@ class Chooser:
         self.given = given
         self.knobs: Tiling = {}
         self._pick = pick
-        self.work = Work()
+        self.work = LeastWork()
 
     def __call__(self, name: str, values: Sequence[T]) -> T:
         """One of `values`, numbers ascending; or the user's own value, which may be any other.
@@ -54,10 +57,23 @@ class Chooser:
             raise illegal
 
     def expect(self, **counts: int) -> None:
-        """Counts of `Work` that the busiest core is sure to reach, by which a search can prune."""
-        self.work = self.work._replace(**counts)
+        """States the `queue_calls`, `load_bursts` or `store_bursts` that the busiest core reaches.
+
+        A search skips the tilings that these alone make too slow.
+        """
+        kept = {name: count for name, count in counts.items() if name not in _RETIRED_COUNTS}
+        self.work = self.work._replace(**kept)  # type: ignore[arg-type]
+
+    def expect_calls(self, runs: int, issue: Callable[..., None], *arguments: Hashable) -> None:
+        """States that the busiest core makes the calls of `issue(core, *arguments)` `runs` times.
+
+        A search records and times their vector work once, for all tilings with these arguments.
+        """
+        excerpts = (*self.work.excerpts, (runs, Excerpt(issue, arguments)))
+        self.work = self.work._replace(excerpts=excerpts)
 
     def fit(self, need_bytes: int, room_bytes: int, what: str = "a tile") -> None:
+        """Requires that something fits its room. A miss keeps its size, for the report."""
         if need_bytes > room_bytes:
             rule = f"{what} needs {need_bytes} B, but there is room for {room_bytes} B"
             self.require(False, rule, need_bytes / max(room_bytes, 1))

@@ -1,38 +1,52 @@
-"""A time that no tiling can beat, under the model."""
+"""Lower bounds on the predicted time, which need no Program of the whole kernel."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from functools import lru_cache
 from math import inf
 from typing import NamedTuple
 
 from tiletune.chips import Chip
 from tiletune.ground.arith import ceil_div
 from tiletune.ground.dtypes import DType
+from tiletune.program.builder import build
 from tiletune.program.isa.matmul import FRACTAL
 from tiletune.program.memory import Tensor
+from tiletune.program.steps import Pipe
+from tiletune.timing.costs import Costs
 from tiletune.timing.model import contended_us, launch_us
+from tiletune.timing.traffic import Traffic
 
 
-class Work(NamedTuple):
-    """Counts that the busiest core is sure to reach."""
+class Excerpt(NamedTuple):
+    """A part of a kernel, such as one tile's arithmetic, made by `issue(core, *arguments)`."""
+
+    issue: Callable[..., None]
+    arguments: tuple[Hashable, ...]
+
+
+class LeastWork(NamedTuple):
+    """What the busiest core is sure to do. Each of the `excerpts` comes with how often it runs."""
 
     queue_calls: int = 0
     load_bursts: int = 0
     store_bursts: int = 0
-    trans5hd_repeats: int = 0
-    trans5hd_bank_turns: int = 0
-    ub_copy_bursts: int = 0
-    ub_copy_repeats: int = 0
+    excerpts: tuple[tuple[int, Excerpt], ...] = ()
 
 
-def _least_core_us(work: Work, chip: Chip) -> float:
+@lru_cache(maxsize=1 << 16)
+def _vector_ns(excerpt: Excerpt, chip: Chip) -> float:
+    """How long an excerpt keeps the vector pipe busy, at the prices of a whole Program."""
+    program = build(lambda core: excerpt.issue(core, *excerpt.arguments), ())
+    costs = Costs(chip, Traffic([]))
+    on_vector_pipe = (each for each in program.instructions if each[0].pipe is Pipe.V)
+    return sum(site.runs * costs.of(step).busy_ns for step, site in on_vector_pipe)
+
+
+def _least_core_us(work: LeastWork, chip: Chip) -> float:
+    """The time of the core's busiest pipe."""
     constants = chip.timing
-    vector_cycles = work.trans5hd_repeats * constants["trans5hd_cycles"] + work.trans5hd_bank_turns
-    vector_cycles += max(
-        work.ub_copy_bursts * constants["ub_copy_burst_cycles"],
-        work.ub_copy_repeats * constants["copy_cycles"],
-    )
     return max(
-        vector_cycles / chip.clock_mhz,
+        sum(runs * _vector_ns(excerpt, chip) for runs, excerpt in work.excerpts) / 1000,
         work.queue_calls * constants["queue_call_cycles"] / chip.clock_mhz,
         work.load_bursts * constants["load_burst_ns"] / 1000,
         work.store_bursts * constants["store_burst_ns"] / 1000,
@@ -53,12 +67,12 @@ def bound_us(
     chip: Chip,
     warm: bool,
     cores: int | None = None,
-    work: Work | None = None,
+    work: LeastWork | None = None,
 ) -> float:
-    """Each input has to be read and each output written, once, and the cubes have to do the
-    `multiply_adds`, all at the best rates there are.
+    """A time that no tiling can beat; with `cores` and `work`, none of those that have them.
 
-    With `cores` and `work`, the bound for the tilings that have those.
+    Each input has to be read and each output written, once, and the cubes have to do the
+    `multiply_adds`, all at the best rates there are.
     """
     constants = chip.timing
     read = sum(each.size_bytes for each in tensors if each.role == "input" and not each.sparse)
@@ -74,7 +88,10 @@ def bound_us(
     )
     store_bytes_per_us = chip.clock_mhz * constants["store_bytes_per_cycle"]
     one_core_us = max(read / load_bytes_per_us, written / store_bytes_per_us)
-    work_us, one_cube_us = _least_core_us(work or Work(), chip), _one_cube_us(multiply_adds, chip)
+    work_us, one_cube_us = (
+        _least_core_us(work or LeastWork(), chip),
+        _one_cube_us(multiply_adds, chip),
+    )
     counts = [min(cores, chip.vector_cores)] if cores else range(1, chip.vector_cores + 1)
     least_us = inf
     for count in counts:

@@ -14,7 +14,7 @@ from tests.support import case_of, cli, codes
 from tiletune.jobs.evaluate import complete, evaluate
 from tiletune.jobs.explore import all_paths, walk
 from tiletune.jobs.search import study
-from tiletune.jobs.search.bounds import least_us
+from tiletune.jobs.search.bounds import Bound
 from tiletune.operator.space import Illegal
 from tiletune.ops.elementwise import Elementwise
 
@@ -82,7 +82,7 @@ def test_no_tiling_beats_the_bound_that_prunes_it(seed):
         knobs = walk(case.operator, {}, lambda _, values: rng.choice(values))
         if not isinstance(knobs, Illegal):
             time_us = evaluate(case, complete(case.operator, knobs, {})).time_us
-            assert 0 < least_us(case, knobs) <= time_us
+            assert 0 < Bound(case, knobs).least_us <= time_us
 
 
 def test_given_fields_are_held_unless_retuned():

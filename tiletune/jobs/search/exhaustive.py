@@ -4,7 +4,7 @@ from collections.abc import Callable
 from math import inf
 
 from tiletune.jobs.explore import all_paths
-from tiletune.jobs.search.bounds import least_us
+from tiletune.jobs.search.bounds import Bound
 from tiletune.jobs.search.history import History, Price, Trial, key_of
 from tiletune.operator.space import Illegal
 from tiletune.spec.case import Case
@@ -30,7 +30,8 @@ def exhaust(
             continue
         coverage["tilings"] += 1
         known = history.trials.get(key_of(knobs))
-        if not known and len(best) >= ranks and least_us(case, knobs) >= best[ranks - 1].time_us:
+        to_beat_us = best[ranks - 1].time_us if len(best) >= ranks else inf
+        if not known and not Bound(case, knobs).may_beat(to_beat_us):
             coverage["pruned"] += 1
             continue
         time_us = known.time_us if known else price(knobs)

@@ -4,8 +4,7 @@ A proposal depends only on the seed and the trials so far, so a search can be re
 """
 
 import random
-from collections.abc import Iterator, Sequence
-from heapq import nsmallest
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from math import inf, log
 from typing import Any
@@ -16,7 +15,7 @@ from optuna.trial import create_trial
 
 from tiletune.ground.arith import ceil_div
 from tiletune.jobs.explore import all_paths, near, nearest, offers, walk
-from tiletune.jobs.search.bounds import least_us
+from tiletune.jobs.search.bounds import Bound, lowest_first
 from tiletune.jobs.search.history import History, Key, key_of
 from tiletune.operator.space import Illegal, Tiling
 from tiletune.spec.case import Case
@@ -48,7 +47,7 @@ class Strategy:
     def __init__(self, case: Case, budget: int, seed: int) -> None:
         self._case, self._operator, self._given = case, case.operator, case.tiling
         self._budget, self._seed = budget, seed
-        self._bounds: dict[Key, float] = {}
+        self._bounds: dict[Key, Bound] = {}
         self._whole_space = self._enumerated()
         self._study = optuna.create_study(sampler=optuna.samplers.RandomSampler())
         self._offered: dict[Key, dict[str, Sequence[Any]]] = {}
@@ -82,15 +81,18 @@ class Strategy:
         hopeless = None
         for knobs in proposals:
             if knobs not in history:
-                if self._least_us(knobs) < best_us:
+                if self._bound(knobs).may_beat(best_us):
                     return knobs
                 hopeless = hopeless or knobs
         return hopeless
 
-    def _least_us(self, knobs: Tiling) -> float:
+    def _bound(self, knobs: Tiling) -> Bound:
         if (key := key_of(knobs)) not in self._bounds:
-            self._bounds[key] = least_us(self._case, knobs)
+            self._bounds[key] = Bound(self._case, knobs)
         return self._bounds[key]
+
+    def _lowest_first(self, outcomes: Iterable[Tiling | Illegal]) -> Iterator[Tiling]:
+        return lowest_first(self._bound(each) for each in outcomes if not isinstance(each, Illegal))
 
     def _random(self, rng: random.Random) -> Iterator[Tiling]:
         """Draws lean to large sizes. Of a handful, those with the lowest bounds come first."""
@@ -101,9 +103,7 @@ class Strategy:
         handful = rng.choice(_HANDFULS)
         for _ in range(_ATTEMPTS // handful):
             drawn = (walk(self._operator, self._given, pick) for _ in range(handful))
-            yield from sorted(
-                (each for each in drawn if not isinstance(each, Illegal)), key=self._least_us
-            )
+            yield from self._lowest_first(drawn)
 
     def _positions(self, knobs: Tiling) -> dict[str, float]:
         """Each knob's place within what still fitted: that carries over between ranges."""
@@ -154,7 +154,7 @@ class Strategy:
             neighbours[:] = [
                 each
                 for each in neighbours
-                if each not in history and self._least_us(each) < ranked[0].time_us
+                if each not in history and self._bound(each).may_beat(ranked[0].time_us)
             ]
             yield from rng.sample(neighbours, len(neighbours)) if history.salt else neighbours
 
@@ -177,8 +177,7 @@ class Strategy:
             if len(values) > 2:
                 spread = values[:: ceil_div(len(values), _LEAP_VALUES)]
                 ends = (walk(self._operator, earlier | {name: each}, _largest) for each in spread)
-                legal = (each for each in ends if not isinstance(each, Illegal))
-                yield from nsmallest(_LEAPS, legal, key=self._least_us)
+                yield from islice(self._lowest_first(ends), _LEAPS)
             earlier[name] = centre[name]
 
     def _moves(self, centre: Tiling, steps: Sequence[int]) -> Iterator[Tiling | Illegal]:

@@ -15,7 +15,7 @@ from tiletune.operator.space import Chooser, Tiling
 from tiletune.ops.transpose.fold import Folded, fold
 from tiletune.ops.transpose.kernel021 import Transpose021
 from tiletune.ops.transpose.kernel102 import Transpose102
-from tiletune.ops.transpose.space import KEYS, Space
+from tiletune.ops.transpose.space import KEYS, TransposeSpace
 from tiletune.ops.transpose.stock import stock_tiling, why_not_dispatched
 from tiletune.ops.transpose.tiling import (
     FIELDS,
@@ -63,8 +63,8 @@ class Transpose(Operator):
         return fold(self.shape, self.perm, self.dtype.size)
 
     @cached_property
-    def _space(self) -> Space:
-        return Space(self.folded, self.dtype.size, self.chip.vector_cores)
+    def _space(self) -> TransposeSpace:
+        return TransposeSpace(self.folded, self.dtype.size, self.chip.vector_cores)
 
     def validate(self) -> None:
         self.require_dtype(self.dtype, FLOATS)

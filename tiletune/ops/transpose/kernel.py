@@ -13,11 +13,12 @@ from tiletune.program.isa.trans5hd import TransDataTo5HDParams
 LIST = range(ROWS)
 
 
-class Lists:
+class AddressLists:
     """The address lists of TransDataTo5HD, as offsets in elements."""
 
     def __init__(self, element_bytes: int) -> None:
         self.size = element_bytes
+        self.dtype = float16 if element_bytes == 2 else float32  # bfloat16 runs as half
         self.block = BLOCK_BYTES // element_bytes
         self.halves = ROWS // self.block  # blocks in a transposed row
 
@@ -34,13 +35,12 @@ class Lists:
         return [(n // self.halves + n % self.halves * self.block) * pitch for n in LIST]
 
 
-class Kernel(Lists):
+class Kernel(AddressLists):
     """Takes this core's share of the tasks, and splits the UB between two queues."""
 
     def __init__(self, core: Core, tiling: Tiling, element_bytes: int, extra_field: str) -> None:
         super().__init__(element_bytes)
         self.core = core
-        self.dtype = float16 if element_bytes == 2 else float32  # bfloat16 runs as half
         self.src = core.GlobalTensor("x").ReinterpretCast(self.dtype)
         self.dst = core.GlobalTensor("y").ReinterpretCast(self.dtype)
 

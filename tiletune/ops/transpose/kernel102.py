@@ -1,17 +1,16 @@
 """[dim1, dim2, dim3] to [dim2, dim1, dim3], in copy mode and in trans mode, and 0213 on top."""
 
-from tiletune.ground.arith import BLOCK_BYTES, align_up
+from tiletune.ground.arith import BLOCK_BYTES
 from tiletune.operator.space import Tiling
-from tiletune.ops.transpose.kernel import LIST, Kernel, repeated
-from tiletune.ops.transpose.tiling import ROWS
+from tiletune.ops.transpose.kernel import Kernel
+from tiletune.ops.transpose.trans_mode import TransMode
 from tiletune.program.builder import Core
 from tiletune.program.index import Int
 from tiletune.program.isa.copies import DataCopyExtParams, DataCopyParams
-from tiletune.program.tensors import LocalTensor
 
 
 class Transpose102(Kernel):
-    """A tile is `p` indices of dim1 by `q` of dim2."""
+    """The kernel for 102 and 0213. A tile is `p` indices of dim1 by `q` of dim2."""
 
     def __init__(self, core: Core, tiling: Tiling, element_bytes: int) -> None:
         super().__init__(core, tiling, element_bytes, "tailCore")
@@ -109,50 +108,7 @@ class Transpose102(Kernel):
         self.que_in.FreeTensor(src)
 
     def compute_trans_mode(self, p: int, q: int) -> None:
-        """Both buffers serve as scratch in turn. `p16` is `p` padded to 16."""
-        core, block, dim3, row = self.core, self.block, self.dim3, self.dim3_align
         x, y = self.que_in.DeQue(self.dtype), self.que_out.AllocTensor(self.dtype)
-        p16 = align_up(p, ROWS)
-
-        # [p16, q * dim3] -> [q, dim3, p16]
-        self.rows_to_columns(y, x, p16, align_up(q * dim3, block))
-        self.barrier()
-        # -> [dim3, q, p16]
-        params = DataCopyParams(q, p16 // block, (dim3 - 1) * p16 // block, 0)
-        for k in core.loop(dim3):
-            core.DataCopy(x[k * (q * p16)], y[k * p16], params)
-        self.barrier()
-        # -> [q, p16, row]
-        repeats = repeated(q * p16 // ROWS, row * self.halves, self.halves)
-        for k in core.loop(row // block):
-            columns = x[k * (block * q * p16)].blocks(self.halves_apart(q * p16))
-            core.TransDataTo5HD(y[k * block].blocks(self.interleaved(row)), columns, repeats)
-        self.barrier()
-        # -> [q, p, row]
-        core.DataCopy(x, y, DataCopyParams(q, p * row // block, (p16 - p) * row // block, 0))
-        self.barrier()
-        if p != 1 and dim3 != row:
-            self.squeeze_rows(y, x, p, align_up(q, ROWS))
-        else:
-            core.DataCopy(y, x, DataCopyParams(1, q * p * row // block, 0, 0))
+        TransMode(self.core, self.size, self.dim3, self.dim3_align).swap(y, x, p, q)
         self.que_out.EnQue(y)
         self.que_in.FreeTensor(x)
-
-    def rows_to_columns(self, dst: LocalTensor, src: LocalTensor, height: int, width: int) -> None:
-        """[height, width] to [width, height], 16 rows to a call."""
-        repeats = repeated(width // self.block, height, 1)
-        for i in self.core.loop(height // ROWS):
-            rows = src[i * (ROWS * width)].blocks(n * width for n in LIST)
-            self.core.TransDataTo5HD(dst[i * ROWS].blocks(self.rows(height)), rows, repeats)
-
-    def squeeze_rows(self, y: LocalTensor, x: LocalTensor, p: int, q16: int) -> None:
-        """[q16, p, row] to [q16, p * dim3, then padding], by way of its transpose."""
-        core, block, dim3, row = self.core, self.block, self.dim3, self.dim3_align
-        self.rows_to_columns(y, x, q16, p * row)
-        self.barrier()
-        core.DataCopy(x, y, DataCopyParams(p, dim3 * q16 // block, (row - dim3) * q16 // block, 0))
-        self.barrier()
-        repeats = repeated(p * row // block, 1, q16)
-        for i in core.loop(q16 // ROWS):
-            rows = y[i * (ROWS * p * row)].blocks(self.interleaved(p * row))
-            core.TransDataTo5HD(rows, x[i * ROWS].blocks(self.halves_apart(q16)), repeats)

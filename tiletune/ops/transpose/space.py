@@ -16,7 +16,7 @@ from tiletune.ops.transpose.tiling import (
     ROWS,
     buffer_bytes,
 )
-from tiletune.ops.transpose.work import trans_work
+from tiletune.ops.transpose.trans_mode import swap_one_tile
 
 QUEUE_CALLS_PER_TILE = 8
 KEYS = {"021": (KEY_021,), "102": (KEY_102_TRANS, KEY_102_COPY), "0213": (KEY_0213,)}
@@ -37,7 +37,15 @@ def _trans_sizes(extent: int, limit: int, aligning_rows: int) -> list[int]:
     return tile_sizes(extent, limit, also=also)
 
 
-class Space:
+def _tile_lengths(extent: int, once: int) -> list[tuple[int, int]]:
+    """Each length of tile along an axis, and how many tiles have it."""
+    full, tail = divmod(extent, once)
+    return [(once, full), (tail, 1)] if tail else [(once, full)]
+
+
+class TransposeSpace:
+    """The search space of one folded shape."""
+
     def __init__(self, folded: Folded, element_bytes: int, cores: int) -> None:
         self._form, self._shape = folded
         self._size, self._cores = element_bytes, cores
@@ -142,7 +150,9 @@ class Space:
         choose.fit(align_up(dim1, ROWS) * dim2 * row_bytes, room_bytes)
         if unpads:
             choose.fit(dim1 * align_up(dim2, ROWS) * row_bytes, room_bytes)
-        choose.expect(**trans_work(extents, (dim1, dim2), self._shape[-1], self._size))
+        for p, down in _tile_lengths(extents[0], dim1):
+            for q, across in _tile_lengths(extents[1], dim2):
+                choose.expect_calls(down * across, swap_one_tile, self._size, self._shape[-1], p, q)
 
     def _is_plain_copy(self, tasks_once: int) -> bool:
         """A matrix of one row or column needs no transposing, where its steps stay aligned."""
