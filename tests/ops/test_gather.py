@@ -7,7 +7,7 @@ from tests.support import CHIP, case_of, codes, rows, run_kernel
 from tiletune.checks import check
 from tiletune.ground.dtypes import dtype_named, float32, int32, uint8
 from tiletune.jobs.explore import all_paths
-from tiletune.ops.gather.kernel import GatherArguments, Row, gather_extend
+from tiletune.ops.gather.kernel import GatherCall, SourceRow, gather_extend
 from tiletune.program.builder import build
 from tiletune.program.index import first_value
 from tiletune.program.isa.copies import DataCopyExtParams
@@ -25,7 +25,7 @@ def fragment(row, length, tmp_bytes, rows=1):
         core.TBuf("room for tmp", tmp_bytes)
         dst = core.TBuf("dst", length * row.dtype.size).Get(row.dtype)
         tmp = LocalTensor(Buffer("tmp", 0, tmp_bytes), uint8)
-        gather_extend(core, GatherArguments(dst, x, index, row, length, tmp))
+        gather_extend(core, GatherCall(dst, x, index, row, length, tmp))
         core.PipeBarrier("ALL")
         core.DataCopyPad(y, dst, DataCopyExtParams(1, length * row.dtype.size))
 
@@ -39,7 +39,7 @@ def fragment(row, length, tmp_bytes, rows=1):
 @pytest.mark.parametrize("listed", rows("gather_paths.csv"))
 def test_the_fragment_has_the_vendors_paths_and_counts(listed):
     types = (dtype_named(listed.pop(key)) for key in ("dtype", "index_dtype"))
-    row = Row(*types, int(listed.pop("param_last_axis")))
+    row = SourceRow(*types, int(listed.pop("param_last_axis")))
     length, tmp_bytes = int(listed.pop("vector_axis_size")), int(listed.pop("tmp_bytes"))
     program = build(*fragment(row, length, tmp_bytes))
     scalar = [region for step, _ in calls(program, "scalar") for region in step.reads]
@@ -117,14 +117,14 @@ def test_search_leaves_a_long_row_in_gm_for_a_few_indices():
 
 
 def test_the_vendors_temp_size_just_misses_a_full_load():
-    row = Row(float32, int32, 25001)
+    row = SourceRow(float32, int32, 25001)
     assert row.path(101, 4 * 25001 + 4 * 101) == "index_in_ub"
     assert row.path(101, 100_448) == "full_load"
 
 
 @pytest.mark.parametrize(("tmp_bytes", "faults"), [(52, {"ub-overflow"}), (64, set())])
 def test_the_padded_index_load_can_pass_an_unaligned_temp(tmp_bytes, faults):
-    assert codes(check(build(*fragment(Row(float32, int32, 1001), 13, tmp_bytes)), CHIP)) == faults
+    assert codes(check(build(*fragment(SourceRow(float32, int32, 1001), 13, tmp_bytes)), CHIP)) == faults
 
 
 def test_a_row_of_4_gib_wrongly_selects_a_full_load():
@@ -171,7 +171,7 @@ def test_the_fragment_itself_checks_no_index(value, tmp_bytes, faults):
     x = np.arange(1, 17, dtype=np.float32)
     inputs = {"x": x, "index": np.array([value], np.int32)}
     _, findings = run_kernel(
-        *fragment(Row(float32, int32, 8), 1, tmp_bytes, 2), inputs, {"y": x[:1]}
+        *fragment(SourceRow(float32, int32, 8), 1, tmp_bytes, 2), inputs, {"y": x[:1]}
     )
     assert codes(findings) - {"uninitialized"} == faults
 

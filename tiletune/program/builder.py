@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 from tiletune.chips.cores import BlockKind
-from tiletune.ground.findings import Code, Refusal
+from tiletune.ground.findings import Code, Refusal, code_named
 from tiletune.program.index import Affine, Index, Int
 from tiletune.program.isa.buffers import TPipe
 from tiletune.program.isa.cast import Casts
@@ -75,6 +75,12 @@ class Core(
         """The kernel argument of this name."""
         tensor = self._tensors[name]
         return GlobalTensor(tensor, tensor.dtype)
+
+    def Assert(self, condition: bool, code: str, message: str) -> None:
+        """Where `condition` is false, gives a finding of this code here. The kernel goes on."""
+        if not condition:
+            self._flaw(code_named(code), message)
+            self._emit(Setup("an assertion"))
 
     def finish(self, first_core: int, index: Index) -> CoreGroup:
         if self._flaws:

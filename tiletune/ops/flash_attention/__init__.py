@@ -13,10 +13,10 @@ from tiletune.operator.parts import Sample
 from tiletune.operator.python import Operator
 from tiletune.operator.space import Chooser, Illegal, Tiling
 from tiletune.ops.flash_attention import launch, problem, rules, stock, values
-from tiletune.ops.flash_attention.problem import ALL_TOKENS, Problem
-from tiletune.ops.flash_attention.reference import OUTPUTS, Reference
-from tiletune.ops.flash_attention.space import Space
-from tiletune.ops.flash_attention.work import Schedule
+from tiletune.ops.flash_attention.problem import ALL_TOKENS, AttentionProblem
+from tiletune.ops.flash_attention.reference import OUTPUTS, PlainAttention
+from tiletune.ops.flash_attention.schedule import Schedule
+from tiletune.ops.flash_attention.space import AttentionSpace
 from tiletune.program.builder import Core
 from tiletune.program.memory import Tensor
 from tiletune.program.program import Program
@@ -112,12 +112,12 @@ class FlashAttention(Operator):
         return q_lens, kv_lens
 
     @cached_property
-    def problem(self) -> Problem:
+    def problem(self) -> AttentionProblem:
         """Raises Refusal where the keys do not make one."""
         q_lens, kv_lens = self._lengths()
         n2 = self.n1 if self.n2 is None else self.n2
         self.require(min(self.n1, n2, self.d) > 0, "n1, n2 and d must be at least 1")
-        return Problem(
+        return AttentionProblem(
             dtype=self.dtype,
             layout=self.layout,
             n1=self.n1,
@@ -169,8 +169,8 @@ class FlashAttention(Operator):
         return stock.derive(self.problem, self.chip, knobs)
 
     @cached_property
-    def _space(self) -> Space:
-        return Space(self.problem, self.chip)
+    def _space(self) -> AttentionSpace:
+        return AttentionSpace(self.problem, self.chip)
 
     def space(self, choose: Chooser) -> None:
         self._space.choose(choose)
@@ -190,11 +190,11 @@ class FlashAttention(Operator):
         return {each.name: values.whole(sources[each.name], each.shape) for each in given}
 
     def reference(self, inputs: Mapping[str, Array]) -> Mapping[str, Array]:
-        return Reference(self.problem, inputs).whole()
+        return PlainAttention(self.problem, inputs).whole()
 
     def sample(self, seed: int) -> Sample:
         inputs = values.inputs_at(self.problem, seed)
-        reference = Reference(self.problem, inputs)
+        reference = PlainAttention(self.problem, inputs)
         return Sample(inputs, {name: partial(reference.at, name) for name in OUTPUTS})
 
     def tolerance(self, tiling: Tiling) -> Tolerance:

@@ -1,6 +1,6 @@
 """The kernel's loop: tasks pass through the stages three deep, straight across blocks and heads.
 
-The blocks of a head are called in aligned pieces, each a routine of two halves. So heads and cores
+The blocks of a head are called in aligned spans, each a routine of two halves. So heads and cores
 share them, and recording costs about as much as one head does.
 """
 
@@ -8,10 +8,10 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from tiletune.ops.flash_attention.problem import ALIBI_ROWS, STATS_COPIES
-from tiletune.ops.flash_attention.stages import Product
-from tiletune.ops.flash_attention.vec1 import Softmax, Vec1
-from tiletune.ops.flash_attention.vec2 import Update, Vec2
-from tiletune.ops.flash_attention.work import Block, Run
+from tiletune.ops.flash_attention.schedule import Block, Run
+from tiletune.ops.flash_attention.stages import BmmTask
+from tiletune.ops.flash_attention.vec1 import Vec1, Vec1Task
+from tiletune.ops.flash_attention.vec2 import Vec2, Vec2Task
 from tiletune.program.index import Int
 
 _SCORES_READY, _PRODUCT_READY = 0, 1  # ids of M_S
@@ -39,7 +39,7 @@ class Keys(NamedTuple):
     after: int
 
 
-class Task(NamedTuple):
+class ScoreTask(NamedTuple):
     """One tile of scores, within its head."""
 
     row: int
@@ -51,11 +51,11 @@ class Task(NamedTuple):
     keys: Keys
 
 
-Pending = tuple[Task | None, Task | None]
+Pending = tuple[ScoreTask | None, ScoreTask | None]
 """The two tasks that are still in the pipeline, the older first."""
 
 
-class Piece(NamedTuple):
+class BlockSpan(NamedTuple):
     """Blocks of one head. `inherited` counts the pending tasks that belong to earlier heads."""
 
     blocks: tuple[Block, ...]
@@ -64,18 +64,18 @@ class Piece(NamedTuple):
     inherited: int
 
 
-class Stages(NamedTuple):
+class StepTasks(NamedTuple):
     """What each stage has to do, if anything."""
 
-    bmm1: Product | None
-    vec1: Softmax | None
-    vec2: Update | None
+    bmm1: BmmTask | None
+    vec1: Vec1Task | None
+    vec2: Vec2Task | None
 
 
-Placed = tuple[Task | None, Head]
+Placed = tuple[ScoreTask | None, Head]
 
 
-class Pipeline(Vec1, Vec2):
+class AttentionKernel(Vec1, Vec2):
     def run(self, number: int, runs: Iterable[Run], *, creates_table: bool) -> None:
         core, tiling = self.core, self.tiling
         core.assign(self.owner, number)
@@ -86,7 +86,7 @@ class Pipeline(Vec1, Vec2):
         for run in runs:
             head, keys = self._head(run), self._keys(run)
             for blocks in self._aligned(run.blocks):
-                older, newer = self._call_piece(blocks, keys, head, older, newer)
+                older, newer = self._call_span(blocks, keys, head, older, newer)
         if newer[0]:
             nothing = (None, Head())
             self._call_step(nothing, newer, older)
@@ -116,7 +116,7 @@ class Pipeline(Vec1, Vec2):
         return Keys(kv_len * (is_pitch or self.tiling["implMode"] == 2), *edges)
 
     def _aligned(self, blocks: tuple[Block, ...]) -> Iterator[tuple[Block, ...]]:
-        """Pieces of 1, 2, 4, ... blocks that start at a multiple of their length, and the rest."""
+        """Spans of 1, 2, 4, ... blocks that start at a multiple of their length, and the rest."""
         stride = self.schedule.height * (1 + self.schedule.paired)
         while blocks:
             place = blocks[0].row // stride
@@ -124,7 +124,7 @@ class Pipeline(Vec1, Vec2):
             yield blocks[:length]
             blocks = blocks[length:]
 
-    def _call_piece(
+    def _call_span(
         self,
         blocks: tuple[Block, ...],
         keys: Keys,
@@ -134,30 +134,32 @@ class Pipeline(Vec1, Vec2):
     ) -> tuple[Placed, Placed]:
         """Returns the two tasks that it leaves in the pipeline."""
         earlier = [each for _, each in (older, newer) if each is not head]
-        piece = Piece(blocks, keys, (older[0], newer[0]), len(earlier))
-        self.core.call(self._piece, piece, *head, *[at for each in earlier for at in each])
+        span = BlockSpan(blocks, keys, (older[0], newer[0]), len(earlier))
+        self.core.call(self._span, span, *head, *[at for each in earlier for at in each])
         for block in blocks[-2:]:
             count = self.schedule.task_count(block)
             for n in range(max(count - 2, 0), count):
                 older, newer = newer, (self._task(block, keys, n, count), head)
         return older, newer
 
-    def _piece(self, piece: Piece, *places: Int) -> None:
+    def _span(self, span: BlockSpan, *places: Int) -> None:
         size = len(Head._fields)
         head, *earlier = (Head(*places[n : n + size]) for n in range(0, len(places), size))
-        older, newer = zip(piece.pending, [*earlier, head, head], strict=False)
-        blocks, keys = piece.blocks, piece.keys
+        older, newer = zip(span.pending, [*earlier, head, head], strict=False)
+        blocks, keys = span.blocks, span.keys
         if len(blocks) == 1:
             self._block(blocks[0], keys, head, older, newer)
             return
         middle = 1 << (len(blocks) - 1).bit_length() - 1
         for half in (blocks[:middle], blocks[middle:]):
-            older, newer = self._call_piece(half, keys, head, older, newer)
+            older, newer = self._call_span(half, keys, head, older, newer)
 
-    def _task(self, block: Block, keys: Keys, number: int, count: int) -> Task:
+    def _task(self, block: Block, keys: Keys, number: int, count: int) -> ScoreTask:
         column = block.start + number * self.schedule.width
         width = min(self.schedule.width, block.end - column)
-        return Task(block.row, block.rows, column, width, number == 0, number == count - 1, keys)
+        return ScoreTask(
+            block.row, block.rows, column, width, number == 0, number == count - 1, keys
+        )
 
     def _block(self, block: Block, keys: Keys, head: Head, older: Placed, newer: Placed) -> None:
         count, width = self.schedule.task_count(block), self.schedule.width
@@ -179,14 +181,16 @@ class Pipeline(Vec1, Vec2):
         bmm1 = vec1 = vec2 = None
         places: list[Int] = []
         if new:
-            bmm1 = Product(new.rows, new.width, bool(tiling["needL1Carry"]) and not new.first)
+            bmm1 = BmmTask(new.rows, new.width, bool(tiling["needL1Carry"]) and not new.first)
             places += (
                 new_head.query_at + new.row * self.q_pitch,
                 new_head.key_at + new.column * self.kv_pitch,
                 new_head.item + new.row // height,
             )
         if middle:
-            vec1 = Softmax(middle.rows, middle.width, middle.first, middle.last, middle.keys.length)
+            vec1 = Vec1Task(
+                middle.rows, middle.width, middle.first, middle.last, middle.keys.length
+            )
             places += (
                 head.key_at + middle.column * self.kv_pitch,
                 head.item + middle.row // height,
@@ -199,15 +203,15 @@ class Pipeline(Vec1, Vec2):
                 middle.keys.after,
             )
         if old:
-            vec2 = Update(old.rows, old.first, old.last)
+            vec2 = Vec2Task(old.rows, old.first, old.last)
             places += (
                 old_head.item + old.row // height,
                 old_head.query_at + old.row * self.q_pitch,
                 old_head.stats_at + old.row * STATS_COPIES,
             )
-        self.core.call(self._step, Stages(bmm1, vec1, vec2), *places)
+        self.core.call(self._step, StepTasks(bmm1, vec1, vec2), *places)
 
-    def _step(self, step: Stages, *places: Int) -> None:
+    def _step(self, step: StepTasks, *places: Int) -> None:
         core, (bmm1, vec1, vec2) = self.core, step
         if vec1:
             core.WaitFlag("M_S", _SCORES_READY)
@@ -223,7 +227,7 @@ class Pipeline(Vec1, Vec2):
         if vec1:
             core.WaitFlag("MTE3_MTE2")
             core.SetWaitFlag("MTE3_M")
-            core.call(self.bmm2, Product(vec1.rows, vec1.width), *places[:2])
+            core.call(self.bmm2, BmmTask(vec1.rows, vec1.width), *places[:2])
             core.SetFlag("M_S", _PRODUCT_READY)
         if vec2:
             core.call(self.vec2, vec2, *places[-3:])

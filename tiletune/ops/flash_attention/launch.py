@@ -6,16 +6,16 @@ from itertools import combinations
 
 from tiletune.chips import Chip
 from tiletune.ground.dtypes import int32, int64, uint8, uint32
-from tiletune.ground.findings import Code, Finding, Refusal, finding
+from tiletune.ground.findings import Code, Refusal
 from tiletune.operator.space import Tiling
 from tiletune.operator.structs import Field, Struct
-from tiletune.ops.flash_attention.kernel import Pipeline
+from tiletune.ops.flash_attention.kernel import AttentionKernel
 from tiletune.ops.flash_attention.memory import Workspace
-from tiletune.ops.flash_attention.problem import Problem
+from tiletune.ops.flash_attention.problem import AttentionProblem
 from tiletune.ops.flash_attention.rules import modelled_template
+from tiletune.ops.flash_attention.schedule import MAX_CORES, Block, Run, Schedule
 from tiletune.ops.flash_attention.stock import SYSTEM_WORKSPACE_BYTES
-from tiletune.ops.flash_attention.work import MAX_CORES, Block, Run, Schedule
-from tiletune.program.builder import Core, build, check_block_dim
+from tiletune.program.builder import Core, build
 from tiletune.program.index import first_value
 from tiletune.program.memory import Tensor
 from tiletune.program.program import Program
@@ -41,68 +41,51 @@ _STRUCT = Struct(
     _TILING_BYTES,
 )
 
-Work = Callable[[int], Iterable[Run]]
+RunsOfCore = Callable[[int], Iterable[Run]]
 
 
-def _check_launch(p: Problem, tiling: Tiling) -> None:
-    check_block_dim(tiling["blockDim"])
+def _require_modelled(p: AttentionProblem, tiling: Tiling) -> None:
+    """Refuses the tilings on which this model cannot tell what the vendor's kernel does."""
     if tiling["template"] != modelled_template(p):
-        raise Refusal(
-            Code.LAUNCH, f"the {tiling['template']} template cannot run layout {p.layout}"
-        )
+        message = f"the {tiling['template']} template cannot run layout {p.layout}"
+        raise Refusal(Code.LAUNCH, message)
     for name in ("s1BaseSize", "s2BaseSize", "nRatio", "vec2S1BaseSize"):
-        if tiling[name] <= 0:
-            code = Code.PARAM_RANGE if tiling[name] else Code.DIV_BY_ZERO
-            raise Refusal(code, f"{name} = {tiling[name]}, and the kernel divides by it")
-    if p.has_alibi_table and not tiling["pseBSize"]:
-        raise Refusal(Code.DIV_BY_ZERO, "pseBSize = 0, and the kernel divides by it")
+        if tiling[name] < 0:
+            raise Refusal(Code.PARAM_RANGE, f"{name} = {tiling[name]} is negative")
     if tiling["sparseType"] not in (0, 1, 3, 4, 6, 7):
         raise Refusal(Code.PARAM_RANGE, f"sparseType = {tiling['sparseType']} is not modelled")
-
-
-def _flaws(schedule: Schedule) -> Iterator[Finding]:
-    """What is wrong with no instruction to show it: the cube's set-up, and a skipped stage."""
-    tiling, height = schedule.tiling, schedule.height
-    if not tiling["vec1S1BaseSize"]:
-        shapes = schedule.tile_shapes(paired=schedule.paired)
-        if skipped := [width for rows, width, _ in shapes if not schedule.vec1_rows(rows, width)]:
-            cause = f"a tile of {max(skipped)} columns has a vec1S1BaseSize of 0"
-            message = f"{cause}, so its softmax is skipped and P V reads undefined data"
-            yield finding(Code.UNINITIALIZED, message)
-    if (core_bytes := Workspace(schedule.problem, tiling).core_bytes) > _MAX_CORE_BYTES:
+    count, height = tiling["s1OuterSize"], tiling["s1BaseSize"]
+    if not p.is_tnd and count and (count - 1) * height >= p.s1:
+        message = f"s1OuterSize = {count} blocks of {height} rows reach past the queries"
+        raise Refusal(Code.GM_OUT_OF_BOUNDS, message)
+    if (core_bytes := Workspace(p, tiling).core_bytes) > _MAX_CORE_BYTES:
         limit = f"no legal tile needs more than {_MAX_CORE_BYTES} B"
-        yield finding(Code.PARAM_RANGE, f"each core would use {core_bytes} B of workspace; {limit}")
-    if height % 16:
-        yield finding(
-            Code.PARAM_RANGE, f"s1BaseSize = {height} is no multiple of the cube's 16 rows"
-        )
-    if tiling["needL1Carry"] and height > 128:
-        yield finding(Code.PARAM_RANGE, f"needL1Carry keeps 128 rows in L1 at most, not {height}")
-    if tiling["coreNum"] > MAX_CORES:
-        message = f"coreNum = {tiling['coreNum']}, but sparseStartIdx has {MAX_CORES} entries"
-        yield finding(Code.PARAM_RANGE, message)
+        message = f"each core would use {core_bytes} B of workspace; {limit}"
+        raise Refusal(Code.PARAM_RANGE, message)
 
 
-def run_core(core: Core, schedule: Schedule, work: Work | None = None) -> None:
-    """Without `work`, the core does its whole share."""
+def run_core(core: Core, schedule: Schedule, only: RunsOfCore | None = None) -> None:
+    """The kernel's entry. The core does its whole share, or only the runs that `only` gives it."""
     p, tiling, shares = schedule.problem, schedule.tiling, schedule.shares
+    message = f"coreNum = {tiling['coreNum']}, but sparseStartIdx has {MAX_CORES} entries"
+    core.Assert(tiling["coreNum"] <= MAX_CORES, Code.PARAM_RANGE, message)
     table_cores = min(tiling["coreNum"], len(shares)) * p.has_slopes
     busy_cores = next((n + 1 for n in reversed(range(len(shares))) if any(schedule.runs(n))), 0)
     owners = max(table_cores, busy_cores, 1)
-    pipeline = Pipeline(core, schedule, owners)
+    kernel = AttentionKernel(core, schedule, owners)
     if core.GetBlockIdx() < owners and shares:
         number = int(core.GetBlockIdx())
-        runs = list((work or schedule.runs)(number))
-        pipeline.run(number, runs, creates_table=number < table_cores and (bool(runs) or not work))
+        runs = list((only or schedule.runs)(number))
+        kernel.run(number, runs, creates_table=number < table_cores and (bool(runs) or not only))
 
 
-def _record(schedule: Schedule, work: Work | None = None, *, unroll: bool = False) -> Program:
+def _record(schedule: Schedule, only: RunsOfCore | None = None, *, unroll: bool = False) -> Program:
     p, tiling = schedule.problem, schedule.tiling
     # No core reaches further than this, so the emulator need not hold the rest.
-    in_reach = (len(schedule.shares) + 1) * Workspace(p, tiling).core_bytes
+    in_reach = (schedule.core_count + 1) * Workspace(p, tiling).core_bytes
     size_bytes = min(max(tiling["workspace"] - SYSTEM_WORKSPACE_BYTES, 0), in_reach)
     program = build(
-        partial(run_core, schedule=schedule, work=work),
+        partial(run_core, schedule=schedule, only=only),
         [*p.tensors, Tensor("workspace", uint8, (size_bytes,), "workspace")],
         tiling["blockDim"],
         auto_sync=False,
@@ -113,12 +96,12 @@ def _record(schedule: Schedule, work: Work | None = None, *, unroll: bool = Fals
     return program
 
 
-def record(p: Problem, chip: Chip, tiling: Tiling, *, unroll: bool = False) -> Program:
+def record(p: AttentionProblem, chip: Chip, tiling: Tiling, *, unroll: bool = False) -> Program:
     seen, flaws = _STRUCT.narrow(tiling)
-    _check_launch(p, seen)
+    _require_modelled(p, seen)
     schedule = Schedule(p, seen, chip.vector_cores)
     program = _record(schedule, unroll=unroll)
-    program.flaws += [*flaws, *_flaws(schedule)]
+    program.flaws += flaws
     kinds = _one_of_each_kind(program)
     program.excerpt = cache(lambda: _record(schedule, _only(schedule, _sample(schedule, kinds))))
     return program
@@ -131,7 +114,7 @@ def _one_of_each_kind(program: Program) -> set[int]:
 
 
 def _sample(schedule: Schedule, kinds: set[int]) -> set[int]:
-    """The ends and the middle, an item that two cores share, and the `kinds`, cheapest first."""
+    """The items to verify: the ends, the middle, one that two cores share, and some `kinds`."""
 
     def scores(item: int) -> int:
         sequence, _, number = schedule.locate(item)
@@ -152,18 +135,18 @@ def _sample(schedule: Schedule, kinds: set[int]) -> set[int]:
     return items
 
 
-def _only(schedule: Schedule, items: set[int]) -> Work:
-    def work(core: int) -> Iterator[Run]:
+def _only(schedule: Schedule, items: set[int]) -> RunsOfCore:
+    def runs_of(core: int) -> Iterator[Run]:
         for run in schedule.runs(core):
             rows = {(item - run.first_item) * schedule.height for item in items}
             for block in run.blocks if any(0 <= row < run.sequence.q_len for row in rows) else ():
                 if block.row in rows:
                     yield run._replace(blocks=(block,))
 
-    return work
+    return runs_of
 
 
 def record_probes(schedule: Schedule, probes: list[tuple[Run, Block]], repeats: int) -> Program:
-    """A core for each block, which it runs so many times."""
+    """A Program for timing single blocks: each has a core, which runs it `repeats` times."""
     runs = [[run._replace(blocks=(block,))] * repeats for run, block in probes]
     return _record(schedule, lambda core: runs[core] if core < len(runs) else ())

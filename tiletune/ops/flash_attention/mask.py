@@ -7,7 +7,7 @@ from tiletune.ground.dtypes import uint8
 from tiletune.ops.flash_attention.memory import Buffers
 from tiletune.ops.flash_attention.problem import Sequence
 from tiletune.ops.flash_attention.pse import SubTile
-from tiletune.ops.flash_attention.work import Grid
+from tiletune.ops.flash_attention.schedule import Grid
 from tiletune.program.builder import Core
 from tiletune.program.index import Int
 from tiletune.program.isa.copies import DataCopyPadParams, DataCopyParams

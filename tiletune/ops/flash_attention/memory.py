@@ -5,7 +5,7 @@ from typing import NamedTuple
 from tiletune.ground.arith import BLOCK_BYTES, align_up
 from tiletune.ground.dtypes import DType, float16, float32
 from tiletune.operator.space import Tiling
-from tiletune.ops.flash_attention.problem import STATS_COPIES, Problem
+from tiletune.ops.flash_attention.problem import STATS_COPIES, AttentionProblem
 from tiletune.program.builder import Core
 from tiletune.program.index import Int
 from tiletune.program.tensors import GlobalTensor, LocalTensor
@@ -14,17 +14,17 @@ SUB_TILE_BYTES = 32768
 MASK_BYTES = 9216
 
 
-def is_nz_build(p: Problem, tiling: Tiling) -> bool:
+def is_nz_build(p: AttentionProblem, tiling: Tiling) -> bool:
     """Whether the cube hands over ragged tiles, and takes 16-bit ones, in its own format."""
     return p.is_tnd or bool(tiling["bmm1Nz"])
 
 
-def stats_copies(p: Problem, height: int) -> int:
+def stats_copies(p: AttentionProblem, height: int) -> int:
     """How often the UB holds each row's maximum, sum and rescale factor."""
     return 1 if p.is_tnd and height > 128 else STATS_COPIES
 
 
-def buffer_bytes(p: Problem, height: int, nz_build: bool) -> dict[str, int]:
+def buffer_bytes(p: AttentionProblem, height: int, nz_build: bool) -> dict[str, int]:
     """In the order of allocation. The sums and the rescale factors have two halves each."""
     stats_bytes = align_up(4 * height * stats_copies(p, height), BLOCK_BYTES)
     sizes = {
@@ -44,7 +44,7 @@ def buffer_bytes(p: Problem, height: int, nz_build: bool) -> dict[str, int]:
 
 
 class Buffers:
-    def __init__(self, core: Core, p: Problem, tiling: Tiling) -> None:
+    def __init__(self, core: Core, p: AttentionProblem, tiling: Tiling) -> None:
         sizes = buffer_bytes(p, tiling["s1BaseSize"], is_nz_build(p, tiling))
         self._buffers = {name: core.TBuf(name, size) for name, size in sizes.items()}
 
@@ -66,7 +66,7 @@ class Slots(NamedTuple):
 class Workspace:
     """A core's slots: for scores, probabilities, their product with V, and its running sum."""
 
-    def __init__(self, p: Problem, tiling: Tiling) -> None:
+    def __init__(self, p: AttentionProblem, tiling: Tiling) -> None:
         height, width = tiling["s1BaseSize"], tiling["s2BaseSize"] * tiling["nRatio"]
         scores_bytes, rows_bytes = (align_up(4 * height * each, 512) for each in (width, p.d16))
         self.scores = Slots(0, scores_bytes, float32)

@@ -42,8 +42,8 @@ def _up_to(ahead: int, rows: int, columns: int) -> int:
 
 
 @dataclass(frozen=True, eq=False)
-class Problem:
-    """Only TND has sequences of different lengths. `s1` and `s2` are the longest."""
+class AttentionProblem:
+    """A case's keys, with defaults filled in. `s1` and `s2` are the longest sequence's lengths."""
 
     dtype: DType
     layout: str
@@ -115,6 +115,13 @@ class Problem:
             sequences.append(Sequence(batch, q_len, kv_len, queries, keys, scores))
             queries, keys, scores = queries + q_len, keys + kv_len, scores + q_len * kv_len
         return sequences
+
+    def sequence(self, batch: int) -> Sequence:
+        """One of the batch. A faulty tiling may ask for one more, which lies past the tensors."""
+        if batch < self.b:
+            return self.sequences[batch]
+        scores = sum(each.q_len * each.kv_len for each in self.sequences)
+        return Sequence(batch, self.s1, self.s2, sum(self.q_lens), sum(self.kv_lens), scores)
 
     @cached_property
     def lengths(self) -> list[tuple[int, int]]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from tiletune.ground.arith import BLOCK_BYTES, align_up, ceil_div
 from tiletune.ground.dtypes import float16
 from tiletune.operator.space import Tiling
-from tiletune.ops.flash_attention.problem import ROW_PSE, Problem, Sequence
+from tiletune.ops.flash_attention.problem import ROW_PSE, AttentionProblem, Sequence
 from tiletune.program.builder import Core
 from tiletune.program.index import Int
 from tiletune.program.isa.copies import DataCopyPadParams, DataCopyParams
@@ -20,7 +20,7 @@ ADD_THEN_SCALE, SLOPE_OF_ROOT = 1, 3
 LANES, MAX_REPEATS = 64, 255
 
 
-def tiling_fields(p: Problem) -> Tiling:
+def tiling_fields(p: AttentionProblem) -> Tiling:
     dims = p.pse_dims if p.has_pse else (0, 0)
     if p.has_slopes:
         shape_type = BATCH_SLOPES if len(dims) == 2 else HEAD_SLOPES
@@ -163,7 +163,7 @@ class Bias:
     def __init__(
         self,
         core: Core,
-        problem: Problem,
+        problem: AttentionProblem,
         tiling: Tiling,
         raw: LocalTensor,
         wide: LocalTensor,

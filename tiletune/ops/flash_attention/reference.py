@@ -10,7 +10,7 @@ import numpy as np
 from numpy.lib.stride_tricks import as_strided
 
 from tiletune.ground.dtypes import Array
-from tiletune.ops.flash_attention.problem import ALIBI_ROWS, ROW_PSE, STATS_COPIES, Problem
+from tiletune.ops.flash_attention.problem import ALIBI_ROWS, ROW_PSE, STATS_COPIES, AttentionProblem
 
 OUTPUTS = ("attentionOut", "softmaxMax", "softmaxSum")
 
@@ -18,11 +18,11 @@ _ROWS, _COLUMNS = 128, 8192
 _FLOAT32_MAX = float(np.finfo(np.float32).max)
 
 
-class Reference:
+class PlainAttention:
     """`inputs` are arrays, or functions of flat positions."""
 
     def __init__(
-        self, problem: Problem, inputs: Mapping[str, Array | Callable[[Array], Array]]
+        self, problem: AttentionProblem, inputs: Mapping[str, Array | Callable[[Array], Array]]
     ) -> None:
         self._problem, self._inputs = problem, inputs
         self._q_starts = np.cumsum([0, *problem.q_lens])

@@ -9,7 +9,7 @@ from tiletune.ops.flash_attention.problem import (
     ALL_TOKENS,
     COMPRESSED_MASK_SIDE,
     TABLE_PSE,
-    Problem,
+    AttentionProblem,
 )
 
 # The values of sparseType
@@ -33,7 +33,7 @@ def _require(condition: bool, rule: str, fix: str = "") -> None:
         raise Refusal(Code.INVALID_CASE, rule, fix=fix)
 
 
-def check_rules(p: Problem) -> None:
+def check_rules(p: AttentionProblem) -> None:
     """Raises Refusal, naming the first rule that the case breaks."""
     _require(p.n1 % p.n2 == 0, f"n1 = {p.n1} must be a multiple of n2 = {p.n2}")
     _require(p.d <= MAX_HEAD_SIZE, f"d = {p.d} is above the limit of {MAX_HEAD_SIZE}")
@@ -48,7 +48,7 @@ def check_rules(p: Problem) -> None:
         _require(p.pse_type == 1, rule, "give a pse_shape, or leave out pse_type")
 
 
-def _check_mask(p: Problem) -> None:
+def _check_mask(p: AttentionProblem) -> None:
     side = COMPRESSED_MASK_SIDE
     if p.has_compressed_mask:
         rule = f"sparse_mode {p.sparse_mode} needs the compressed {side}x{side} mask"
@@ -61,7 +61,7 @@ def _check_mask(p: Problem) -> None:
     _require(even or p.mask[0] != "b", rule, "mask: ss, or a compressed mask")
 
 
-def _check_pse(p: Problem, sparse_type: int) -> None:
+def _check_pse(p: AttentionProblem, sparse_type: int) -> None:
     name = p.pse_shape
     types = "2 or 3" if p.has_slopes else "0 or 1"
     rule = f"pse_shape {name} needs pse_type {types}, not {p.pse_type}"
@@ -81,7 +81,7 @@ def _check_pse(p: Problem, sparse_type: int) -> None:
         _require(sparse_type in (CAUSAL, RIGHT_DOWN), rule, "mask: compressed, sparse_mode: 2")
 
 
-def sparsity(p: Problem) -> Sparsity:
+def sparsity(p: AttentionProblem) -> Sparsity:
     """Raises Refusal for a band that the host refuses."""
     pre, following, mode = p.pre_tokens, p.next_tokens, p.sparse_mode
     if not p.has_mask:
@@ -104,7 +104,7 @@ def sparsity(p: Problem) -> Sparsity:
     return Sparsity(CAUSAL, p.s1, 0, p.s1, 0)
 
 
-def _dense(p: Problem, pre: int, following: int) -> Sparsity:
+def _dense(p: AttentionProblem, pre: int, following: int) -> Sparsity:
     return Sparsity(DENSE, pre, following, pre * p.is_tnd, following * p.is_tnd)
 
 
@@ -112,7 +112,7 @@ def _whole_tiles(tokens: int) -> int:
     return align_up(tokens, 128) if tokens >= 0 else -align_down(-tokens, 128)
 
 
-def _band(p: Problem, pre: int, following: int) -> Sparsity:
+def _band(p: AttentionProblem, pre: int, following: int) -> Sparsity:
     if pre >= p.s1 and following >= p.s2:
         return _dense(p, pre, following)
     _require_band(p, pre + following >= 0 and -pre < p.s2 and -following < p.s1)
@@ -122,7 +122,7 @@ def _band(p: Problem, pre: int, following: int) -> Sparsity:
     return Sparsity(BAND, pre, following, *valid)
 
 
-def _var_len_right_down(p: Problem) -> Sparsity:
+def _var_len_right_down(p: AttentionProblem) -> Sparsity:
     pre, following = p.pre_tokens, p.next_tokens
     if p.sparse_mode == 3:
         rule = "TND with sparse_mode 3 (right-down causal) takes no query longer than its keys"
@@ -135,29 +135,29 @@ def _var_len_right_down(p: Problem) -> Sparsity:
     return Sparsity(RIGHT_DOWN, p.s2, 0, p.s2, 0)
 
 
-def _require_band(p: Problem, condition: bool) -> None:
+def _require_band(p: AttentionProblem, condition: bool) -> None:
     both = ", as both are negative" * (max(p.pre_tokens, p.next_tokens) < 0)
     rule = f"the band of pre_tokens {p.pre_tokens} and next_tokens {p.next_tokens} is empty{both}"
     _require(condition, rule, "widen the band")
 
 
-def _require_rows(p: Problem, condition: bool) -> None:
+def _require_rows(p: AttentionProblem, condition: bool) -> None:
     band = f"pre_tokens {p.pre_tokens} and next_tokens {p.next_tokens}"
     _require(condition, f"{band} leave a query with no key, which TND refuses", "widen the band")
 
 
-def has_empty_rows(p: Problem) -> bool:
+def has_empty_rows(p: AttentionProblem) -> bool:
     """Whether the kernel is built to give zeros for a row that is masked whole."""
     kind, pre, following, *_ = sparsity(p)
     by_band = kind == BAND and not p.is_tnd and (pre < p.s1 - p.s2 or following < 0)
     return p.inner_precise == 2 or by_band
 
 
-def modelled_template(p: Problem) -> str:
+def modelled_template(p: AttentionProblem) -> str:
     return "var_len" if p.is_tnd else "s1s2_bn2gs1"
 
 
-def vendor_template(p: Problem) -> str:
+def vendor_template(p: AttentionProblem) -> str:
     s1, s2, d = p.s1, p.s2, p.d
     if p.is_tnd:
         many = p.b >= 4 and min(sum(p.q_lens), sum(p.kv_lens)) >= 8192 and min(s1, s2) >= 512

@@ -10,10 +10,17 @@ from tiletune.operator.grid import Axis, core_counts
 from tiletune.operator.space import Chooser
 from tiletune.ops.flash_attention import launch, pse, stock
 from tiletune.ops.flash_attention.memory import MASK_BYTES, SUB_TILE_BYTES, buffer_bytes
-from tiletune.ops.flash_attention.problem import ALIBI_ROWS, Problem
+from tiletune.ops.flash_attention.problem import ALIBI_ROWS, AttentionProblem
 from tiletune.ops.flash_attention.rules import BAND, has_empty_rows
+from tiletune.ops.flash_attention.schedule import (
+    MAX_CORES,
+    Block,
+    Grid,
+    Run,
+    Schedule,
+    uses_start_list,
+)
 from tiletune.ops.flash_attention.split import Loads, lowest_peak, padded, stock_starts
-from tiletune.ops.flash_attention.work import MAX_CORES, Block, Grid, Run, Schedule, uses_start_list
 from tiletune.timing import predict
 
 MAX_WIDTH = 1024
@@ -27,8 +34,8 @@ _LARGE_HEIGHTS, _LARGE_WIDTH = (64, 96, 112, 128, 144, 160, 192, 256, 384, MAX_H
 _PROBES, _PROBE_REPEATS = 6, 4
 
 
-class Space:
-    def __init__(self, problem: Problem, chip: Chip) -> None:
+class AttentionSpace:
+    def __init__(self, problem: AttentionProblem, chip: Chip) -> None:
         self._problem, self._chip = problem, chip
         self._stock = stock.stock_sizes(problem, chip)
         rows, scores = (

@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 from itertools import accumulate, groupby, pairwise
 
 from tiletune.ground.arith import ceil_div
-from tiletune.ops.flash_attention.problem import Problem
+from tiletune.ops.flash_attention.problem import AttentionProblem
 from tiletune.ops.flash_attention.rules import CAUSAL, VAR_LEN_BAND
-from tiletune.ops.flash_attention.work import MAX_CORES, Grid
+from tiletune.ops.flash_attention.schedule import MAX_CORES, Grid
 
 _EMPTY_BLOCK_WEIGHT = 6
 _TAIL_WEIGHTS = (0, 256, 384, 512, 640, 768, 896, 960, 1024)  # by the tail's 128-column pieces
@@ -16,7 +16,9 @@ _TAIL_WEIGHTS = (0, 256, 384, 512, 640, 768, 896, 960, 1024)  # by the tail's 12
 class Loads:
     """Running sums of the items' weights. Every head of a sequence repeats the same ones."""
 
-    def __init__(self, problem: Problem, weigh: Callable[[int, int], Sequence[int]]) -> None:
+    def __init__(
+        self, problem: AttentionProblem, weigh: Callable[[int, int], Sequence[int]]
+    ) -> None:
         self._sums: list[list[int]] = []
         self._items, self._loads = [0], [0]
         self.heaviest = 0

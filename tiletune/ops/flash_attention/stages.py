@@ -10,7 +10,7 @@ from tiletune.ops.flash_attention import pse
 from tiletune.ops.flash_attention.mask import Masking
 from tiletune.ops.flash_attention.memory import Buffers, Slots, Workspace, is_nz_build, stats_copies
 from tiletune.ops.flash_attention.problem import STATS_COPIES
-from tiletune.ops.flash_attention.work import Schedule
+from tiletune.ops.flash_attention.schedule import Schedule
 from tiletune.program.builder import Core
 from tiletune.program.index import Int
 from tiletune.program.isa.copies import DataCopyPadParams, DataCopyParams
@@ -21,7 +21,7 @@ from tiletune.program.tensors import GlobalTensor, LocalTensor, Rows
 SPARE_EVENT = 3  # an id of V_MTE2 that vec1 does not carry from one sub-tile to the next
 
 
-class Product(NamedTuple):
+class BmmTask(NamedTuple):
     """A kind of matrix multiply, for `rows` queries and `width` keys."""
 
     rows: int
@@ -45,7 +45,12 @@ class Stages:
         self._nz_probabilities = self._nz_build and p.is_16bit
         self._nz_products = p.is_tnd and p.is_16bit
         self._copies = stats_copies(p, schedule.height)
-        self._sharing = CubeUse(2 if schedule.busy_cores > 1 else 1, schedule.paired)
+        self._sharing = CubeUse(
+            vector_cores=2 if schedule.busy_cores > 1 else 1,
+            b_shared=schedule.paired,
+            block_rows=schedule.height,
+            keeps_a=bool(tiling["needL1Carry"]),
+        )
         self.masking = Masking(core, schedule, self.buffers) if p.has_mask else None
         self.bias = None
         if p.has_pse:
@@ -67,7 +72,7 @@ class Stages:
     def _scores_are_nz(self, width: int) -> bool:
         return self._nz_build and width % 64 != 0
 
-    def bmm1(self, task: Product, query_at: Int, key_at: Int, item: Int) -> None:
+    def bmm1(self, task: BmmTask, query_at: Int, key_at: Int, item: Int) -> None:
         core, d, (rows, width, q_in_l1) = self.core, self.problem.d, task
         nz = self._scores_are_nz(width)
         with core.tile(item):
@@ -85,7 +90,7 @@ class Stages:
                 transpose_b=True,
             )
 
-    def bmm2(self, task: Product, key_at: Int, item: Int) -> None:
+    def bmm2(self, task: BmmTask, key_at: Int, item: Int) -> None:
         core, d, (rows, width, _) = self.core, self.problem.d, task
         slot, nz_in, nz_out = 1 - self.slot, self._nz_probabilities, self._nz_products
         pitch = align_up(rows, FRACTAL) if nz_in else self.schedule.padded(width)

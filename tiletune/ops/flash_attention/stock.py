@@ -5,7 +5,7 @@ from tiletune.chips.cores import BlockKind
 from tiletune.ground.arith import align_up, ceil_div
 from tiletune.operator.space import Tiling
 from tiletune.ops.flash_attention import pse
-from tiletune.ops.flash_attention.problem import Problem
+from tiletune.ops.flash_attention.problem import AttentionProblem
 from tiletune.ops.flash_attention.rules import (
     BAND,
     CAUSAL,
@@ -14,8 +14,8 @@ from tiletune.ops.flash_attention.rules import (
     modelled_template,
     sparsity,
 )
+from tiletune.ops.flash_attention.schedule import MAX_CORES, Grid, uses_start_list
 from tiletune.ops.flash_attention.split import stock_starts, stock_weights
-from tiletune.ops.flash_attention.work import MAX_CORES, Grid, uses_start_list
 
 SYSTEM_WORKSPACE_BYTES = 16 << 20
 NO_STARTS = (0,) * MAX_CORES
@@ -25,7 +25,7 @@ def usable_cores(chip: Chip) -> int:
     return min(BlockKind.MIXED.vector_cores(chip.blocks_at_once(BlockKind.MIXED)), MAX_CORES)
 
 
-def stock_sizes(p: Problem, chip: Chip) -> Tiling:
+def stock_sizes(p: AttentionProblem, chip: Chip) -> Tiling:
     all_rows = align_up(max(p.s1, 1), 16)
     if p.is_tnd:
         height = 128
@@ -45,7 +45,7 @@ def stock_sizes(p: Problem, chip: Chip) -> Tiling:
     return {"s1BaseSize": min(height, all_rows), "s2BaseSize": base, "nRatio": ratio}
 
 
-def grid_of(p: Problem, fields: Tiling) -> Grid:
+def grid_of(p: AttentionProblem, fields: Tiling) -> Grid:
     """For sizes of at least 1, with any other `fields` that are given."""
     return Grid(p, sparsity(p)._asdict() | fields)
 
@@ -80,7 +80,7 @@ def most_cores(grid: Grid, chip: Chip) -> int:
     return max(min(grid.first_items[-1], usable_cores(chip), launched), 1)
 
 
-def stock_knobs(p: Problem, chip: Chip, given: Tiling) -> Tiling:
+def stock_knobs(p: AttentionProblem, chip: Chip, given: Tiling) -> Tiling:
     """What the vendor's rule makes of the knobs that are not `given`."""
     sizes = stock_sizes(p, chip)
     sizes |= {name: max(given[name], 1) for name in sizes if name in given}
@@ -127,7 +127,7 @@ def _workspace_bytes(grid: Grid, chip: Chip, fields: Tiling) -> int:
     return int(SYSTEM_WORKSPACE_BYTES + holders * tiles_bytes + cores * table_bytes)
 
 
-def derive(p: Problem, chip: Chip, known: Tiling) -> Tiling:
+def derive(p: AttentionProblem, chip: Chip, known: Tiling) -> Tiling:
     """Every derived field. Each follows from those before it, as they are `known`."""
     sizes = {name: max(known[name], 1) for name in ("s1BaseSize", "s2BaseSize", "nRatio")}
     sparse = {name: known.get(name, value) for name, value in sparsity(p)._asdict().items()}

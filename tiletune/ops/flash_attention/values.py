@@ -7,7 +7,7 @@ import numpy as np
 
 from tiletune.ground.dtypes import Array, float32
 from tiletune.operator.inputs import Numbers
-from tiletune.ops.flash_attention.problem import ALIBI_ROWS, COMPRESSED_MASK_SIDE, Problem
+from tiletune.ops.flash_attention.problem import ALIBI_ROWS, COMPRESSED_MASK_SIDE, AttentionProblem
 
 ValuesAt = Callable[[Array], Array]
 
@@ -17,7 +17,7 @@ _MASKED_SHARE = 0.3
 _CHUNK_ELEMENTS = 1 << 18
 
 
-def inputs_at(p: Problem, seed: int) -> dict[str, ValuesAt]:
+def inputs_at(p: AttentionProblem, seed: int) -> dict[str, ValuesAt]:
     def numbers(salt: int, limit: float) -> ValuesAt:
         return Numbers(p.dtype, 8 * seed + salt, -limit, limit).at
 
@@ -39,7 +39,7 @@ def inputs_at(p: Problem, seed: int) -> dict[str, ValuesAt]:
     return inputs
 
 
-def _by_distance(p: Problem, bias: ValuesAt) -> ValuesAt:
+def _by_distance(p: AttentionProblem, bias: ValuesAt) -> ValuesAt:
     """A table may hold any function of the distance. A random one hides no shift."""
 
     def table(positions: Array) -> Array:
@@ -55,7 +55,7 @@ def _triangle(positions: Array) -> Array:
     return np.asarray((positions % side > positions // side % side).view(np.uint8))
 
 
-def _plain_mask(p: Problem, chance: ValuesAt) -> ValuesAt:
+def _plain_mask(p: AttentionProblem, chance: ValuesAt) -> ValuesAt:
     """Random within the promised band. Each row keeps its first key, unless rows may be empty."""
     pre, following = (p.pre_tokens, p.next_tokens) if p.sparse_mode == 0 else (p.s1, p.s2)
 

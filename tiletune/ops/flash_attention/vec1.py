@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tiletune.ground.arith import align_up, ceil_div
+from tiletune.ground.findings import Code
 from tiletune.ops.flash_attention import pse
 from tiletune.ops.flash_attention.problem import ALIBI_ROWS, STATS_COPIES
 from tiletune.ops.flash_attention.pse import SubTile
@@ -18,7 +19,7 @@ _SOFTMAX_DONE, _SCORES_USED = 0, 1  # ids of V_MTE2
 _HIGHEST = float(np.finfo(np.float32).max)
 
 
-class Softmax(NamedTuple):
+class Vec1Task(NamedTuple):
     """A kind of vec1. `first` and `last` are within the block. `kv_len` is 0 if it has no say."""
 
     rows: int
@@ -31,7 +32,7 @@ class Softmax(NamedTuple):
 class Vec1(Stages):
     def vec1(
         self,
-        task: Softmax,
+        task: Vec1Task,
         item: Int,
         stats_at: Int,
         bias_at: Int,
@@ -45,6 +46,9 @@ class Vec1(Stages):
         """The first row comes in two parts, since ALiBi repeats itself with each table height."""
         core, schedule = self.core, self.schedule
         base, padded = schedule.vec1_rows(task.rows, task.width), schedule.padded(task.width)
+        cause = f"a tile of {task.width} columns has a vec1S1BaseSize of 0"
+        message = f"{cause}, so its softmax is skipped and P V reads undefined data"
+        core.Assert(base > 0, Code.UNINITIALIZED, message)
         count = ceil_div(task.rows, base) if base else 0
         if task.first:
             core.assign(self._vec1_block, self._vec1_block + 1)
@@ -75,7 +79,7 @@ class Vec1(Stages):
                     core.SetFlag("MTE3_V")
 
     def _scores(
-        self, task: Softmax, tile: SubTile, first_row: Int, mask_place: tuple[Int, Int, Int]
+        self, task: Vec1Task, tile: SubTile, first_row: Int, mask_place: tuple[Int, Int, Int]
     ) -> None:
         """Leaves them scaled, biased and masked in stage1PingBuf."""
         core, p, masking = self.core, self.problem, self.masking
@@ -106,7 +110,7 @@ class Vec1(Stages):
     def _stats(self, start: LocalTensor, first_row: Int, rows: int) -> Rows:
         return Rows(start[first_row * self._copies], rows, self._copies, self._copies)
 
-    def _softmax(self, task: Softmax, tile: SubTile, first_row: Int) -> None:
+    def _softmax(self, task: Vec1Task, tile: SubTile, first_row: Int) -> None:
         buffers = self.buffers
         scores = Rows(buffers.get("stage1PingBuf"), tile.rows, tile.width, tile.padded_width)
         maximum, total, rescale = (
@@ -123,7 +127,7 @@ class Vec1(Stages):
             bits = ceil_div(task.rows, 8) if task.kv_len > 1024 else 0
             self.core.AdjustSoftMaxRes(scores, maximum, 0, bits)
 
-    def _finish_stats(self, task: Softmax, stats_at: Int) -> None:
+    def _finish_stats(self, task: Vec1Task, stats_at: Int) -> None:
         core, maximum = self.core, self.buffers.get("softmaxMaxBuf")
         if self.tiling["implMode"] == 2:
             total = self.buffers.half("softmaxSumBuf", self._vec1_block)
@@ -133,7 +137,7 @@ class Vec1(Stages):
         core.SetWaitFlag("V_MTE3")
         core.DataCopy(core.GlobalTensor("softmaxMax")[stats_at], maximum, task.rows * STATS_COPIES)
 
-    def _store_probabilities(self, task: Softmax, tile: SubTile, first_row: Int) -> None:
+    def _store_probabilities(self, task: Vec1Task, tile: SubTile, first_row: Int) -> None:
         core, p, count = self.core, self.problem, tile.rows * tile.padded_width
         values = self.buffers.get("stage1PingBuf")
         target = self._in(self.workspace.probabilities, 1 - self.slot)

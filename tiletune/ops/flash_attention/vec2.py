@@ -13,7 +13,7 @@ from tiletune.program.isa.matmul import FRACTAL
 from tiletune.program.tensors import LocalTensor, Rows
 
 
-class Update(NamedTuple):
+class Vec2Task(NamedTuple):
     """A kind of vec2."""
 
     rows: int
@@ -22,7 +22,7 @@ class Update(NamedTuple):
 
 
 class Vec2(Stages):
-    def vec2(self, task: Update, item: Int, out_at: Int, stats_at: Int) -> None:
+    def vec2(self, task: Vec2Task, item: Int, out_at: Int, stats_at: Int) -> None:
         """The running sum does not stay in the UB: each task loads it and stores it again."""
         core, d16, base = self.core, self.problem.d16, self.tiling["vec2S1BaseSize"]
         running, product = self.buffers.get("stage2TBuf"), self.buffers.get("commonTBuf")

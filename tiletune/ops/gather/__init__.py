@@ -16,7 +16,7 @@ from tiletune.operator.keys import Key
 from tiletune.operator.parts import Sample
 from tiletune.operator.space import Chooser, Tiling, tile_sizes
 from tiletune.operator.structs import Struct
-from tiletune.ops.gather.kernel import PATHS, Row, gather
+from tiletune.ops.gather.kernel import PATHS, SourceRow, gather
 from tiletune.program.builder import Core
 from tiletune.program.isa.elementwise import MOVABLE
 from tiletune.program.memory import Tensor
@@ -48,8 +48,8 @@ class Gather(Indexed):
         self.validate_index(self.row.length)
 
     @cached_property
-    def row(self) -> Row:
-        return Row(self.dtype, self.index_dtype, self.shape[-1])
+    def row(self) -> SourceRow:
+        return SourceRow(self.dtype, self.index_dtype, self.shape[-1])
 
     @cached_property
     def length(self) -> int:

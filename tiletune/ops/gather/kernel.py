@@ -13,7 +13,7 @@ from tiletune.program.tensors import GlobalTensor, LocalTensor
 PATHS = ("all_gm", "index_in_ub", "full_load")
 
 
-class Row(NamedTuple):
+class SourceRow(NamedTuple):
     """What is gathered from: `length` elements, by indices of `index_dtype`."""
 
     dtype: DType
@@ -39,18 +39,18 @@ class Row(NamedTuple):
         return "index_in_ub" if tmp_bytes < self.full_load_bytes(count) else "full_load"
 
 
-class GatherArguments(NamedTuple):
+class GatherCall(NamedTuple):
     """The arguments of GatherExtend."""
 
     dst: LocalTensor
     source: GlobalTensor
     indices: GlobalTensor
-    row: Row
+    row: SourceRow
     length: int
     tmp: LocalTensor
 
 
-def gather_extend(core: Core, call: GatherArguments) -> None:
+def gather_extend(core: Core, call: GatherCall) -> None:
     """`dst[i] = source[indices[i]]`, by the path that the size of `tmp` allows."""
     path = call.row.path(call.length, call.tmp.GetSize())
     if path == "all_gm":
@@ -69,7 +69,7 @@ def _load(core: Core, place: LocalTensor, source: GlobalTensor, count: int) -> L
     return local
 
 
-def _full_load(core: Core, call: GatherArguments) -> None:
+def _full_load(core: Core, call: GatherCall) -> None:
     """The two barriers are not the vendor's, who leaves them to the compiler."""
     row, count = call.row, call.length
     core.SetWaitFlag("V_MTE2")
@@ -89,7 +89,7 @@ def _full_load(core: Core, call: GatherArguments) -> None:
     core.SetWaitFlag("MTE2_MTE3")
 
 
-def gather(core: Core, row: Row, axes: list[Axis], tiling: Tiling) -> None:
+def gather(core: Core, row: SourceRow, axes: list[Axis], tiling: Tiling) -> None:
     """`axes` are the rows and the indices."""
     own = shares(core, axes)
     if own is None:
@@ -105,7 +105,7 @@ def gather(core: Core, row: Row, axes: list[Axis], tiling: Tiling) -> None:
             if path != "full_load":  # the scalar paths set no flags for dst and tmp themselves
                 core.SetWaitFlag("V_S")
             gather_extend(
-                core, GatherArguments(dst, x[number * row.length], index[first], row, count, tmp)
+                core, GatherCall(dst, x[number * row.length], index[first], row, count, tmp)
             )
             if path == "index_in_ub":
                 core.SetWaitFlag("S_MTE2")

@@ -21,8 +21,8 @@ from tiletune.operator.structs import Struct
 from tiletune.ops.index_add import space
 from tiletune.ops.index_add.in_gm import InGM
 from tiletune.ops.index_add.in_ub import InUB
-from tiletune.ops.index_add.problem import Problem, Sizes
-from tiletune.ops.index_add.reference import Rules, index_add
+from tiletune.ops.index_add.problem import IndexAddProblem, TileSizes
+from tiletune.ops.index_add.reference import SumRules, index_add
 from tiletune.ops.index_add.sample import sample_of
 from tiletune.program.builder import Core
 from tiletune.program.memory import Tensor
@@ -102,10 +102,12 @@ class IndexAdd(Indexed):
         return (*self.shape[:axis], self.indices, *self.shape[axis + 1 :])
 
     @cached_property
-    def problem(self) -> Problem:
+    def problem(self) -> IndexAddProblem:
         shape, axis = self.shape, self.axis % len(self.shape)
         extents = prod(shape[:axis]), shape[axis], self.indices, prod(shape[axis + 1 :])
-        return Problem(self.dtype, self.index_dtype, *extents, axis + 1 == len(shape), self.alpha)
+        return IndexAddProblem(
+            self.dtype, self.index_dtype, *extents, axis + 1 == len(shape), self.alpha
+        )
 
     @property
     def keeps_order(self) -> bool:
@@ -129,7 +131,7 @@ class IndexAdd(Indexed):
         space.choose_tiling(self.problem, self.chip, choose, keeps_order=self.keeps_order)
 
     def kernel(self, core: Core, tiling: Tiling) -> None:
-        sizes, buffers = Sizes.of(tiling), tiling["bufferNum"]
+        sizes, buffers = TileSizes.of(tiling), tiling["bufferNum"]
         if tiling["variant"] == "gm":
             InGM(core, self.problem, sizes).run(buffers, split_index=tiling["splitIndex"])
         elif self.dtype is int8:
@@ -190,8 +192,8 @@ class IndexAdd(Indexed):
         data = {each.name: values[each.name].tensor(each.shape) for each in self.arguments[:2]}
         return data | {"index": self.index_input(self.problem.extent, seed)}
 
-    def _rules(self) -> Rules:
-        return Rules(self.alpha, self._tiling["variant"] == "ub", self.problem.on_last_axis)
+    def _rules(self) -> SumRules:
+        return SumRules(self.alpha, self._tiling["variant"] == "ub", self.problem.on_last_axis)
 
     def reference(self, inputs: Mapping[str, Array]) -> Mapping[str, Array]:
         problem = self.problem

@@ -2,14 +2,16 @@
 
 from tiletune.ground.dtypes import bfloat16, float32, int8
 from tiletune.operator.grid import Share, shares
-from tiletune.ops.index_add.problem import Problem, Sizes
+from tiletune.ops.index_add.problem import IndexAddProblem, TileSizes
 from tiletune.ops.index_add.tiles import EVENT_ID, Window, load_indices
 from tiletune.program.builder import Core
 from tiletune.program.pto import PTO, GlobalTile, Tile
 from tiletune.program.tensors import LocalTensor
 
 
-def buffer_bytes(problem: Problem, sizes: Sizes) -> tuple[dict[str, int], dict[str, int]]:
+def buffer_bytes(
+    problem: IndexAddProblem, sizes: TileSizes
+) -> tuple[dict[str, int], dict[str, int]]:
     """The buffers that there are `bufferNum` of, and those that there is one of."""
     rows, cols = problem.layout(sizes, sizes.indices)
     queues = {
@@ -23,7 +25,7 @@ def buffer_bytes(problem: Problem, sizes: Sizes) -> tuple[dict[str, int], dict[s
 
 
 class InGM:
-    def __init__(self, core: Core, problem: Problem, sizes: Sizes) -> None:
+    def __init__(self, core: Core, problem: IndexAddProblem, sizes: TileSizes) -> None:
         self.core, self.pto, self.problem, self.sizes = core, PTO(core), problem, sizes
 
     def run(self, buffers: int, *, split_index: bool) -> None:

@@ -5,14 +5,16 @@ from math import prod
 from tiletune.ground.arith import BLOCK_BYTES
 from tiletune.ground.dtypes import bfloat16, float32
 from tiletune.operator.grid import shares
-from tiletune.ops.index_add.problem import Problem, Sizes
+from tiletune.ops.index_add.problem import IndexAddProblem, TileSizes
 from tiletune.ops.index_add.tiles import EVENT_ID, Window, load_indices
 from tiletune.program.builder import Core
 from tiletune.program.pto import PTO, Tile
 from tiletune.program.tensors import LocalTensor
 
 
-def buffer_bytes(problem: Problem, sizes: Sizes) -> tuple[dict[str, int], dict[str, int]]:
+def buffer_bytes(
+    problem: IndexAddProblem, sizes: TileSizes
+) -> tuple[dict[str, int], dict[str, int]]:
     """The buffers that there are `bufferNum` of, and those that there is one of."""
     own, source = (prod(problem.layout(sizes, each)) for each in (problem.extent, problem.count))
     queues = {"selfQue": own * problem.dtype.size, "sourceQue": source * problem.dtype.size}
@@ -25,7 +27,7 @@ def buffer_bytes(problem: Problem, sizes: Sizes) -> tuple[dict[str, int], dict[s
 
 
 class InUB:
-    def __init__(self, core: Core, problem: Problem, sizes: Sizes) -> None:
+    def __init__(self, core: Core, problem: IndexAddProblem, sizes: TileSizes) -> None:
         self.core, self.pto, self.problem, self.sizes = core, PTO(core), problem, sizes
 
     def run(self, buffers: int) -> None:

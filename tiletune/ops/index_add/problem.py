@@ -15,7 +15,7 @@ from tiletune.program.isa.scalar_loops import Rounding
 _EPSILON = 1e-6  # an alpha this close to 1 is not multiplied by
 
 
-class Sizes(NamedTuple):
+class TileSizes(NamedTuple):
     """A tile's extents."""
 
     outer: int
@@ -23,12 +23,12 @@ class Sizes(NamedTuple):
     inner: int
 
     @classmethod
-    def of(cls, tiling: Tiling) -> "Sizes":
+    def of(cls, tiling: Tiling) -> "TileSizes":
         return cls(tiling["tileOuter"], tiling["tileIndex"], tiling["tileInner"])
 
 
 @dataclass(frozen=True)
-class Problem:
+class IndexAddProblem:
     dtype: DType
     index_dtype: DType
     outer: int
@@ -74,13 +74,13 @@ class Problem:
         """The elements that a row takes in the UB."""
         return align_up(length, BLOCK_BYTES // self.dtype.size)
 
-    def layout(self, sizes: Sizes, on_axis: int) -> tuple[int, int]:
+    def layout(self, sizes: TileSizes, on_axis: int) -> tuple[int, int]:
         """The rows and columns of a tile that has `on_axis` entries along the indexed axis."""
         if self.on_last_axis:
             return sizes.outer, self.padded(on_axis)
         return sizes.outer * on_axis, self.padded(sizes.inner)
 
-    def axes(self, sizes: Sizes) -> list[Axis]:
+    def axes(self, sizes: TileSizes) -> list[Axis]:
         """Outer, inner and index."""
         inner = Axis(self.inner, 1 if self.on_last_axis else sizes.inner)
         return [Axis(self.outer, sizes.outer), inner, Axis(self.count, sizes.indices)]

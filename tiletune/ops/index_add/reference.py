@@ -9,7 +9,7 @@ from tiletune.ground.dtypes import Array
 _WIDE_ROW_ELEMENTS = 128  # from here, a loop over rows beats np.add.at
 
 
-class Rules(NamedTuple):
+class SumRules(NamedTuple):
     alpha: float
     in_ub: bool
     on_last_axis: bool
@@ -27,7 +27,7 @@ def _products(source: Array, alpha: Any, flushes: bool) -> Array:
     return (_flushed(products) if flushes else products).astype(source.dtype, copy=False)
 
 
-def index_add(own: Array, source: Array, index: Array, rules: Rules) -> Array:
+def index_add(own: Array, source: Array, index: Array, rules: SumRules) -> Array:
     """`own` is [outer, extent, inner], and `source` [outer, the indices, inner]."""
     dtype, alpha = own.dtype, np.float32(rules.alpha).astype(own.dtype)
     is_bfloat16, is_one = dtype.name == "bfloat16", abs(float(alpha) - 1) <= 1e-6

@@ -7,12 +7,16 @@ import numpy as np
 from tiletune.ground.dtypes import Array
 from tiletune.operator.inputs import Labels
 from tiletune.operator.parts import Sample
-from tiletune.ops.index_add.problem import Problem
-from tiletune.ops.index_add.reference import Rules, index_add
+from tiletune.ops.index_add.problem import IndexAddProblem
+from tiletune.ops.index_add.reference import SumRules, index_add
 
 
 def sample_of(
-    problem: Problem, rules: Rules, values: Mapping[str, Labels], index: Array, chunk: int
+    problem: IndexAddProblem,
+    rules: SumRules,
+    values: Mapping[str, Labels],
+    index: Array,
+    chunk: int,
 ) -> Sample:
     """The source is zero for the indices that a sampled run may skip.
 

@@ -9,7 +9,7 @@ from tiletune.ground.dtypes import int8
 from tiletune.operator.grid import busy_cores, core_counts
 from tiletune.operator.space import Chooser, Tiling, tile_sizes
 from tiletune.ops.index_add import in_gm, in_ub
-from tiletune.ops.index_add.problem import Problem, Sizes
+from tiletune.ops.index_add.problem import IndexAddProblem, TileSizes
 from tiletune.program.isa.buffers import MAX_SLOTS_PER_POSITION
 from tiletune.program.isa.copies import MAX_BURSTS
 
@@ -21,7 +21,7 @@ NOT_IN_ORDER = "with splitIndex the order of float additions depends on the core
 _DEFAULT_ROW_BYTES, _DEFAULT_UB_BYTES = 2 << 10, 128 << 10
 
 
-def ub_bytes(problem: Problem, variant: str, buffers: int, sizes: Sizes) -> int:
+def ub_bytes(problem: IndexAddProblem, variant: str, buffers: int, sizes: TileSizes) -> int:
     queues, single = (in_ub if variant == "ub" else in_gm).buffer_bytes(problem, sizes)
     each, once = (sum(align_up(n, BLOCK_BYTES) for n in part.values()) for part in (queues, single))
     return buffers * each + once
@@ -35,10 +35,10 @@ def _largest(most: int, need_bytes: Callable[[int], int], room_bytes: int) -> in
 class _Sizer:
     """Fixes a tile's extents one after another. Those yet to come count as their least."""
 
-    def __init__(self, problem: Problem, variant: str, buffers: int, given: Tiling) -> None:
+    def __init__(self, problem: IndexAddProblem, variant: str, buffers: int, given: Tiling) -> None:
         self._problem, self._variant, self._buffers = problem, variant, buffers
         names = {"outer": "tileOuter", "indices": "tileIndex", "inner": "tileInner"}
-        self.sizes = Sizes(**{field: given.get(name, 1) for field, name in names.items()})
+        self.sizes = TileSizes(**{field: given.get(name, 1) for field, name in names.items()})
 
     def need_bytes(self, **sizes: int) -> int:
         return ub_bytes(self._problem, self._variant, self._buffers, self.sizes._replace(**sizes))
@@ -50,14 +50,14 @@ class _Sizer:
         self.sizes = self.sizes._replace(**{field: size})
 
 
-def _most_rows(problem: Problem) -> tuple[int, int]:
+def _most_rows(problem: IndexAddProblem) -> tuple[int, int]:
     """The limits on tileOuter and tileIndex: one copy moves at most 4095 rows."""
     if problem.on_last_axis:
         return min(problem.outer, MAX_BURSTS), problem.count
     return problem.outer, min(problem.count, MAX_BURSTS)
 
 
-def default(problem: Problem, chip: Chip, given: Tiling) -> Tiling:
+def default(problem: IndexAddProblem, chip: Chip, given: Tiling) -> Tiling:
     """The gm variant in index order, on rows of up to 2 KiB."""
     variant, buffers = given.get("variant", "gm"), given.get("bufferNum", 2)
     sizer, room_bytes = _Sizer(problem, variant, buffers, given), _DEFAULT_UB_BYTES
@@ -86,10 +86,12 @@ def default(problem: Problem, chip: Chip, given: Tiling) -> Tiling:
     }
 
 
-def choose_tiling(problem: Problem, chip: Chip, choose: Chooser, *, keeps_order: bool) -> None:
+def choose_tiling(
+    problem: IndexAddProblem, chip: Chip, choose: Chooser, *, keeps_order: bool
+) -> None:
     room_bytes, (most_outer, most_indices) = chip.ub_bytes, _most_rows(problem)
     has_few_rows = problem.on_last_axis or max(problem.extent, problem.count) <= MAX_BURSTS
-    least_ub_bytes = ub_bytes(problem, "ub", 1, Sizes(1, 1, 1))
+    least_ub_bytes = ub_bytes(problem, "ub", 1, TileSizes(1, 1, 1))
     fits_ub = problem.dtype is not int8 and has_few_rows and least_ub_bytes <= room_bytes
     variant = choose("variant", VARIANTS if fits_ub else VARIANTS[1:])
     whole_axis = variant == "ub"
@@ -100,7 +102,7 @@ def choose_tiling(problem: Problem, chip: Chip, choose: Chooser, *, keeps_order:
     split = choose("splitIndex", (0,) if whole_axis or keeps_order else (0, 1))
     choose.require(not (split and whole_axis), NO_SPLIT)
     choose.require(not (split and keeps_order), NOT_IN_ORDER)
-    doubles = ub_bytes(problem, variant, 2, Sizes(1, 1, 1)) <= room_bytes
+    doubles = ub_bytes(problem, variant, 2, TileSizes(1, 1, 1)) <= room_bytes
     buffers = choose("bufferNum", (1, 2) if doubles else (1,))
     most_buffers = MAX_SLOTS_PER_POSITION // (1 if whole_axis else 2)
     choose.require(0 < buffers <= most_buffers, f"bufferNum must be from 1 to {most_buffers}")

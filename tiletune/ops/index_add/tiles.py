@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from tiletune.ops.index_add.problem import Problem
+from tiletune.ops.index_add.problem import IndexAddProblem
 from tiletune.program.builder import Core
 from tiletune.program.index import Int
 from tiletune.program.isa.copies import MAX_BURSTS, DataCopyExtParams
@@ -21,12 +21,12 @@ class Window(NamedTuple):
     axis: Span
     inner: Span
 
-    def valid(self, problem: Problem) -> tuple[int, int]:
+    def valid(self, problem: IndexAddProblem) -> tuple[int, int]:
         """The rows and columns that it fills in the UB."""
         (_, outer), (_, on_axis), (_, inner) = self
         return (outer, on_axis) if problem.on_last_axis else (outer * on_axis, inner)
 
-    def within(self, tensor: GlobalTensor, problem: Problem, extent: int) -> GlobalTile:
+    def within(self, tensor: GlobalTensor, problem: IndexAddProblem, extent: int) -> GlobalTile:
         """Of a tensor that has `extent` entries along the indexed axis."""
         (top, outer), (first, on_axis), (left, inner) = self
         corner = tensor[(top * extent + first) * problem.inner + left]

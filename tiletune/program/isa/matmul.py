@@ -6,12 +6,14 @@ import numpy as np
 
 from tiletune.ground.arith import ceil_div
 from tiletune.ground.dtypes import FLOATS, Array, float32
+from tiletune.ground.findings import Code
 from tiletune.program.memory import Region
 from tiletune.program.recorder import Recorder
 from tiletune.program.steps import Data, Instruction, Machine, Pipe
 from tiletune.program.tensors import GlobalTensor
 
 FRACTAL = 16  # the side of the blocks that the cube works on
+_MAX_KEPT_ROWS = 128
 
 
 class Matrix(NamedTuple):
@@ -51,12 +53,15 @@ class Matrix(NamedTuple):
 class CubeUse(NamedTuple):
     """How the cube is used: by how many vector cores, and what stays in its L1 buffer.
 
-    With `b_shared` those cores multiply by the same B, which is loaded once for them all.
+    With `b_shared` those cores multiply by the same B, which is loaded once for them all. The cube
+    is set up for `block_rows` of A at a time, and with `keeps_a` leaves them in L1 for later calls.
     """
 
     vector_cores: int = 2
     b_shared: bool = False
     a_in_l1: bool = False
+    block_rows: int = FRACTAL
+    keeps_a: bool = False
 
 
 class Multiply(Instruction):
@@ -99,4 +104,9 @@ class Matmuls(Recorder):
         """Starts C = A B in float32, on pipe M. Flags such as "MTE3_M" and "M_S" order it."""
         self._require_dtype("Matmul", a.start.dtype, FLOATS)
         self._require_dtype("the result of Matmul", c.start.dtype, (float32,))
+        rows = sharing.block_rows
+        if rows % FRACTAL:
+            self._flaw(Code.PARAM_RANGE, f"a block of {rows} rows is no multiple of the cube's 16")
+        if sharing.keeps_a and rows > _MAX_KEPT_ROWS:
+            self._flaw(Code.PARAM_RANGE, f"L1 keeps {_MAX_KEPT_ROWS} rows of A at most, not {rows}")
         self._emit(Multiply(c, a, b, transpose_b, sharing))

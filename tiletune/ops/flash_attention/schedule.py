@@ -10,9 +10,8 @@ from itertools import accumulate
 from typing import Literal, NamedTuple
 
 from tiletune.ground.arith import align_down, align_up, ceil_div
-from tiletune.ground.findings import Code, Refusal
 from tiletune.operator.space import Tiling
-from tiletune.ops.flash_attention.problem import Problem, Sequence
+from tiletune.ops.flash_attention.problem import AttentionProblem, Sequence
 from tiletune.ops.flash_attention.rules import BAND, CAUSAL, DENSE, RIGHT_DOWN, VAR_LEN_BAND
 
 MAX_CORES = 48  # the length of sparseStartIdx
@@ -40,14 +39,14 @@ class Run(NamedTuple):
 
 
 def sub_tile_rows(padded_width: int) -> int:
-    """The vector core takes at most 8192 scores at a time, in multiples of 8 rows."""
+    """The rows that a vector core takes at a time: a multiple of 8, with at most 8192 scores."""
     return 1024 // padded_width * 8
 
 
 class Grid:
     """The blocks and tasks that a tiling's sizes give, whichever core takes them."""
 
-    def __init__(self, problem: Problem, tiling: Tiling) -> None:
+    def __init__(self, problem: AttentionProblem, tiling: Tiling) -> None:
         self.problem, self.tiling = problem, tiling
         self.height: int = tiling["s1BaseSize"]
         self.width: int = tiling["s2BaseSize"] * tiling["nRatio"]
@@ -110,7 +109,7 @@ class Grid:
         return (block.end - block.start - 1) % self.width + 1
 
     def padded(self, width: int) -> int:
-        """The kernel takes a full tile to be padded already."""
+        """A tile's width with its padding. The kernel pads only the last tile of a block."""
         return width if width == self.width else align_up(width, 16)
 
     def vec1_rows(self, rows: int, width: int) -> int:
@@ -133,34 +132,41 @@ class Grid:
 
     @cached_property
     def first_items(self) -> list[int]:
-        """Of each sequence, and then the number of items."""
+        """The first item of each sequence, and then the number of items."""
         counts = (self.problem.n1 * self.block_count(q_len) for q_len in self.problem.q_lens)
         return list(accumulate(counts, initial=0))
 
     def locate(self, item: int) -> tuple[Sequence, int, int]:
-        """The sequence, the head and the number of the block."""
+        """An item's sequence, its head, and the number of its block."""
         batch = bisect_right(self.first_items, item) - 1
-        sequence = self.problem.sequences[batch]
+        sequence = self.problem.sequence(batch)
         return sequence, *divmod(item - self.first_items[batch], self.block_count(sequence.q_len))
 
 
-def uses_start_list(problem: Problem, tiling: Tiling) -> bool:
-    """Otherwise the cores take `splitFactorSize` items each."""
+def uses_start_list(problem: AttentionProblem, tiling: Tiling) -> bool:
+    """Whether `sparseStartIdx` splits the items. If not, each core takes `splitFactorSize`."""
     return problem.is_tnd or tiling["sparseType"] != DENSE
 
 
 class Schedule(Grid):
     """Which core takes which blocks, by a complete tiling."""
 
-    def __init__(self, problem: Problem, tiling: Tiling, most_cores: int) -> None:
+    def __init__(self, problem: AttentionProblem, tiling: Tiling, most_cores: int) -> None:
         super().__init__(problem, tiling)
         self.paired = bool(tiling["enableL1Reuse"]) and not problem.is_tnd
         if uses_start_list(problem, tiling):
             most_cores = min(most_cores, MAX_CORES)
-        cores = min(2 * tiling["blockDim"], most_cores)
-        self.shares = [self._share(core) for core in range(cores)]
-        self.busy_cores = sum(map(bool, self.shares))
-        self._check_reach()
+        self.core_count: int = min(2 * tiling["blockDim"], most_cores)
+
+    @cached_property
+    def shares(self) -> list[range]:
+        """Each core's items. Past the last query, one item is enough to show the fault."""
+        shares, end = map(self._share, range(self.core_count)), self.first_items[-1]
+        return [range(each.start, min(each.stop, max(each.start, end) + 1)) for each in shares]
+
+    @cached_property
+    def busy_cores(self) -> int:
+        return sum(map(bool, self.shares))
 
     def _share(self, core: int) -> range:
         """The items of a core, or of the pair that it belongs to."""
@@ -173,20 +179,8 @@ class Schedule(Grid):
         is_last = leader + together >= min(tiling["coreNum"], MAX_CORES)
         return range(starts[leader], total if is_last else starts[leader + together])
 
-    def _check_reach(self) -> None:
-        count = self.block_count(self.problem.s1)
-        if count and (count - 1) * self.height >= self.problem.s1:
-            message = f"s1OuterSize = {count} blocks of {self.height} rows reach past the queries"
-            raise Refusal(Code.GM_OUT_OF_BOUNDS, message)
-        for core, share in enumerate(self.shares):
-            if share and share[-1] >= self.first_items[-1]:
-                message = f"core {core} runs up to item {share[-1]}, past the end of the query"
-                raise Refusal(
-                    Code.GM_OUT_OF_BOUNDS, message, f"there are {self.first_items[-1]} items"
-                )
-
     def runs(self, core: int) -> Iterator[Run]:
-        """A block with no partner gets a dummy one, which does nothing that shows."""
+        """A core's share, head by head. The dummy partner of an unpaired block is left out."""
         share = self.shares[core]
         item = share.start
         while item < share.stop:
