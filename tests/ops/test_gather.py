@@ -124,7 +124,10 @@ def test_the_vendors_temp_size_just_misses_a_full_load():
 
 @pytest.mark.parametrize(("tmp_bytes", "faults"), [(52, {"ub-overflow"}), (64, set())])
 def test_the_padded_index_load_can_pass_an_unaligned_temp(tmp_bytes, faults):
-    assert codes(check(build(*fragment(SourceRow(float32, int32, 1001), 13, tmp_bytes)), CHIP)) == faults
+    assert (
+        codes(check(build(*fragment(SourceRow(float32, int32, 1001), 13, tmp_bytes)), CHIP))
+        == faults
+    )
 
 
 def test_a_row_of_4_gib_wrongly_selects_a_full_load():

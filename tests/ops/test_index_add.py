@@ -94,7 +94,7 @@ def test_a_split_index_is_compared_within_a_stated_tolerance(dtype, values):
 @pytest.mark.parametrize("dtype", ["float32", "float16", "bfloat16"])
 def test_the_tolerance_hides_no_lost_row(dtype, monkeypatch):
     monkeypatch.setattr(
-        "tiletune.operator.grid.Axis.tiles", property(lambda axis: axis[0] // axis[1])
+        "tiletune.ops.shared.grid.Axis.tiles", property(lambda axis: axis[0] // axis[1])
     )
     keys = SPLIT | {"dtype": dtype, "indices": 64}
     assert codes(verified(**keys, deterministic=False)) == {"wrong-result"}
@@ -105,7 +105,7 @@ def test_an_extreme_alpha_neither_hides_a_fault_nor_overflows(alpha, monkeypatch
     keys = SPLIT | {"dtype": "float16", "alpha": alpha, "deterministic": False}
     assert verified(**keys).findings == []
     monkeypatch.setattr(
-        "tiletune.operator.grid.Axis.tiles", property(lambda axis: axis[0] // axis[1])
+        "tiletune.ops.shared.grid.Axis.tiles", property(lambda axis: axis[0] // axis[1])
     )
     assert codes(verified(**keys)) == {"wrong-result"}
 

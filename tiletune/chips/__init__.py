@@ -63,6 +63,11 @@ class Chip:
         cores = {CoreKind.VECTOR: self.vector_cores, CoreKind.CUBE: self.cube_cores}
         return min(cores[core] // count for core, count in kind.cores.items() if count)
 
+    @property
+    def mixed_vector_cores(self) -> int:
+        """How many vector cores can run at once where each pair of them needs a cube core."""
+        return BlockKind.MIXED.vector_cores(self.blocks_at_once(BlockKind.MIXED))
+
     def with_timing(self, constants: Mapping[str, float], basis: str = "measured") -> "Chip":
         bases = dict.fromkeys(constants, basis)
         return replace(self, timing={**self.timing, **constants}, basis={**self.basis, **bases})

@@ -4,19 +4,34 @@ from collections.abc import Callable, Mapping
 
 import numpy as np
 
-from tiletune.emulator.compare import Tolerance
-from tiletune.ground.arith import BLOCK_BYTES, align_down, align_up, ceil_div
-from tiletune.ground.dtypes import FLOATS, Array, bfloat16, float32, int32, uint64
-from tiletune.operator.inputs import Labels, Numbers
-from tiletune.operator.keys import Key
-from tiletune.operator.parts import Sample
-from tiletune.operator.python import Operator
-from tiletune.operator.space import Chooser, Tiling, tile_sizes
-from tiletune.operator.structs import Struct
-from tiletune.program.builder import Core
-from tiletune.program.isa.copies import DataCopyExtParams
-from tiletune.program.memory import Tensor
-from tiletune.text.kinds import COUNT, Choice, ElementType, Shape
+from tiletune.kernel import (
+    BLOCK_BYTES,
+    Array,
+    Choice,
+    Chooser,
+    Core,
+    DataCopyExtParams,
+    ElementType,
+    Key,
+    Labels,
+    Numbers,
+    Operator,
+    Sample,
+    Shape,
+    Struct,
+    Tensor,
+    Tiling,
+    Tolerance,
+    align_down,
+    align_up,
+    bfloat16,
+    ceil_div,
+    float32,
+    int32,
+    tile_sizes,
+    uint64,
+)
+from tiletune.ops.shared import COUNT, FLOATS
 
 Functions = dict[str, Callable[..., Array]]
 BINARY: Functions = {"add": np.add, "sub": np.subtract, "mul": np.multiply, "div": np.divide}

@@ -4,25 +4,45 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from tiletune.ground.arith import BLOCK_BYTES, align_up, ceil_div
-from tiletune.ground.dtypes import DTYPES, Array, uint32
-from tiletune.ground.findings import Code, Refusal
-from tiletune.operator.grid import Axis, busy_cores, core_counts, shares
-from tiletune.operator.inputs import Labels
-from tiletune.operator.keys import Key
-from tiletune.operator.parts import Sample
-from tiletune.operator.python import Operator
-from tiletune.operator.space import Chooser, Tiling, tile_sizes
-from tiletune.operator.structs import Struct
-from tiletune.program.builder import Core
-from tiletune.program.isa.copies import MAX_BURSTS
-from tiletune.program.memory import Tensor
-from tiletune.program.pto import PTO, GlobalTile, Tile
-from tiletune.text.kinds import COUNT, Choice, ElementType, Shape
+from tiletune.kernel import (
+    BLOCK_BYTES,
+    MAX_BURSTS,
+    PTO,
+    Array,
+    Choice,
+    Chooser,
+    Code,
+    Core,
+    ElementType,
+    GlobalTile,
+    Key,
+    Labels,
+    Operator,
+    Refusal,
+    Sample,
+    Shape,
+    Struct,
+    Tensor,
+    Tile,
+    Tiling,
+    align_up,
+    bool_,
+    ceil_div,
+    int8,
+    int16,
+    int32,
+    tile_sizes,
+    uint8,
+    uint16,
+    uint32,
+)
+from tiletune.ops.shared import COUNT, FLOATS
+from tiletune.ops.shared.grid import Axis, busy_cores, core_counts, shares
 
 MODES = ("dup", "brcb")
 _SIZES = ("tileRows", "tileCols", "bufferNum")
 _DEFAULT_TILE_BYTES = 32 << 10
+_DTYPES = (*FLOATS, int8, int16, int32, uint8, uint16, uint32, bool_)
 
 
 class RowExpand(Operator):
@@ -43,7 +63,7 @@ class RowExpand(Operator):
     )
 
     def validate(self) -> None:
-        self.require_dtype(self.dtype, [each for each in DTYPES if each.size <= 4])
+        self.require_dtype(self.dtype, _DTYPES)
         rule = f"shape has {len(self.shape)} axes, but row_expand takes rows and columns"
         self.require(len(self.shape) == 2, rule, "multiply the leading axes into the rows")
 

@@ -5,22 +5,34 @@ from functools import cached_property, partial
 from math import sqrt
 from typing import Any
 
-from tiletune.emulator.compare import Tolerance
-from tiletune.ground.dtypes import FLOATS, Array, DType
-from tiletune.ground.findings import Code, Finding, finding
-from tiletune.operator.keys import Key
-from tiletune.operator.parts import Sample
-from tiletune.operator.python import Operator
-from tiletune.operator.space import Chooser, Illegal, Tiling
+from tiletune.kernel import (
+    Array,
+    Choice,
+    Chooser,
+    Code,
+    Core,
+    DType,
+    ElementType,
+    Finding,
+    Illegal,
+    Integer,
+    Integers,
+    Key,
+    Number,
+    Operator,
+    Program,
+    Sample,
+    Tensor,
+    Tiling,
+    Tolerance,
+    finding,
+)
 from tiletune.ops.flash_attention import launch, problem, rules, stock, values
 from tiletune.ops.flash_attention.problem import ALL_TOKENS, AttentionProblem
 from tiletune.ops.flash_attention.reference import OUTPUTS, PlainAttention
 from tiletune.ops.flash_attention.schedule import Schedule
 from tiletune.ops.flash_attention.space import AttentionSpace
-from tiletune.program.builder import Core
-from tiletune.program.memory import Tensor
-from tiletune.program.program import Program
-from tiletune.text.kinds import COUNT, SIGNED, Choice, ElementType, Integer, Integers, Number
+from tiletune.ops.shared import COUNT, FLOATS, SIGNED
 
 _MAX_TOKENS, _MAX_HEADS = 1 << 22, 1 << 18
 _LENGTH, _HEADS = Integer(0, _MAX_TOKENS), Integer(0, _MAX_HEADS)

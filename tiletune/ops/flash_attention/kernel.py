@@ -7,12 +7,12 @@ share them, and recording costs about as much as one head does.
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from tiletune.kernel import Int
 from tiletune.ops.flash_attention.problem import ALIBI_ROWS, STATS_COPIES
 from tiletune.ops.flash_attention.schedule import Block, Run
 from tiletune.ops.flash_attention.stages import BmmTask
 from tiletune.ops.flash_attention.vec1 import Vec1, Vec1Task
 from tiletune.ops.flash_attention.vec2 import Vec2, Vec2Task
-from tiletune.program.index import Int
 
 _SCORES_READY, _PRODUCT_READY = 0, 1  # ids of M_S
 

@@ -4,21 +4,28 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cache, partial
 from itertools import combinations
 
-from tiletune.chips import Chip
-from tiletune.ground.dtypes import int32, int64, uint8, uint32
-from tiletune.ground.findings import Code, Refusal
-from tiletune.operator.space import Tiling
-from tiletune.operator.structs import Field, Struct
+from tiletune.kernel import (
+    Chip,
+    Code,
+    Core,
+    Field,
+    Program,
+    Refusal,
+    Struct,
+    Tensor,
+    Tiling,
+    build,
+    int32,
+    int64,
+    uint8,
+    uint32,
+)
 from tiletune.ops.flash_attention.kernel import AttentionKernel
 from tiletune.ops.flash_attention.memory import Workspace
 from tiletune.ops.flash_attention.problem import AttentionProblem
 from tiletune.ops.flash_attention.rules import modelled_template
 from tiletune.ops.flash_attention.schedule import MAX_CORES, Block, Run, Schedule
 from tiletune.ops.flash_attention.stock import SYSTEM_WORKSPACE_BYTES
-from tiletune.program.builder import Core, build
-from tiletune.program.index import first_value
-from tiletune.program.memory import Tensor
-from tiletune.program.program import Program
 
 _TILING_BYTES = 1400  # about: the struct also holds two cube tilings, which only CANN can fill
 _SAMPLE_SCORES = 24 << 20
@@ -58,17 +65,23 @@ def _require_modelled(p: AttentionProblem, tiling: Tiling) -> None:
     if not p.is_tnd and count and (count - 1) * height >= p.s1:
         message = f"s1OuterSize = {count} blocks of {height} rows reach past the queries"
         raise Refusal(Code.GM_OUT_OF_BOUNDS, message)
-    if (core_bytes := Workspace(p, tiling).core_bytes) > _MAX_CORE_BYTES:
-        limit = f"no legal tile needs more than {_MAX_CORE_BYTES} B"
-        message = f"each core would use {core_bytes} B of workspace; {limit}"
-        raise Refusal(Code.PARAM_RANGE, message)
+
+
+def _assert_sizes(core: Core, schedule: Schedule) -> None:
+    """The limits of what the kernel keeps for each core."""
+    cores = schedule.tiling["coreNum"]
+    message = f"coreNum = {cores}, but sparseStartIdx has {MAX_CORES} entries"
+    core.Assert(cores <= MAX_CORES, Code.PARAM_RANGE, message)
+    core_bytes = Workspace(schedule.problem, schedule.tiling).core_bytes
+    limit = f"no legal tile needs more than {_MAX_CORE_BYTES} B"
+    message = f"each core would use {core_bytes} B of workspace; {limit}"
+    core.Assert(core_bytes <= _MAX_CORE_BYTES, Code.PARAM_RANGE, message)
 
 
 def run_core(core: Core, schedule: Schedule, only: RunsOfCore | None = None) -> None:
     """The kernel's entry. The core does its whole share, or only the runs that `only` gives it."""
     p, tiling, shares = schedule.problem, schedule.tiling, schedule.shares
-    message = f"coreNum = {tiling['coreNum']}, but sparseStartIdx has {MAX_CORES} entries"
-    core.Assert(tiling["coreNum"] <= MAX_CORES, Code.PARAM_RANGE, message)
+    _assert_sizes(core, schedule)
     table_cores = min(tiling["coreNum"], len(shares)) * p.has_slopes
     busy_cores = next((n + 1 for n in reversed(range(len(shares))) if any(schedule.runs(n))), 0)
     owners = max(table_cores, busy_cores, 1)
@@ -110,7 +123,7 @@ def record(p: AttentionProblem, chip: Chip, tiling: Tiling, *, unroll: bool = Fa
 def _one_of_each_kind(program: Program) -> set[int]:
     """The items for which a stage had to be recorded anew."""
     tiles = (loop.tile for site in program.sites for loop in site.loops[:1])
-    return {first_value(tile) for tile in tiles if tile is not None}
+    return {tile if isinstance(tile, int) else tile.first for tile in tiles if tile is not None}
 
 
 def _sample(schedule: Schedule, kinds: set[int]) -> set[int]:

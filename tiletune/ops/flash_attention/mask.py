@@ -2,16 +2,21 @@
 
 from typing import NamedTuple
 
-from tiletune.ground.arith import BLOCK_BYTES, align_up
-from tiletune.ground.dtypes import uint8
+from tiletune.kernel import (
+    BLOCK_BYTES,
+    Core,
+    DataCopyPadParams,
+    DataCopyParams,
+    Int,
+    LocalTensor,
+    Rows,
+    align_up,
+    uint8,
+)
 from tiletune.ops.flash_attention.memory import Buffers
 from tiletune.ops.flash_attention.problem import Sequence
 from tiletune.ops.flash_attention.pse import SubTile
 from tiletune.ops.flash_attention.schedule import Grid
-from tiletune.program.builder import Core
-from tiletune.program.index import Int
-from tiletune.program.isa.copies import DataCopyPadParams, DataCopyParams
-from tiletune.program.tensors import LocalTensor, Rows
 
 _SELECT_EVENT, _SECOND_EDGE_EVENT = 3, 2  # vec1 carries 0 and 1 from one sub-tile to the next
 

@@ -2,13 +2,19 @@
 
 from typing import NamedTuple
 
-from tiletune.ground.arith import BLOCK_BYTES, align_up
-from tiletune.ground.dtypes import DType, float16, float32
-from tiletune.operator.space import Tiling
+from tiletune.kernel import (
+    BLOCK_BYTES,
+    Core,
+    DType,
+    GlobalTensor,
+    Int,
+    LocalTensor,
+    Tiling,
+    align_up,
+    float16,
+    float32,
+)
 from tiletune.ops.flash_attention.problem import STATS_COPIES, AttentionProblem
-from tiletune.program.builder import Core
-from tiletune.program.index import Int
-from tiletune.program.tensors import GlobalTensor, LocalTensor
 
 SUB_TILE_BYTES = 32768
 MASK_BYTES = 9216

@@ -5,9 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from tiletune.ground.arith import align_up
-from tiletune.ground.dtypes import DType, float32, uint8
-from tiletune.program.memory import Tensor
+from tiletune.kernel import DType, Tensor, align_up, float32, uint8
 
 ALL_TOKENS = 2**31 - 1
 ALIBI_ROWS = 1024  # of a compressed ALiBi table

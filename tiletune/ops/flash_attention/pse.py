@@ -2,15 +2,21 @@
 
 from typing import NamedTuple
 
-from tiletune.ground.arith import BLOCK_BYTES, align_up, ceil_div
-from tiletune.ground.dtypes import float16
-from tiletune.operator.space import Tiling
+from tiletune.kernel import (
+    BLOCK_BYTES,
+    BinaryRepeatParams,
+    Core,
+    DataCopyPadParams,
+    DataCopyParams,
+    GlobalTensor,
+    Int,
+    LocalTensor,
+    Tiling,
+    align_up,
+    ceil_div,
+    float16,
+)
 from tiletune.ops.flash_attention.problem import ROW_PSE, AttentionProblem, Sequence
-from tiletune.program.builder import Core
-from tiletune.program.index import Int
-from tiletune.program.isa.copies import DataCopyPadParams, DataCopyParams
-from tiletune.program.isa.lanes import BinaryRepeatParams
-from tiletune.program.tensors import GlobalTensor, LocalTensor
 
 # The values of pseShapeType, of pseEncodeType and of pseType
 FULL, ONE_ROW, BATCH_SLOPES, HEAD_SLOPES = range(4)

@@ -9,7 +9,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
 
-from tiletune.ground.dtypes import Array
+from tiletune.kernel import Array
 from tiletune.ops.flash_attention.problem import ALIBI_ROWS, ROW_PSE, STATS_COPIES, AttentionProblem
 
 OUTPUTS = ("attentionOut", "softmaxMax", "softmaxSum")

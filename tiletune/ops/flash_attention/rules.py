@@ -2,8 +2,7 @@
 
 from typing import NamedTuple
 
-from tiletune.ground.arith import align_down, align_up
-from tiletune.ground.findings import Code, Refusal
+from tiletune.kernel import Code, Refusal, align_down, align_up
 from tiletune.ops.flash_attention.problem import (
     ALIBI_ROWS,
     ALL_TOKENS,

@@ -9,8 +9,7 @@ from functools import cached_property
 from itertools import accumulate
 from typing import Literal, NamedTuple
 
-from tiletune.ground.arith import align_down, align_up, ceil_div
-from tiletune.operator.space import Tiling
+from tiletune.kernel import Tiling, align_down, align_up, ceil_div
 from tiletune.ops.flash_attention.problem import AttentionProblem, Sequence
 from tiletune.ops.flash_attention.rules import BAND, CAUSAL, DENSE, RIGHT_DOWN, VAR_LEN_BAND
 

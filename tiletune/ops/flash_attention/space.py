@@ -4,10 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from tiletune.chips import Chip
-from tiletune.ground.arith import BLOCK_BYTES, UINT16, align_up, ceil_div
-from tiletune.operator.grid import Axis, core_counts
-from tiletune.operator.space import Chooser
+from tiletune.kernel import BLOCK_BYTES, Chip, Chooser, align_up, ceil_div, predict
 from tiletune.ops.flash_attention import launch, pse, stock
 from tiletune.ops.flash_attention.memory import MASK_BYTES, SUB_TILE_BYTES, buffer_bytes
 from tiletune.ops.flash_attention.problem import ALIBI_ROWS, AttentionProblem
@@ -21,7 +18,8 @@ from tiletune.ops.flash_attention.schedule import (
     uses_start_list,
 )
 from tiletune.ops.flash_attention.split import Loads, lowest_peak, padded, stock_starts
-from tiletune.timing import predict
+from tiletune.ops.shared import UINT16_MAX
+from tiletune.ops.shared.grid import Axis, core_counts
 
 MAX_WIDTH = 1024
 MAX_HEIGHT = 512  # above it a narrow TND tile is not cut to fit its buffers
@@ -86,7 +84,7 @@ class AttentionSpace:
         """Each width is offered once: as an odd multiple of its base, or any multiple of 128."""
         p, stock_base = self._problem, self._stock["s2BaseSize"]
         bases = {64, 128} if p.s2 > 64 else {64}
-        if any(pitch_bytes > UINT16.high for pitch_bytes in self._padded_pitches(p.s2)):
+        if any(pitch_bytes > UINT16_MAX for pitch_bytes in self._padded_pitches(p.s2)):
             bases |= {16, 32}  # a legal tail is then hard to find
         base = choose("s2BaseSize", sorted(bases | {stock_base}))
         choose.require(base > 0, "s2BaseSize must be at least 1")
@@ -128,7 +126,7 @@ class AttentionSpace:
                 if pitch * size % BLOCK_BYTES == 0:
                     gap, unit = gap // BLOCK_BYTES, "blocks"
                 rule = f"a tile of {width} columns leaves {gap} {unit} between {name} rows"
-                choose.require(gap <= UINT16.high, f"{rule}, past a uint16", gap / UINT16.high)
+                choose.require(gap <= UINT16_MAX, f"{rule}, past a uint16", gap / UINT16_MAX)
         if p.has_mask and not p.has_compressed_mask and p.s2 % BLOCK_BYTES == 0:
             moving = grid.tiling["sparseType"] == BAND and p.s1 > grid.height
             steps = [grid.height] * moving + [grid.width] * (p.s2 > grid.width)

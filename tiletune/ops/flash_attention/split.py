@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from itertools import accumulate, groupby, pairwise
 
-from tiletune.ground.arith import ceil_div
+from tiletune.kernel import ceil_div
 from tiletune.ops.flash_attention.problem import AttentionProblem
 from tiletune.ops.flash_attention.rules import CAUSAL, VAR_LEN_BAND
 from tiletune.ops.flash_attention.schedule import MAX_CORES, Grid

@@ -5,18 +5,26 @@ Each stage is a routine. Its key says what kind of task it is, and its arguments
 
 from typing import NamedTuple
 
-from tiletune.ground.arith import align_up, ceil_div
+from tiletune.kernel import (
+    FRACTAL,
+    Core,
+    CubeUse,
+    DataCopyPadParams,
+    DataCopyParams,
+    GlobalTensor,
+    Int,
+    LocalTensor,
+    Matrix,
+    Rows,
+    UnaryRepeatParams,
+    align_up,
+    ceil_div,
+)
 from tiletune.ops.flash_attention import pse
 from tiletune.ops.flash_attention.mask import Masking
 from tiletune.ops.flash_attention.memory import Buffers, Slots, Workspace, is_nz_build, stats_copies
 from tiletune.ops.flash_attention.problem import STATS_COPIES
 from tiletune.ops.flash_attention.schedule import Schedule
-from tiletune.program.builder import Core
-from tiletune.program.index import Int
-from tiletune.program.isa.copies import DataCopyPadParams, DataCopyParams
-from tiletune.program.isa.lanes import UnaryRepeatParams
-from tiletune.program.isa.matmul import FRACTAL, CubeUse, Matrix
-from tiletune.program.tensors import GlobalTensor, LocalTensor, Rows
 
 SPARE_EVENT = 3  # an id of V_MTE2 that vec1 does not carry from one sub-tile to the next
 

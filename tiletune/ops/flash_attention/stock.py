@@ -1,9 +1,6 @@
 """The vendor's choice of sizes, and the fields that follow from any choice."""
 
-from tiletune.chips import Chip
-from tiletune.chips.cores import BlockKind
-from tiletune.ground.arith import align_up, ceil_div
-from tiletune.operator.space import Tiling
+from tiletune.kernel import Chip, Tiling, align_up, ceil_div
 from tiletune.ops.flash_attention import pse
 from tiletune.ops.flash_attention.problem import AttentionProblem
 from tiletune.ops.flash_attention.rules import (
@@ -22,7 +19,7 @@ NO_STARTS = (0,) * MAX_CORES
 
 
 def usable_cores(chip: Chip) -> int:
-    return min(BlockKind.MIXED.vector_cores(chip.blocks_at_once(BlockKind.MIXED)), MAX_CORES)
+    return min(chip.mixed_vector_cores, MAX_CORES)
 
 
 def stock_sizes(p: AttentionProblem, chip: Chip) -> Tiling:

@@ -5,8 +5,7 @@ from math import prod, sqrt
 
 import numpy as np
 
-from tiletune.ground.dtypes import Array, float32
-from tiletune.operator.inputs import Numbers
+from tiletune.kernel import Array, Numbers, float32
 from tiletune.ops.flash_attention.problem import ALIBI_ROWS, COMPRESSED_MASK_SIDE, AttentionProblem
 
 ValuesAt = Callable[[Array], Array]

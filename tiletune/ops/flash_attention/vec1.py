@@ -4,16 +4,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tiletune.ground.arith import align_up, ceil_div
-from tiletune.ground.findings import Code
+from tiletune.kernel import (
+    FRACTAL,
+    Code,
+    DataCopyParams,
+    Int,
+    LocalTensor,
+    Rows,
+    align_up,
+    ceil_div,
+)
 from tiletune.ops.flash_attention import pse
 from tiletune.ops.flash_attention.problem import ALIBI_ROWS, STATS_COPIES
 from tiletune.ops.flash_attention.pse import SubTile
 from tiletune.ops.flash_attention.stages import SPARE_EVENT, Stages
-from tiletune.program.index import Int
-from tiletune.program.isa.copies import DataCopyParams
-from tiletune.program.isa.matmul import FRACTAL
-from tiletune.program.tensors import LocalTensor, Rows
 
 _SOFTMAX_DONE, _SCORES_USED = 0, 1  # ids of V_MTE2
 _HIGHEST = float(np.finfo(np.float32).max)

@@ -2,15 +2,20 @@
 
 from typing import NamedTuple
 
-from tiletune.ground.arith import BLOCK_BYTES, UINT16, ceil_div
+from tiletune.kernel import (
+    BLOCK_BYTES,
+    FRACTAL,
+    BinaryRepeatParams,
+    DataCopyParams,
+    Int,
+    LocalTensor,
+    Rows,
+    ceil_div,
+)
 from tiletune.ops.flash_attention.problem import STATS_COPIES
 from tiletune.ops.flash_attention.pse import LANES
 from tiletune.ops.flash_attention.stages import SPARE_EVENT, Stages
-from tiletune.program.index import Int
-from tiletune.program.isa.copies import DataCopyParams
-from tiletune.program.isa.lanes import BinaryRepeatParams
-from tiletune.program.isa.matmul import FRACTAL
-from tiletune.program.tensors import LocalTensor, Rows
+from tiletune.ops.shared import UINT16_MAX
 
 
 class Vec2Task(NamedTuple):
@@ -82,7 +87,7 @@ class Vec2(Stages):
             core.Cast(result, self.buffers.get("stage2TBuf"), "ROUND", rows * p.d16)
         core.SetWaitFlag("V_MTE3")
         row_bytes, gap_bytes = p.d * p.dtype.size, (self.q_pitch - p.d) * p.dtype.size
-        if gap_bytes <= UINT16.high:
+        if gap_bytes <= UINT16_MAX:
             ub_gap = (p.d16 * p.dtype.size - row_bytes) // BLOCK_BYTES
             core.DataCopyPad(
                 out[out_at], result, DataCopyParams(rows, row_bytes, ub_gap, gap_bytes)

@@ -6,23 +6,43 @@ from math import prod
 
 import numpy as np
 
-from tiletune.ground.arith import BLOCK_BYTES, REPEAT_BYTES, UINT8, align_down, align_up, ceil_div
-from tiletune.ground.dtypes import Array, int64, uint32
-from tiletune.ground.findings import Code, finding
-from tiletune.operator.grid import Axis, busy_cores, core_counts
-from tiletune.operator.indices import MAX_SAMPLED_INDICES, Indexed
-from tiletune.operator.inputs import Labels
-from tiletune.operator.keys import Key
-from tiletune.operator.parts import Sample
-from tiletune.operator.space import Chooser, Tiling, tile_sizes
-from tiletune.operator.structs import Struct
+from tiletune.kernel import (
+    BLOCK_BYTES,
+    REPEAT_BYTES,
+    Array,
+    Choice,
+    Chooser,
+    Code,
+    Core,
+    ElementType,
+    Key,
+    Labels,
+    Program,
+    Sample,
+    Shape,
+    Struct,
+    Tensor,
+    Tiling,
+    align_down,
+    align_up,
+    bfloat16,
+    ceil_div,
+    finding,
+    float16,
+    float32,
+    int16,
+    int32,
+    int64,
+    tile_sizes,
+    uint16,
+    uint32,
+)
 from tiletune.ops.gather.kernel import PATHS, SourceRow, gather
-from tiletune.program.builder import Core
-from tiletune.program.isa.elementwise import MOVABLE
-from tiletune.program.memory import Tensor
-from tiletune.program.program import Program
-from tiletune.text.kinds import COUNT, Choice, ElementType, Shape
+from tiletune.ops.shared import COUNT, UINT8_MAX
+from tiletune.ops.shared.grid import Axis, busy_cores, core_counts
+from tiletune.ops.shared.indices import MAX_SAMPLED_INDICES, Indexed
 
+_DTYPES = (float16, float32, bfloat16, int16, int32, uint16, uint32)
 _SPARSE_BYTES = 32 << 10  # of a row for each index: from here, most pages are never read
 _DEFAULT_TILE = 4096
 _VENDOR_TMP_BYTES = 80 << 10, 133 << 10
@@ -43,7 +63,7 @@ class Gather(Indexed):
     struct = Struct.of("GatherTilingData", [(name, uint32) for name in list(knobs)[1:]])
 
     def validate(self) -> None:
-        self.require_dtype(self.dtype, MOVABLE)
+        self.require_dtype(self.dtype, _DTYPES)
         self.require(len(self.shape) > 0, "x needs an axis to gather on", "write shape: [1]")
         self.validate_index(self.row.length)
 
@@ -102,7 +122,7 @@ class Gather(Indexed):
         size, row, ub_bytes = self.dtype.size, self.row, self.chip.ub_bytes
         buffers = choose("bufferNum", (1, 2))
         choose.require(0 < buffers <= 8, "bufferNum must be from 1 to 8")
-        most_gathered = (UINT8.high + 1) * REPEAT_BYTES // size - 1
+        most_gathered = (UINT8_MAX + 1) * REPEAT_BYTES // size - 1
         full_load = (ub_bytes - row.padded_bytes) // (buffers * size + self._index_bytes)
         limits = min(full_load, most_gathered), ub_bytes // (buffers * size + row.index_dtype.size)
         block = BLOCK_BYTES // size

@@ -2,13 +2,22 @@
 
 from typing import NamedTuple
 
-from tiletune.ground.arith import BLOCK_BYTES, UINT32, align_up
-from tiletune.ground.dtypes import DType, int32, int64, uint8, uint32
-from tiletune.operator.grid import Axis, shares
-from tiletune.operator.space import Tiling
-from tiletune.program.builder import Core
-from tiletune.program.isa.copies import DataCopyExtParams
-from tiletune.program.tensors import GlobalTensor, LocalTensor
+from tiletune.kernel import (
+    BLOCK_BYTES,
+    Core,
+    DataCopyExtParams,
+    DType,
+    GlobalTensor,
+    LocalTensor,
+    Tiling,
+    align_up,
+    int32,
+    int64,
+    uint8,
+    uint32,
+)
+from tiletune.ops.shared import UINT32_MAX
+from tiletune.ops.shared.grid import Axis, shares
 
 PATHS = ("all_gm", "index_in_ub", "full_load")
 
@@ -23,14 +32,14 @@ class SourceRow(NamedTuple):
     @property
     def padded_bytes(self) -> int:
         """As the kernel has it, in 32 bits."""
-        return UINT32.wrap(align_up(self.length * self.dtype.size, BLOCK_BYTES))
+        return align_up(self.length * self.dtype.size, BLOCK_BYTES) & UINT32_MAX
 
     def index_bytes(self, count: int) -> int:
         return align_up(count * self.index_dtype.size, BLOCK_BYTES)
 
     def full_load_bytes(self, count: int) -> int:
         narrowed_bytes = count * int32.size if self.index_dtype is int64 else 0
-        return UINT32.wrap(self.padded_bytes + self.index_bytes(count) + narrowed_bytes)
+        return (self.padded_bytes + self.index_bytes(count) + narrowed_bytes) & UINT32_MAX
 
     def path(self, count: int, tmp_bytes: int) -> str:
         """Of one call, which gathers `count` elements."""

@@ -8,27 +8,41 @@ from typing import Any, Self
 
 import numpy as np
 
-from tiletune.emulator.compare import Tolerance
-from tiletune.ground.arith import INT32
-from tiletune.ground.dtypes import FLOATS, Array, int8, int16, int32, uint32
-from tiletune.ground.findings import Code, Refusal, finding
-from tiletune.operator.indices import MAX_SAMPLED_INDICES, Indexed
-from tiletune.operator.inputs import Labels, Numbers
-from tiletune.operator.keys import Key
-from tiletune.operator.parts import Sample
-from tiletune.operator.space import Chooser, Tiling
-from tiletune.operator.structs import Struct
+from tiletune.kernel import (
+    Array,
+    Choice,
+    Chooser,
+    Code,
+    Core,
+    ElementType,
+    Flag,
+    Integer,
+    Key,
+    Labels,
+    Number,
+    Numbers,
+    Program,
+    Refusal,
+    Sample,
+    Shape,
+    Struct,
+    Tensor,
+    Tiling,
+    Tolerance,
+    finding,
+    int8,
+    int16,
+    int32,
+    uint32,
+)
 from tiletune.ops.index_add import space
 from tiletune.ops.index_add.in_gm import InGM
 from tiletune.ops.index_add.in_ub import InUB
 from tiletune.ops.index_add.problem import IndexAddProblem, TileSizes
 from tiletune.ops.index_add.reference import SumRules, index_add
 from tiletune.ops.index_add.sample import sample_of
-from tiletune.program.builder import Core
-from tiletune.program.memory import Tensor
-from tiletune.program.program import Program
-from tiletune.text.kinds import COUNT, SIGNED, Choice, ElementType, Flag, Integer, Number, Shape
-from tiletune.text.tree import Node
+from tiletune.ops.shared import COUNT, FLOATS, INT32_MAX, SIGNED
+from tiletune.ops.shared.indices import MAX_SAMPLED_INDICES, Indexed
 
 _MAX_RANK = 5
 _MAX_VALUE = 4  # of self and of the products, for floats
@@ -40,7 +54,7 @@ _HALF_ULP = {"float16": 2.0**-11, "bfloat16": 2.0**-8, "float32": 2.0**-24}
 class _Switch(Integer):
     """0 or 1, also written false or true."""
 
-    def parse(self, node: Node) -> int:
+    def parse(self, node: Any) -> int:
         return int(Flag().parse(node))
 
     def schema(self) -> dict[str, Any]:
@@ -85,8 +99,8 @@ class IndexAdd(Indexed):
         rule = f"axis {self.axis} is outside {-rank} to {rank - 1}"
         self.require(-rank <= self.axis < rank, rule)
         for name, shape in (("self", self.shape), ("source", self._source_shape)):
-            rule = f"{name} has {prod(shape)} elements, but the limit is {INT32.high}"
-            self.require(prod(shape) <= INT32.high, rule, "split the call")
+            rule = f"{name} has {prod(shape)} elements, but the limit is {INT32_MAX}"
+            self.require(prod(shape) <= INT32_MAX, rule, "split the call")
         self.require(self._holds_alpha(), f"alpha = {self.alpha:g} does not fit {self.dtype}")
         self.validate_index(self.shape[self.axis])
 

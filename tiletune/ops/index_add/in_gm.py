@@ -1,12 +1,9 @@
 """The gm variant: self stays in GM, and each row of the source is added to it atomically."""
 
-from tiletune.ground.dtypes import bfloat16, float32, int8
-from tiletune.operator.grid import Share, shares
+from tiletune.kernel import PTO, Core, GlobalTile, LocalTensor, Tile, bfloat16, float32, int8
 from tiletune.ops.index_add.problem import IndexAddProblem, TileSizes
 from tiletune.ops.index_add.tiles import EVENT_ID, Window, load_indices
-from tiletune.program.builder import Core
-from tiletune.program.pto import PTO, GlobalTile, Tile
-from tiletune.program.tensors import LocalTensor
+from tiletune.ops.shared.grid import Share, shares
 
 
 def buffer_bytes(

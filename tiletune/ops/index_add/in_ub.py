@@ -2,14 +2,10 @@
 
 from math import prod
 
-from tiletune.ground.arith import BLOCK_BYTES
-from tiletune.ground.dtypes import bfloat16, float32
-from tiletune.operator.grid import shares
+from tiletune.kernel import BLOCK_BYTES, PTO, Core, LocalTensor, Tile, bfloat16, float32
 from tiletune.ops.index_add.problem import IndexAddProblem, TileSizes
 from tiletune.ops.index_add.tiles import EVENT_ID, Window, load_indices
-from tiletune.program.builder import Core
-from tiletune.program.pto import PTO, Tile
-from tiletune.program.tensors import LocalTensor
+from tiletune.ops.shared.grid import shares
 
 
 def buffer_bytes(

@@ -6,11 +6,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tiletune.ground.arith import BLOCK_BYTES, align_up
-from tiletune.ground.dtypes import Array, DType, bfloat16, float16, float32, int64
-from tiletune.operator.grid import Axis
-from tiletune.operator.space import Tiling
-from tiletune.program.isa.scalar_loops import Rounding
+from tiletune.kernel import (
+    BLOCK_BYTES,
+    Array,
+    DType,
+    Rounding,
+    Tiling,
+    align_up,
+    bfloat16,
+    float16,
+    float32,
+    int64,
+)
+from tiletune.ops.shared.grid import Axis
 
 _EPSILON = 1e-6  # an alpha this close to 1 is not multiplied by
 

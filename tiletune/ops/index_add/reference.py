@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tiletune.ground.dtypes import Array
+from tiletune.kernel import Array
 
 _WIDE_ROW_ELEMENTS = 128  # from here, a loop over rows beats np.add.at
 

@@ -4,9 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from tiletune.ground.dtypes import Array
-from tiletune.operator.inputs import Labels
-from tiletune.operator.parts import Sample
+from tiletune.kernel import Array, Labels, Sample
 from tiletune.ops.index_add.problem import IndexAddProblem
 from tiletune.ops.index_add.reference import SumRules, index_add
 

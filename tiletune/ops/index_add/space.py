@@ -3,15 +3,21 @@
 from bisect import bisect_right
 from collections.abc import Callable
 
-from tiletune.chips import Chip
-from tiletune.ground.arith import BLOCK_BYTES, align_up, ceil_div
-from tiletune.ground.dtypes import int8
-from tiletune.operator.grid import busy_cores, core_counts
-from tiletune.operator.space import Chooser, Tiling, tile_sizes
+from tiletune.kernel import (
+    BLOCK_BYTES,
+    MAX_BURSTS,
+    MAX_SLOTS_PER_POSITION,
+    Chip,
+    Chooser,
+    Tiling,
+    align_up,
+    ceil_div,
+    int8,
+    tile_sizes,
+)
 from tiletune.ops.index_add import in_gm, in_ub
 from tiletune.ops.index_add.problem import IndexAddProblem, TileSizes
-from tiletune.program.isa.buffers import MAX_SLOTS_PER_POSITION
-from tiletune.program.isa.copies import MAX_BURSTS
+from tiletune.ops.shared.grid import busy_cores, core_counts
 
 VARIANTS = ("ub", "gm")
 NO_INT8 = "the ub variant takes no int8"

@@ -2,12 +2,16 @@
 
 from typing import NamedTuple
 
+from tiletune.kernel import (
+    MAX_BURSTS,
+    Core,
+    DataCopyExtParams,
+    GlobalTensor,
+    GlobalTile,
+    Int,
+    LocalTensor,
+)
 from tiletune.ops.index_add.problem import IndexAddProblem
-from tiletune.program.builder import Core
-from tiletune.program.index import Int
-from tiletune.program.isa.copies import MAX_BURSTS, DataCopyExtParams
-from tiletune.program.pto import GlobalTile
-from tiletune.program.tensors import GlobalTensor, LocalTensor
 
 EVENT_ID = 7  # the one that the vendor's fragments use
 

@@ -5,13 +5,25 @@ from functools import cached_property
 
 import numpy as np
 
-from tiletune.ground.dtypes import FLOATS, Array
-from tiletune.ground.findings import Code, Finding, Refusal, finding
-from tiletune.operator.inputs import Labels
-from tiletune.operator.keys import Key
-from tiletune.operator.parts import Sample
-from tiletune.operator.python import Operator
-from tiletune.operator.space import Chooser, Tiling
+from tiletune.kernel import (
+    Array,
+    Axes,
+    Chooser,
+    Code,
+    Core,
+    ElementType,
+    Finding,
+    Key,
+    Labels,
+    Operator,
+    Refusal,
+    Sample,
+    Shape,
+    Tensor,
+    Tiling,
+    finding,
+)
+from tiletune.ops.shared import COUNT, FLOATS
 from tiletune.ops.transpose.fold import Folded, fold
 from tiletune.ops.transpose.kernel021 import Transpose021
 from tiletune.ops.transpose.kernel102 import Transpose102
@@ -26,9 +38,6 @@ from tiletune.ops.transpose.tiling import (
     STRUCT,
     SYSTEM_WORKSPACE_BYTES,
 )
-from tiletune.program.builder import Core
-from tiletune.program.memory import Tensor
-from tiletune.text.kinds import COUNT, Axes, ElementType, Shape
 
 _KNOBS = [
     "tilingKey",

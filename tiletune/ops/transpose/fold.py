@@ -3,8 +3,7 @@
 from math import prod
 from typing import Literal, NamedTuple
 
-from tiletune.ground.arith import BLOCK_BYTES, align_up
-from tiletune.ground.findings import Code, Refusal
+from tiletune.kernel import BLOCK_BYTES, Code, Refusal, align_up
 from tiletune.ops.transpose.tiling import ROWS, buffer_bytes
 
 Form = Literal["021", "102", "0213"]

@@ -2,13 +2,9 @@
 
 from collections.abc import Iterator
 
-from tiletune.ground.arith import BLOCK_BYTES, UINT8
-from tiletune.ground.dtypes import float16, float32
-from tiletune.operator.space import Tiling
+from tiletune.kernel import BLOCK_BYTES, Core, Int, Tiling, TransDataTo5HDParams, float16, float32
+from tiletune.ops.shared import UINT8_MAX
 from tiletune.ops.transpose.tiling import ROWS, buffer_bytes
-from tiletune.program.builder import Core
-from tiletune.program.index import Int
-from tiletune.program.isa.trans5hd import TransDataTo5HDParams
 
 LIST = range(ROWS)
 
@@ -68,6 +64,6 @@ class Kernel(AddressLists):
 
 def repeated(times: int, dst_stride: int, src_stride: int) -> TransDataTo5HDParams:
     """A single repeat needs strides of 0. The kernel tests the count after narrowing it."""
-    if UINT8.wrap(times) == 1:
+    if times & UINT8_MAX == 1:
         return TransDataTo5HDParams(times, 0, 0)
     return TransDataTo5HDParams(times, dst_stride, src_stride)

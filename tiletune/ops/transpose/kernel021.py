@@ -1,13 +1,17 @@
 """[N, H, W] to [N, W, H]. A task is one matrix, and a tile is `t` of them."""
 
-from tiletune.ground.arith import BLOCK_BYTES, ceil_div
-from tiletune.operator.space import Tiling
+from tiletune.kernel import (
+    BLOCK_BYTES,
+    Core,
+    DataCopyExtParams,
+    DataCopyParams,
+    Int,
+    LocalTensor,
+    Tiling,
+    ceil_div,
+)
 from tiletune.ops.transpose.kernel import LIST, Kernel, repeated
 from tiletune.ops.transpose.tiling import ROWS
-from tiletune.program.builder import Core
-from tiletune.program.index import Int
-from tiletune.program.isa.copies import DataCopyExtParams, DataCopyParams
-from tiletune.program.tensors import LocalTensor
 
 
 class Transpose021(Kernel):

@@ -1,12 +1,8 @@
 """[dim1, dim2, dim3] to [dim2, dim1, dim3], in copy mode and in trans mode, and 0213 on top."""
 
-from tiletune.ground.arith import BLOCK_BYTES
-from tiletune.operator.space import Tiling
+from tiletune.kernel import BLOCK_BYTES, Core, DataCopyExtParams, DataCopyParams, Int, Tiling
 from tiletune.ops.transpose.kernel import Kernel
 from tiletune.ops.transpose.trans_mode import TransMode
-from tiletune.program.builder import Core
-from tiletune.program.index import Int
-from tiletune.program.isa.copies import DataCopyExtParams, DataCopyParams
 
 
 class Transpose102(Kernel):

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from functools import lru_cache
 from math import gcd
 
-from tiletune.ground.arith import BLOCK_BYTES, UINT32, align_down, align_up, ceil_div
-from tiletune.operator.grid import Axis, core_counts
-from tiletune.operator.space import Chooser, Tiling, tile_sizes
+from tiletune.kernel import BLOCK_BYTES, Chooser, Tiling, align_down, align_up, ceil_div, tile_sizes
+from tiletune.ops.shared import UINT32_MAX
+from tiletune.ops.shared.grid import Axis, core_counts
 from tiletune.ops.transpose.fold import Folded
 from tiletune.ops.transpose.tiling import (
     KEY_021,
@@ -113,7 +113,7 @@ class TransposeSpace:
     def _require_gap(self, choose: Chooser, axis: int) -> None:
         gap_bytes = (self._shape[axis - 3] - 1) * self._shape[-1] * self._size
         rule = f"the gap between bursts along dim{axis + 1} must stay below 4 GiB"
-        choose.require(gap_bytes <= UINT32.high, rule)
+        choose.require(gap_bytes <= UINT32_MAX, rule)
 
     def _copy_tile(self, choose: Chooser, extents: list[int], outer: int, room_bytes: int) -> None:
         inner = 1 - outer

@@ -1,9 +1,6 @@
 """What the vendor's dispatcher and host function decide."""
 
-from tiletune.chips import Chip
-from tiletune.ground.arith import BLOCK_BYTES, align_down, align_up, ceil_div
-from tiletune.ground.findings import Code, Refusal
-from tiletune.operator.space import Tiling
+from tiletune.kernel import BLOCK_BYTES, Chip, Code, Refusal, Tiling, align_down, align_up, ceil_div
 from tiletune.ops.transpose.fold import Folded
 from tiletune.ops.transpose.tiling import (
     FIELDS,

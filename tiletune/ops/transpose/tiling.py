@@ -1,7 +1,6 @@
 """TransposeV2's tiling struct and the constants that its host and kernel share."""
 
-from tiletune.ground.dtypes import int64, uint64
-from tiletune.operator.structs import Struct
+from tiletune.kernel import Struct, int64, uint64
 
 MAX_UB_BYTES = 196352  # fixed in the kernel, whatever the chip
 ROWS = 16  # of the matrix that one TransDataTo5HD repeat transposes

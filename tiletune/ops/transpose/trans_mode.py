@@ -1,11 +1,8 @@
 """What the 102 kernel does to one tile in trans mode: [p, q, dim3] to [q, p, dim3], in the UB."""
 
-from tiletune.ground.arith import BLOCK_BYTES, align_up
+from tiletune.kernel import BLOCK_BYTES, Core, DataCopyParams, LocalTensor, align_up
 from tiletune.ops.transpose.kernel import LIST, AddressLists, repeated
 from tiletune.ops.transpose.tiling import ROWS, buffer_bytes
-from tiletune.program.builder import Core
-from tiletune.program.isa.copies import DataCopyParams
-from tiletune.program.tensors import LocalTensor
 
 
 class TransMode(AddressLists):

@@ -4,9 +4,7 @@ from collections.abc import Iterator, Sequence
 from math import prod
 from typing import NamedTuple
 
-from tiletune.ground.arith import ceil_div
-from tiletune.program.builder import Core
-from tiletune.program.index import Int
+from tiletune.kernel import Core, Int, ceil_div
 
 
 class Axis(NamedTuple):

@@ -5,13 +5,18 @@ from math import prod
 
 import numpy as np
 
-from tiletune.ground.dtypes import Array, int32, int64
-from tiletune.ground.findings import Code, Refusal
-from tiletune.operator.array_values import ArrayValues, GivenArray
-from tiletune.operator.keys import Key
-from tiletune.operator.python import Operator
-from tiletune.program.memory import Tensor
-from tiletune.text.kinds import ElementType
+from tiletune.kernel import (
+    Array,
+    ArrayValues,
+    Code,
+    ElementType,
+    Key,
+    Operator,
+    Refusal,
+    Tensor,
+    int32,
+    int64,
+)
 
 MAX_SAMPLED_INDICES = 1 << 27  # a sample still holds the whole index
 
@@ -37,7 +42,7 @@ class Indexed(Operator):
         """The kernels check no index, so a bad one would read or write some other element."""
         self.require_dtype(self.index_dtype, (int32, int64), "index_dtype")
         count, given = prod(self.index.shape), self.index_values
-        if not isinstance(given, GivenArray):
+        if isinstance(given, str):
             self.require(extent > 0 or not count, "the indexed axis is empty, so no index is valid")
             return
         self.require(
@@ -64,7 +69,7 @@ class Indexed(Operator):
 
     def index_input(self, extent: int, seed: int) -> Array:
         shape, dtype, given = self.index.shape, self.index_dtype.numpy, self.index_values
-        if isinstance(given, GivenArray):
+        if not isinstance(given, str):
             return given.values.astype(dtype).reshape(shape)
         rng, limit = np.random.default_rng(seed), max(self._limit(extent), 1)
         if given == "same":
