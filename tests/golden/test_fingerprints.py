@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import tiletune
-from tests.ascendc.calls.test_calls import CASES, call_case
+from tests.ascendc.calls.support import CASES
 from tests.ascendc.support import needs_compiler
 from tests.golden.behaviour import described
 from tiletune.fingerprints import RECORD, code_fingerprint, digest
@@ -54,7 +54,7 @@ def of_built_ins(*names):
 
 
 def of_calls():
-    cases = [call_case(line) for line in CASES]
+    cases = [each.case() for each in CASES]
     pairs = [(each, evaluate(each, complete(each.operator, {}, each.tiling))) for each in cases]
     return behaviour((case, replace(each, tiling=None)) for case, each in pairs)
 

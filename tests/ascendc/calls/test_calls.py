@@ -1,47 +1,121 @@
 """Each Ascend C call, from C++ to its values, against NumPy."""
 
 import re
+from collections import defaultdict
+from functools import cache
+from itertools import combinations
 
-import numpy as np
 import pytest
-from ml_dtypes import bfloat16
 
-from tests.ascendc.support import KERNELS, arg, needs_compiler, run
-from tests.support import DATA, ROOT, case_of
+from tests.ascendc.calls.support import CASES
+from tests.ascendc.support import needs_compiler, program_of
+from tiletune.ascendc.calls.declaring.registry import NOTES, OVERLOADS
+from tiletune.ascendc.device.replay import Replay
 
 pytestmark = needs_compiler
 
-SOURCE = KERNELS / "calls.cpp"
-CASES = {
-    number: line.rpartition("// ")[2]
-    for number, line in enumerate(SOURCE.read_text().split("\n"), 1)
-    if line.startswith("    CASE(")
+HANDLERS = {
+    f"{each.handler.__module__.rpartition('.')[2]}.{each.handler.__name__}": each.handler
+    for each in OVERLOADS.values()
+    if each.namespace != NOTES or each.form.template_parameters  # the kernel's own arguments
+}
+
+# Arguments of which no swap among themselves can show, and why.
+INTERCHANGEABLE = {
+    "elementwise.mul_add_dst": [{"src0", "src1"}],  # a product
+    # The mask and the destination's strides are dropped.
+    "select.compare": [{"mask.low", "repeatParams.dstBlkStride", "repeatParams.dstRepStride"}],
+    "select.compare_scalar": [
+        {"mask.low", "repeatParams.dstBlkStride", "repeatParams.dstRepStride"}
+    ],
 }
 
 
-def call_case(line):
-    args = [
-        arg("x", "float32", 256),
-        arg("y", "float32", 256),
-        arg("z", "float32", 256, output=True),
+@pytest.mark.parametrize("case", CASES, ids=str)
+def test_call(case):
+    case.check()
+
+
+def swappable(form):
+    """For the tensors, the integers and the flags: where each is in a traced call, by name."""
+    sorts = (
+        ("operands", r"\{(?:tiletune::first_block\()?(\w+).*"),
+        ("numbers", r"([\w.]+?(?:\[[^\]]*\])?)(?:\.given)?"),
+        ("numbers", r"bool\((.*)\)"),
+    )
+    for part, pattern in sorts:
+        matches = (re.fullmatch(pattern, each) for each in getattr(form, part))
+        yield part, {match[1]: n for n, match in enumerate(matches) if match}
+
+
+def swaps_of(overload):
+    return {
+        frozenset(pair): (part, [positions[name] for name in pair])
+        for part, positions in swappable(overload.form)
+        for pair in combinations(positions, 2)
+    }
+
+
+def exchanged(values, first, second):
+    values = list(values)
+    values[first], values[second] = values[second], values[first]
+    return tuple(values)
+
+
+@cache
+def cases_by_handler():
+    """The cases whose own line reaches each handler, with the pairs of arguments that it passes."""
+    reached, make = defaultdict(dict), Replay._call
+    for each in CASES:
+        case = each.case()
+
+        def spy(replay, call, addresses, each=each, case=case):
+            make(replay, call, addresses)
+            if replay._source() == (str(each.source), each.line):
+                entry = reached[call.overload.handler].setdefault(each, (case, set()))
+                entry[1].update(swaps_of(call.overload))
+
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(Replay, "_call", spy)
+            program_of(case)
+    return reached
+
+
+def fails_with_swap(each, case, handler, pair):
+    make = Replay._call
+
+    def swapping(replay, call, addresses):
+        is_own = replay._symbols.source(call.site) == (str(each.source), each.line)
+        if is_own and call.overload.handler is handler and pair in swaps_of(call.overload):
+            part, positions = swaps_of(call.overload)[pair]
+            call = call._replace(**{part: exchanged(getattr(call, part), *positions)})
+            addresses = exchanged(addresses, *positions) if part == "operands" else addresses
+        make(replay, call, addresses)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Replay, "_call", swapping)
+        try:
+            each.check(case)
+        except Exception:
+            return True
+    return False
+
+
+@pytest.mark.parametrize("name", HANDLERS)
+def test_any_two_arguments_swapped_fail_some_case(name):
+    handler = HANDLERS[name]
+    cases = cases_by_handler()[handler]
+    assert cases, "add a case that makes this call, with arguments that all differ"
+    pairs = {
+        pair for each in OVERLOADS.values() if each.handler is handler for pair in swaps_of(each)
+    }
+    unnoticed = [
+        sorted(pair)
+        for pair in pairs
+        if not any(pair <= alike for alike in INTERCHANGEABLE.get(name, ()))
+        and not any(
+            pair in passed and fails_with_swap(each, case, handler, pair)
+            for each, (case, passed) in reversed(cases.items())
+        )
     ]
-    keys = {"source": str(SOURCE), "entry": "calls<float>", "tiling": {"tilingKey": line}}
-    return case_of(op="custom", args=args, **keys)
-
-
-@pytest.mark.parametrize("line", CASES, ids=lambda line: f"{line}: {CASES[line]}")
-def test_call(line):
-    inputs, outputs = run(call_case(line))
-    names = {"a": inputs["x"], "b": inputs["y"], "i": np.arange(256), "bfloat16": bfloat16}
-    with np.errstate(over="ignore"):
-        start = np.asarray(eval(CASES[line], vars(np) | names), np.float64)
-    np.testing.assert_allclose(outputs["z"], np.pad(start, (0, 256 - start.size)), 1e-5, 1e-5)
-
-
-def test_the_most_used_calls_are_declared_and_documented():
-    headers = sorted((ROOT / "tiletune/ascendc/include/tiletune").glob("*.h"))
-    declared = " ".join(each.read_text() for each in headers if each.name != "unsupported.h")
-    documented = (ROOT / "docs" / "own-kernels.md").read_text()
-    names = [row.split(",")[0] for row in (DATA / "api_census.csv").read_text().split()[1:49]]
-    for text in (declared, documented):
-        assert [each for each in names if not re.search(rf"\b{each}\b", text)] == []
+    assert sorted(unnoticed) == []

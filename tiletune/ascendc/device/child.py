@@ -8,13 +8,14 @@ import subprocess
 import time
 from collections.abc import Sequence
 from contextlib import suppress
-from enum import IntEnum
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from tiletune.ascendc.device.trace import Operand, Piece, Trace
+from tiletune.ascendc.calls.declaring.registry import OVERLOADS
+from tiletune.ascendc.device.protocol import FAULT_FRAMES, Message, Settings
+from tiletune.ascendc.device.trace import Piece, Place, Trace
 from tiletune.ascendc.toolchain.diagnostics import quoted, symbols_of, unsupported
 from tiletune.ground.dtypes import Array
 from tiletune.ground.findings import Code, Refusal, code_named
@@ -22,18 +23,11 @@ from tiletune.ground.findings import Code, Refusal, code_named
 MAX_CALLS = 20_000_000
 MAX_MEMORY_BYTES = 4 << 30
 
-_FRAMES = 32
 _WALL_FACTOR = 5  # the child limits its own CPU time; this catches one that sleeps
 
 
-class Message(IntEnum):
-    """As in channel.h."""
-
-    NAME, SHAPE, VALUES, PHASE, PROGRESS, READ, FAULT, DONE = range(8)
-
-
 class Launch(NamedTuple):
-    """Undefined bits read as those of `poison_byte`."""
+    """One run of a compiled kernel. Undefined bits read as those of `poison_byte`."""
 
     block_dim: int
     tiling_key: int
@@ -45,19 +39,28 @@ class Launch(NamedTuple):
     tiling: bytes
 
     def packed(self) -> bytes:
-        """As in state.h."""
-        limits = MAX_CALLS, max(round(1000 * self.time_limit_s), 1), MAX_MEMORY_BYTES
-        words = [*self[:5], *limits, len(self.tensor_bytes), len(self.tiling), *self.tensor_bytes]
-        return struct.pack(f"={len(words)}Q", *words) + self.tiling
+        settings = Settings(
+            block_dim=self.block_dim,
+            tiling_key=self.tiling_key,
+            ub_bytes=self.ub_bytes,
+            auto_sync=self.auto_sync,
+            poison_byte=self.poison_byte,
+            max_calls=MAX_CALLS,
+            max_milliseconds=max(round(1000 * self.time_limit_s), 1),
+            max_memory_bytes=MAX_MEMORY_BYTES,
+            tensor_count=len(self.tensor_bytes),
+            tiling_size_bytes=len(self.tiling),
+        )
+        return settings.packed(self.tensor_bytes, self.tiling)
 
 
-class Memory(Protocol):
-    """Answers the kernel's reads."""
+class Reader(Protocol):
+    """What answers the kernel's reads of memory."""
 
     def advance(self, core: int, piece: Piece) -> None:
         """Learns of calls that a core has made."""
 
-    def read(self, core: int, written: bool, place: Operand, start: int, size_bytes: int) -> bytes:
+    def read(self, core: int, written: bool, place: Place, start: int, size_bytes: int) -> bytes:
         """The values, and then their undefined bits."""
 
 
@@ -96,8 +99,8 @@ class _Child:
         return kind, words
 
     def _refusal(self, words: Array) -> Refusal:
-        core, *stack = words[: 1 + _FRAMES].tolist()
-        name, _, message = _text(words[1 + _FRAMES :]).partition(": ")
+        core, *stack = words[: 1 + FAULT_FRAMES].tolist()
+        name, _, message = _text(words[1 + FAULT_FRAMES :]).partition(": ")
         code = code_named(name)
         line = quoted(symbols_of(self._executable).source(*stack))
         where = [f"core {core}, {line}".removesuffix(", ")] if core >= 0 else []
@@ -110,7 +113,7 @@ def _text(words: Array) -> str:
     return words.tobytes().partition(b"\0")[0].decode(errors="replace")
 
 
-def _listen(child: _Child, trace: Trace, memory: Memory) -> None:
+def _listen(child: _Child, trace: Trace, memory: Reader) -> None:
     while True:
         kind, words = child.message()
         if kind == Message.VALUES:
@@ -118,10 +121,10 @@ def _listen(child: _Child, trace: Trace, memory: Memory) -> None:
         elif kind == Message.SHAPE:
             trace.add_shape(words.tolist())
         elif kind == Message.NAME:
-            trace.names.append(_text(words))
+            trace.overloads.append(OVERLOADS[_text(words)])
         elif kind == Message.READ:
             core, written, number, lease, start, size_bytes = words.tolist()
-            child.tell(memory.read(core, written, Operand(number, lease, None), start, size_bytes))
+            child.tell(memory.read(core, written, Place(number, lease), start, size_bytes))
         elif kind == Message.DONE:
             site, core = words.tolist()
             trace.undefined_read = (site, core) if site else None
@@ -136,7 +139,7 @@ def _listen(child: _Child, trace: Trace, memory: Memory) -> None:
                 trace.cores[core].append(piece)
 
 
-def run(executable: Path, launch: Launch, trace: Trace, memory: Memory) -> None:
+def run(executable: Path, launch: Launch, trace: Trace, memory: Reader) -> None:
     """Fills `trace`. Raises Refusal where the kernel does not come to its end."""
     pipe, nowhere = subprocess.PIPE, subprocess.DEVNULL
     try:  # in a session of its own, so that Ctrl-C is ours to handle and is not taken for a crash

@@ -7,7 +7,7 @@ from contextlib import suppress
 import numpy as np
 
 from tiletune.ascendc.device.replay import Replay
-from tiletune.ascendc.device.trace import Operand, Piece
+from tiletune.ascendc.device.trace import Piece, Place
 from tiletune.emulator.capacity import free_memory_bytes
 from tiletune.emulator.plain import CoreMachine, GlobalMemory, flat_bytes
 from tiletune.emulator.stores import Dense
@@ -40,7 +40,7 @@ class _Stores(dict[Tensor, Dense]):
 
 
 def _runnable(body: Body) -> list[Statement]:
-    """Less what has no effect, and what the static checks are bound to reject."""
+    """The body without its scalar reads, and without what the static checks will reject."""
     kept: list[Statement] = []
     for node in body:
         if isinstance(node, Loop):
@@ -59,6 +59,8 @@ def _runnable(body: Body) -> list[Statement]:
 
 
 class Readback:
+    """An emulator that trails the child process, and catches up when the kernel reads memory."""
+
     def __init__(
         self,
         tensors: Sequence[Tensor],
@@ -88,7 +90,7 @@ class Readback:
             with np.errstate(all="ignore"), suppress(QueueMisuse, KeyError):
                 machine.run(_runnable(builder.take_steps()))
 
-    def read(self, core: int, written: bool, place: Operand, start: int, size_bytes: int) -> bytes:
+    def read(self, core: int, written: bool, place: Place, start: int, size_bytes: int) -> bytes:
         if written:
             self._catch_up()
         if place.memory < 0:
@@ -96,7 +98,7 @@ class Readback:
             data = self._stores[tensor].read(Region(tensor, start, size_bytes), start, _BYTE)
         else:
             builder, machine = self._cores[core]
-            memory = builder.memory(place.memory, place.lease)
+            memory = builder.memory(*place)
             try:
                 data = machine.read(Region(memory, start, size_bytes), _BYTE)
             except KeyError:  # a lease that a misuse has left unserved

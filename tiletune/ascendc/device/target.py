@@ -3,6 +3,9 @@
 from functools import cache
 from pathlib import Path
 
+from tiletune.ascendc.calls.declaring.cpp import generated_headers
+from tiletune.ascendc.calls.refused import refused_header
+from tiletune.ascendc.device.protocol import protocol_header
 from tiletune.ascendc.toolchain.build import Target
 
 # Unoptimised, so that the kernel does just what its source says. The sanitizers only supply hooks.
@@ -22,5 +25,6 @@ def kernel_target() -> Target:
         runtime=Path(__file__).with_name("runtime") / "main.cpp",
         options=_OPTIONS,
         gcc_options=("--param=tsan-instrument-func-entry-exit=0",),
-        generated={},
+        generated=generated_headers()
+        | {"generated/protocol.h": protocol_header(), "generated/refused.h": refused_header()},
     )

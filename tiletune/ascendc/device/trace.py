@@ -5,35 +5,33 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tiletune.ground import dtypes
-from tiletune.ground.dtypes import Array, DType
-
-_LOOP = -1
-_KINDS = {"i": "int", "u": "uint", "f": "float", "b": "bfloat"}
-_TYPES = {
-    ord(letter) << 8 | size: dtypes.dtype_named(f"{kind}{8 * size}")
-    for letter, kind in _KINDS.items()
-    for size in (1, 2, 4, 8)
-}
+from tiletune.ascendc.calls.declaring.registry import Overload
+from tiletune.ascendc.device.protocol import LOOP
+from tiletune.ground.dtypes import Array
 
 
-def dtype_of(code: int) -> DType | None:
-    """The type that numbers.h has encoded."""
-    return _TYPES.get(code)
-
-
-class Operand(NamedTuple):
-    """`memory` is a buffer's number, or an argument's counted down from -1."""
+class Place(NamedTuple):
+    """A memory of the child: a buffer's number and a lease, or an argument's from -1 down."""
 
     memory: int
     lease: int
-    dtype: DType | None
+
+
+class Operand(NamedTuple):
+    """A tensor that a call is given, apart from its offset. `use` is a `Use`."""
+
+    place: Place
+    type_code: int
+    use: int
 
 
 class TracedCall(NamedTuple):
-    """All of a call but its addresses: one for each operand, and perhaps one for a scalar."""
+    """All of a call but its `width` addresses: one for each operand, then for each scalar.
 
-    name: str
+    `site` is the return address of the call in the executable.
+    """
+
+    overload: Overload
     site: int
     operands: tuple[Operand, ...]
     numbers: tuple[int, ...]
@@ -52,17 +50,21 @@ class TracedLoop(NamedTuple):
 
 
 class Piece(NamedTuple):
-    """Shapes by number, and the addresses of them all."""
+    """A stretch of one core's calls and loops: their shapes by number, and all their addresses."""
 
     shapes: tuple[int, ...]
     addresses: tuple[int, ...]
 
 
 class Trace:
-    """`values` are scalar operands and scalar offsets, which calls name by their position."""
+    """All that one run of a kernel has reported.
+
+    A shape is a call or a loop without its addresses. `values` are scalar operands and the offsets
+    of scalar accesses. A call has only their position, which is affine however they vary.
+    """
 
     def __init__(self) -> None:
-        self.names: list[str] = []
+        self.overloads: list[Overload] = []
         self.shapes: list[TracedCall | TracedLoop] = []
         self.cores: list[list[Piece]] = []  # a piece for each phase
         self.undefined: Array | None = None  # which of the values are
@@ -82,7 +84,7 @@ class Trace:
 
     def add_shape(self, words: Sequence[int]) -> None:
         width, kind, *rest = words
-        if kind == _LOOP:
+        if kind == LOOP:
             passes, length, *rest = rest
             body = tuple(rest[:length])
             self.shapes.append(
@@ -90,12 +92,12 @@ class Trace:
             )
             return
         site, count, *rest = rest
+        words, numbers = rest[: 4 * count], tuple(rest[4 * count :])
         operands = tuple(
-            Operand(rest[n], rest[n + 1], dtype_of(rest[n + 2])) for n in range(0, 3 * count, 3)
+            Operand(Place(*words[n : n + 2]), *words[n + 2 : n + 4])
+            for n in range(0, len(words), 4)
         )
-        self.shapes.append(
-            TracedCall(self.names[kind], site, operands, tuple(rest[3 * count :]), width)
-        )
+        self.shapes.append(TracedCall(self.overloads[kind], site, operands, numbers, width))
 
     def steps(self, shapes: Sequence[int]) -> int:
         """How many calls there are to record, a loop's only once."""

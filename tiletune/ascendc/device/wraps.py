@@ -1,4 +1,4 @@
-"""C++ wraps its own variables unseen. These are the traces that the usual wraps leave."""
+"""Signs that one of a kernel's own integer variables has wrapped, which we cannot see directly."""
 
 from collections import defaultdict
 from collections.abc import Iterator

@@ -1,13 +1,13 @@
 // tiletune's own Ascend C. Each call is written down, and becomes an instruction of a Program.
+// The headers in generated/ are made at each build, from the declarations in calls/.
 #pragma once
 
-#include "tiletune/copies.h"
+#include "generated/calls.h"
+#include "generated/refused.h"
 #include "tiletune/language.h"
 #include "tiletune/library.h"
 #include "tiletune/operators.h"
 #include "tiletune/pipe.h"
 #include "tiletune/rearrange.h"
-#include "tiletune/reduce.h"
+#include "tiletune/registers.h"
 #include "tiletune/tiling.h"
-#include "tiletune/unsupported.h"
-#include "tiletune/vector.h"

@@ -11,7 +11,6 @@ from tiletune.ground.dtypes import (
     uint16,
 )
 from tiletune.ground.findings import Code
-from tiletune.program.index import Affine
 from tiletune.program.isa.lanes import Extent, Lanes, VectorInstruction, Vectors
 from tiletune.program.isa.operations import ARITHMETIC, MOVABLE, OPERATIONS, REAL, Operation
 from tiletune.program.isa.scalar import Scalar, Store, scalar_data
@@ -149,7 +148,7 @@ class Elementwise(Vectors):
         self.Elementwise("Duplicate", (dst,), extent, scalar)
 
     def CreateVecIndex(
-        self, dst: LocalTensor, first: float | Affine, *extent: Any, step: float = 1
+        self, dst: LocalTensor, first: Scalar, *extent: Any, step: float = 1
     ) -> None:
         """Counts up from `first`. The scalar unit seeds the first block, so it writes too."""
         self._require_dtype("CreateVecIndex", dst.dtype, ARITHMETIC)

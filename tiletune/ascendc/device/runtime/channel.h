@@ -10,12 +10,11 @@
 #include <cstring>
 #include <vector>
 
+#include "generated/protocol.h"
+
 namespace tiletune {
 
 using Words = std::vector<int64_t>;
-
-// As in child.py.
-enum Message : int64_t { kName, kShape, kValues, kPhase, kProgress, kRead, kFault, kDone };
 
 inline int to_parent = -1, from_parent = -1;
 inline Words outbox;
@@ -48,7 +47,8 @@ inline void receive(void* data, size_t size_bytes) {
 }
 
 inline void send(Message kind, const Words& head, const Words& tail = {}) {
-    outbox.insert(outbox.end(), {kind, static_cast<int64_t>(head.size() + tail.size())});
+    outbox.insert(outbox.end(),
+                  {static_cast<int64_t>(kind), static_cast<int64_t>(head.size() + tail.size())});
     outbox.insert(outbox.end(), head.begin(), head.end());
     outbox.insert(outbox.end(), tail.begin(), tail.end());
 }
@@ -66,14 +66,14 @@ inline Words as_words(const char* text) {
 
 // Ends the run with a finding: the core, the call stack, and `code: message`. It allocates nothing.
 [[noreturn]] inline void send_fault(int64_t core, const char* code, const char* message) {
-    constexpr int kFrames = 32, kTextBytes = 1024;
+    constexpr int kTextBytes = 1024;
     static struct {
         int64_t kind, length, core;
-        void* frames[kFrames];
+        void* frames[kFaultFrames];
         char text[kTextBytes];
-    } fault = {kFault, 1 + kFrames + kTextBytes / 8, 0, {}, {}};
+    } fault = {static_cast<int64_t>(Message::FAULT), 1 + kFaultFrames + kTextBytes / 8, 0, {}, {}};
     fault.core = core;
-    backtrace(fault.frames, kFrames);
+    backtrace(fault.frames, kFaultFrames);
     strncat(strcat(strcpy(fault.text, code), ": "), message, kTextBytes - 64);
     write_all(&fault, sizeof fault);
     _exit(0);

@@ -10,8 +10,6 @@
 
 namespace tiletune {
 
-constexpr int64_t kLoop = -1;
-
 // A shape is all of a call but its addresses, or a whole loop: kLoop, the count, the length of the
 // body, the body's shapes, and how far each of its addresses moves per pass.
 class Shapes {
@@ -19,7 +17,7 @@ public:
     int32_t intern(const Words& words, size_t address_count) {
         auto found = ids_.find(words);
         if (found != ids_.end()) return found->second;
-        send(kShape, {static_cast<int64_t>(address_count)}, words);
+        send(Message::SHAPE, {static_cast<int64_t>(address_count)}, words);
         widths_.push_back(address_count);
         return ids_[words] = static_cast<int32_t>(widths_.size() - 1);
     }
@@ -46,6 +44,7 @@ struct Trace {
     Words addresses;
 };
 
+// Finds the loops in a trace.
 class Folder {
 public:
     Folder(Shapes& shapes, Trace& trace) : shapes_(shapes), trace_(trace) {}
@@ -112,7 +111,8 @@ private:
         for (size_t at = 0; at < nodes.size();) {
             size_t length = gaps_[at], count = 1, width = 0;
             for (int tried = 0; tried < kLengthsTried && length <= limit; ++tried) {
-                if ((count = passes(at, length, read, width)) > 1) break;
+                count = passes(at, length, read, width);
+                if (count > 1) break;
                 length += gaps_[at + length];
             }
             int32_t shape = nodes[at];

@@ -18,45 +18,50 @@ public:
     Words values;
     bool has_touched_memory = false;
 
-    void add(const char* name, int64_t site, Views views, const int64_t* numbers, size_t count,
-             const uint64_t* scalar = nullptr, bool offset_is_value = false) {
+    void add(Site site, const char* key, Operands operands, Numbers numbers, Scalars scalars) {
         if (++calls_ > launch.max_calls) {
             std::string limit = std::to_string(launch.max_calls);
             fail("timeout", ("the kernel makes more than " + limit + " calls").c_str());
         }
-        has_touched_memory |= views.size() > 0;
-        words_.assign({name_id(name), site, static_cast<int64_t>(views.size())});
-        for (View view : views) {
+        has_touched_memory |= operands.size() > 0;
+        words_.assign({name_id(key), site, static_cast<int64_t>(operands.size())});
+        for (auto [view, use] : operands) {
             name_memory(view, words_);
-            words_.push_back(view.type);
-            trace_.addresses.push_back(offset_is_value ? keep(view.offset_bytes) : view.offset_bytes);
+            words_.insert(words_.end(), {view.type, static_cast<int64_t>(use)});
+            // Without auto-sync the race check needs exact addresses, so they stay in the call.
+            bool is_value = use == Use::ONE_ELEMENT && launch.auto_sync;
+            trace_.addresses.push_back(is_value ? keep(view.offset_bytes) : view.offset_bytes);
         }
-        if (scalar) trace_.addresses.push_back(keep(*scalar));
-        words_.insert(words_.end(), numbers, numbers + count);
-        trace_.shapes.push_back(shapes_.intern(words_, views.size() + (scalar != nullptr)));
+        for (uint64_t bits : scalars) trace_.addresses.push_back(keep(static_cast<int64_t>(bits)));
+        words_.insert(words_.end(), numbers);
+        trace_.shapes.push_back(shapes_.intern(words_, operands.size() + scalars.size()));
     }
 
-    void add(const char* name, int64_t site, Views views, Numbers numbers) {
-        settle_raw_store();
-        add(name, site, views, numbers.begin(), numbers.size());
-    }
-
-    // A buffer's number and a lease, or the negative number of an argument.
-    static void name_memory(View view, Words& words) {
+    // Ends the run unless the view is of a live buffer or of an argument.
+    static void check_memory(View view) {
         if (!view.memory || view.memory > static_cast<int>(core->slots.size()) ||
             -view.memory > launch.tensor_count) {
-            fail("crash", "a tensor points at no buffer and no argument: InitBuffer, AllocTensor "
-                          "or SetGlobalBuffer is missing, or was given a stray pointer");
+            fail("crash",
+                 "a tensor points at no buffer and no argument: InitBuffer, AllocTensor "
+                 "or SetGlobalBuffer is missing, or was given a stray pointer");
         }
-        if (view.memory < 0) {
-            words.push_back(view.memory), words.push_back(-1);
-            return;
-        }
+        if (view.memory < 0) return;
         const Slot& slot = core->slots[view.memory - 1];
-        if (slot.lease >= 0 && core->buffers[slot.buffer].slot_of_lease[slot.lease] != view.memory) {
+        if (slot.lease >= 0 &&
+            core->buffers[slot.buffer].slot_of_lease[slot.lease] != view.memory) {
             fail("queue-misuse", "a tensor is used after FreeTensor");
         }
-        words.push_back(slot.buffer), words.push_back(slot.lease);
+    }
+
+    // Adds a buffer's number and a lease, or the negative number of an argument.
+    static void name_memory(View view, Words& words) {
+        check_memory(view);
+        if (view.memory < 0) {
+            words.insert(words.end(), {view.memory, -1});
+        } else {
+            const Slot& slot = core->slots[view.memory - 1];
+            words.insert(words.end(), {slot.buffer, slot.lease});
+        }
     }
 
     // What tiletune has to run before it can answer a read.
@@ -64,13 +69,13 @@ public:
         Trace rest = {{trace_.shapes.begin() + sent_calls_, trace_.shapes.end()},
                       {trace_.addresses.begin() + sent_addresses_, trace_.addresses.end()}};
         sent_calls_ = trace_.shapes.size(), sent_addresses_ = trace_.addresses.size();
-        send_folded(kProgress, rest, true);
+        send_folded(Message::PROGRESS, rest, true);
     }
 
     void end_phase() {
         bool is_news = !sent_calls_;
         if (!is_news) send_progress();
-        send_folded(kPhase, trace_, is_news);
+        send_folded(Message::PHASE, trace_, is_news);
         trace_.shapes.clear(), trace_.addresses.clear();
         sent_calls_ = sent_addresses_ = 0;
     }
@@ -83,12 +88,12 @@ private:
 
     int64_t name_id(const char* name) {
         auto [entry, is_new] = names_.try_emplace(name, names_.size());
-        if (is_new) send(kName, as_words(name));
+        if (is_new) send(Message::NAME, as_words(name));
         return entry->second;
     }
 
     void send_folded(Message kind, Trace& trace, bool is_news) {
-        send(kValues, values);
+        send(Message::VALUES, values);
         sent_values_ += values.size();
         values.clear();
         Folder(shapes_, trace).fold();
@@ -107,40 +112,37 @@ private:
 
 inline Journal journal;
 
+// Drops the pages of other slots that a write to `written` may change. Those are the slots that
+// share its bytes, and those in the free end of the UB, which calls use as scratch unasked.
+inline void forget_aliases(const Slot& written) {
+    constexpr int64_t kScratchAddress = 184 << 10;
+    auto is_forgotten = [&](Slot* slot) {
+        int64_t end = slot->address + slot->memory.size_bytes;
+        bool shares =
+            written.address < end && slot->address < written.address + written.memory.size_bytes;
+        if (slot != &written && (shares || end > std::min(core->used_ub_bytes, kScratchAddress))) {
+            slot->memory.pages.clear();
+        }
+        return slot->memory.pages.empty();
+    };
+    auto& slots = core->cached_slots;
+    slots.erase(std::remove_if(slots.begin(), slots.end(), is_forgotten), slots.end());
+}
+
 inline void overwritten(View view) {
     Memory& memory = memory_of(view);
     memory.written = true;
     if (!memory.pages.empty()) memory.pages.clear();
+    if (view.memory > 0) forget_aliases(core->slots[view.memory - 1]);
 }
 
-void record(const char* name, Views views, Numbers numbers) {
-    journal.add(name, CALLER, views, numbers);
-    if (views.size()) overwritten(*views.begin());
-}
-
-void record(const char* name, Views views, Numbers numbers, uint64_t scalar_bits) {
-    settle_raw_store();
-    journal.add(name, CALLER, views, numbers.begin(), numbers.size(), &scalar_bits);
-    if (views.size()) overwritten(*views.begin());
-}
-
-void record_transpose(int32_t type, const uint64_t* dst, const uint64_t* src, Numbers numbers) {
-    constexpr int kListLength = 16;
-    int64_t words[2 * kListLength + 8], *end = words;
-    for (const uint64_t* list : {dst, src}) {
-        int32_t memory = view_at(list[0], type).memory;
-        for (int n = 0; n < kListLength; ++n) {
-            int32_t own = view_at(list[n], type).memory;
-            if (own <= 0) fail("crash", "TransDataTo5HD is given an address outside the UB");
-            if (own != memory) fail("unsupported-call", "TransDataTo5HD with a list that spans buffers");
-            *end++ = list[n] - list[0];
-        }
+void record(Site site, const char* key, Operands operands, Numbers numbers, Scalars scalars) {
+    // A scalar access settles for itself, since a struct's assignment has to wait.
+    if (operands.size() == 0 || operands.begin()->use != Use::ONE_ELEMENT) settle_raw_store();
+    journal.add(site == kCaller ? CALLER : site, key, operands, numbers, scalars);
+    for (auto [view, use] : operands) {
+        if (use == Use::WRITTEN) overwritten(view);
     }
-    end = std::copy(numbers.begin(), numbers.end(), end);
-    settle_raw_store();
-    View written = view_at(dst[0], type);
-    journal.add("TransDataTo5HD", CALLER, {written, view_at(src[0], type)}, words, end - words);
-    overwritten(written);
 }
 
 }  // namespace tiletune

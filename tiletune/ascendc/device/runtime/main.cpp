@@ -56,7 +56,8 @@ void read_launch() {
 
 void* new_stack() {
     if (spare_stacks.empty()) {
-        void* stack = mmap(nullptr, kStackBytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        void* stack =
+            mmap(nullptr, kStackBytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
         if (stack == MAP_FAILED) fail("launch", "SyncAll hangs with more blocks than cores");
         mprotect(stack, kGuardBytes, PROT_NONE);
         return stack;
@@ -102,10 +103,12 @@ __attribute__((constructor(101))) void before_the_kernels_globals() { open_chann
 
 }  // namespace
 
-void fail(const char* code, const char* message) { send_fault(core ? core->number : -1, code, message); }
+void fail(const char* code, const char* message) {
+    send_fault(core ? core->number : -1, code, message);
+}
 
 void sync_all() {
-    journal.add("SyncAll", CALLER, {}, {});
+    note::SyncAll(CALLER);
     swapcontext(&core->context, &scheduler);
 }
 
@@ -134,12 +137,13 @@ int main() {
     read_launch();
     set_limits();
     std::vector<Core*> waiting;
-    for (int64_t number = 0; number < launch.block_dim; ++number) run_phase(new_core(number), waiting);
+    for (int64_t number = 0; number < launch.block_dim; ++number)
+        run_phase(new_core(number), waiting);
     while (!waiting.empty()) {
         for (Core* next : std::exchange(waiting, {})) run_phase(next, waiting);
     }
     check_tiling_key();
-    send(kDone, {undefined_read_site, undefined_read_core});
+    send(Message::DONE, {undefined_read_site, undefined_read_core});
     flush();
     _exit(0);
 }

@@ -21,7 +21,8 @@ constexpr int kUbWindowBits = 24, kGmWindowBits = 38;
 
 uint64_t address_of(View view) {
     if (!view.memory) return view.offset_bytes;
-    if (view.memory < 0) return kGmBase + (uint64_t(-view.memory) << kGmWindowBits) + view.offset_bytes;
+    if (view.memory < 0)
+        return kGmBase + (uint64_t(-view.memory) << kGmWindowBits) + view.offset_bytes;
     int64_t address = core->slots.at(view.memory - 1).address + view.offset_bytes;
     return kUbBase + (uint64_t(view.memory) << kUbWindowBits) + address;
 }
@@ -39,17 +40,31 @@ View view_at(uint64_t address, int32_t type) {
     return view;
 }
 
+View first_block(const uint64_t* list, int32_t type) {
+    constexpr int kListLength = 16;
+    View first = view_at(list[0], type);
+    for (int n = 0; n < kListLength; ++n) {
+        int32_t memory = view_at(list[n], type).memory;
+        if (memory <= 0) fail("crash", "TransDataTo5HD is given an address outside the UB");
+        if (memory != first.memory)
+            fail("unsupported-call", "TransDataTo5HD with a list that spans buffers");
+    }
+    return first;
+}
+
 inline int64_t undefined_read_site = 0, undefined_read_core = 0;
 
 inline Page& page_of(View view, int64_t number) {
     Memory& memory = memory_of(view);
     auto [entry, is_new] = memory.pages.try_emplace(number);
     if (is_new) {
+        if (view.memory > 0 && memory.pages.size() == 1)
+            core->cached_slots.push_back(&core->slots[view.memory - 1]);
         if (memory.written) journal.send_progress();
         Words place = {core->number, memory.written};
         Journal::name_memory(view, place);
         int64_t size_bytes = std::min(kPageBytes, memory.size_bytes - number * kPageBytes);
-        send(kRead, place, {number * kPageBytes, size_bytes});
+        send(Message::READ, place, {number * kPageBytes, size_bytes});
         flush();
         receive(entry->second.values, size_bytes);
         receive(entry->second.undefined, size_bytes);
@@ -58,7 +73,7 @@ inline Page& page_of(View view, int64_t number) {
 }
 
 // Undefined bits read as the launch's poison. tiletune runs again with another, and compares.
-inline uint64_t peek(View view, int size_bytes, int64_t site) {
+inline uint64_t peek(View view, int size_bytes, Site site) {
     uint64_t bits = 0;
     const Page* page = nullptr;
     for (int n = 0; n < size_bytes; ++n) {
@@ -66,9 +81,11 @@ inline uint64_t peek(View view, int size_bytes, int64_t site) {
         uint8_t value = 0, undefined = 0xFF;
         if (offset >= 0 && offset < memory_of(view).size_bytes) {
             if (!page || offset % kPageBytes == 0) page = &page_of(view, offset / kPageBytes);
-            value = page->values[offset % kPageBytes], undefined = page->undefined[offset % kPageBytes];
+            value = page->values[offset % kPageBytes],
+            undefined = page->undefined[offset % kPageBytes];
         }
-        if (undefined && !undefined_read_site) undefined_read_site = site, undefined_read_core = core->number;
+        if (undefined && !undefined_read_site)
+            undefined_read_site = site, undefined_read_core = core->number;
         bits |= uint64_t((value & ~undefined) | (launch.poison_byte & undefined)) << 8 * n;
     }
     return bits;
@@ -77,6 +94,7 @@ inline uint64_t peek(View view, int size_bytes, int64_t site) {
 inline void poke(View view, int size_bytes, uint64_t bits) {
     Memory& memory = memory_of(view);
     memory.written = true;
+    if (view.memory > 0) forget_aliases(core->slots[view.memory - 1]);
     for (int64_t n = 0, offset = view.offset_bytes; n < size_bytes; ++n, ++offset) {
         auto page = memory.pages.find(offset / kPageBytes);
         if (offset < 0 || page == memory.pages.end()) continue;
@@ -85,14 +103,13 @@ inline void poke(View view, int size_bytes, uint64_t bits) {
     }
 }
 
-// Without auto-sync the race check needs exact addresses, so they are not set apart as values.
-inline uint64_t load(View view, int size_bytes, int64_t site) {
-    journal.add("GetValue", site, {view}, nullptr, 0, nullptr, launch.auto_sync);
+inline uint64_t load(View view, int size_bytes, Site site) {
+    note::GetValue(site, view);
     return peek(view, size_bytes, site);
 }
 
-inline void store(View view, int size_bytes, uint64_t bits, int64_t site) {
-    journal.add("SetValue", site, {view}, nullptr, 0, &bits, launch.auto_sync);
+inline void store(View view, int size_bytes, uint64_t bits, Site site) {
+    note::SetValue(site, view, bits);
     poke(view, size_bytes, bits);
 }
 
@@ -108,8 +125,7 @@ void set_value(View view, int size_bytes, uint64_t bits) {
 
 int64_t count_set_bits(View view, int64_t bits) {
     settle_raw_store();
-    Words checked;
-    Journal::name_memory(view, checked);
+    Journal::check_memory(view);
     int64_t count = 0;
     for (; bits > 0; bits -= 8, ++view.offset_bytes) {
         count += __builtin_popcount(peek(view, 1, CALLER) & (bits < 8 ? (1 << bits) - 1 : 0xFF));
@@ -128,7 +144,8 @@ void for_pieces(uint64_t address, size_t size_bytes, Visit visit) {
         while (address % size || address + size > end) size /= 2;
         void* chunk = reinterpret_cast<void*>(address / kChunkBytes * kChunkBytes);
         if (mapped.insert(address / kChunkBytes).second &&
-            mmap(chunk, kChunkBytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) != chunk) {
+            mmap(chunk, kChunkBytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) !=
+                chunk) {
             fail("timeout", "the kernel's raw pointers reach more memory than its limit");
         }
         int32_t unsigned_type = 'u' << 8 | size;
@@ -140,7 +157,7 @@ void for_pieces(uint64_t address, size_t size_bytes, Visit visit) {
 inline struct {
     uint64_t address;
     size_t size_bytes;
-    int64_t site;
+    Site site;
 } raw_store;
 
 void settle_raw_store() {
@@ -153,7 +170,7 @@ void settle_raw_store() {
     });
 }
 
-inline void before_raw_load(uint64_t address, size_t size_bytes, int64_t site) {
+inline void before_raw_load(uint64_t address, size_t size_bytes, Site site) {
     // A struct's assignment announces its store, then its load, and only then does both.
     bool apart = address + size_bytes <= raw_store.address ||
                  raw_store.address + raw_store.size_bytes <= address;
@@ -164,7 +181,7 @@ inline void before_raw_load(uint64_t address, size_t size_bytes, int64_t site) {
     });
 }
 
-inline void before_raw_store(uint64_t address, size_t size_bytes, int64_t site) {
+inline void before_raw_store(uint64_t address, size_t size_bytes, Site site) {
     settle_raw_store();
     for_pieces(address, size_bytes, [](View, int, void*) {});
     raw_store = {address, size_bytes, site};
@@ -176,11 +193,11 @@ inline bool is_device(const void* pointer) {
 
 }  // namespace tiletune
 
-#define HOOK(name, before, size_bytes, ...)                                               \
-    extern "C" void __tsan_##name(void* pointer, ##__VA_ARGS__) {                         \
-        if (tiletune::is_device(pointer)) {                                               \
-            tiletune::before(reinterpret_cast<uint64_t>(pointer), size_bytes, CALLER);    \
-        }                                                                                 \
+#define HOOK(name, before, size_bytes, ...)                                            \
+    extern "C" void __tsan_##name(void* pointer, ##__VA_ARGS__) {                      \
+        if (tiletune::is_device(pointer)) {                                            \
+            tiletune::before(reinterpret_cast<uint64_t>(pointer), size_bytes, CALLER); \
+        }                                                                              \
     }
 #define HOOKS(size)                                   \
     HOOK(read##size, before_raw_load, size)           \
@@ -188,7 +205,11 @@ inline bool is_device(const void* pointer) {
     HOOK(unaligned_read##size, before_raw_load, size) \
     HOOK(unaligned_write##size, before_raw_store, size)
 
-HOOKS(1) HOOKS(2) HOOKS(4) HOOKS(8) HOOKS(16)
+HOOKS(1)
+HOOKS(2)
+HOOKS(4)
+HOOKS(8)
+HOOKS(16)
 HOOK(read_range, before_raw_load, size, size_t size)
 HOOK(write_range, before_raw_store, size, size_t size)
 
@@ -203,13 +224,15 @@ uint8_t __tsan_atomic8_load(const volatile uint8_t* guard, int) { return *guard;
 // clang's spelling of a struct's assignment.
 void* __tsan_memmove(void* dst, const void* src, size_t size) {
     using namespace tiletune;
-    if (is_device(src)) settle_raw_store(), before_raw_load(reinterpret_cast<uint64_t>(src), size, CALLER);
+    if (is_device(src))
+        settle_raw_store(), before_raw_load(reinterpret_cast<uint64_t>(src), size, CALLER);
     if (is_device(dst)) before_raw_store(reinterpret_cast<uint64_t>(dst), size, CALLER);
     return memmove(dst, src, size);
 }
 void* __tsan_memcpy(void*, const void*, size_t) __attribute__((alias("__tsan_memmove")));
 void* __tsan_memset(void* dst, int byte, size_t size) {
-    if (tiletune::is_device(dst)) tiletune::before_raw_store(reinterpret_cast<uint64_t>(dst), size, CALLER);
+    if (tiletune::is_device(dst))
+        tiletune::before_raw_store(reinterpret_cast<uint64_t>(dst), size, CALLER);
     return memset(dst, byte, size);
 }
 }

@@ -9,15 +9,9 @@
 #include <vector>
 
 #include "fold.h"
-#include "tiletune/runtime.h"
+#include "generated/notes.h"
 
 namespace tiletune {
-
-// As in child.py. The arguments' sizes and the tiling's bytes follow it.
-struct Launch {
-    int64_t block_dim, tiling_key, ub_bytes, auto_sync, poison_byte;
-    int64_t max_calls, max_milliseconds, max_memory_bytes, tensor_count, tiling_size_bytes;
-};
 
 // Values that tiletune has handed over, good until something writes their memory.
 constexpr int64_t kPageBytes = 8192;
@@ -52,11 +46,12 @@ struct Core {
     ucontext_t context;
     std::deque<Slot> slots;
     std::vector<Buffer> buffers;
+    std::vector<Slot*> cached_slots;  // those that may hold pages
     std::map<std::pair<int64_t, int64_t>, int> placed;
-    std::map<int, unsigned> occupied_events;
+    std::map<AscendC::HardEvent, unsigned> occupied_events;
 };
 
-inline Launch launch;
+inline Settings launch;
 inline std::vector<Memory> tensors;
 inline Core* core = nullptr;
 inline ucontext_t scheduler;

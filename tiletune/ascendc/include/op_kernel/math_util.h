@@ -6,13 +6,21 @@
 namespace Ops::Base {
 
 template <typename T>
-constexpr T FloorDiv(T a, T b) { return b ? a / b : a; }
+constexpr T FloorDiv(T a, T b) {
+    return b ? a / b : a;
+}
 template <typename T>
-constexpr T CeilDiv(T a, T b) { return b ? (a + b - 1) / b : a; }
+constexpr T CeilDiv(T a, T b) {
+    return b ? (a + b - 1) / b : a;
+}
 template <typename T>
-constexpr T FloorAlign(T a, T b) { return FloorDiv(a, b) * b; }
+constexpr T FloorAlign(T a, T b) {
+    return FloorDiv(a, b) * b;
+}
 template <typename T>
-constexpr T CeilAlign(T a, T b) { return CeilDiv(a, b) * b; }
+constexpr T CeilAlign(T a, T b) {
+    return CeilDiv(a, b) * b;
+}
 
 constexpr uint32_t GetUbBlockSize() { return AscendC::ONE_BLK_SIZE; }
 constexpr uint32_t GetVRegSize() { return AscendC::ONE_REPEAT_BYTE_SIZE; }

@@ -48,13 +48,21 @@
 namespace tiletune::scalar_math {
 
 template <typename T>
-constexpr T abs(T value) { return value < 0 ? -value : value; }
+constexpr T abs(T value) {
+    return value < 0 ? -value : value;
+}
 template <typename T>
-float sqrt(T value) { return __builtin_sqrtf(value); }
+float sqrt(T value) {
+    return __builtin_sqrtf(value);
+}
 template <typename T, typename U>
-constexpr std::common_type_t<T, U> min(T a, U b) { return b < a ? b : a; }
+constexpr std::common_type_t<T, U> min(T a, U b) {
+    return b < a ? b : a;
+}
 template <typename T, typename U>
-constexpr std::common_type_t<T, U> max(T a, U b) { return a < b ? b : a; }
+constexpr std::common_type_t<T, U> max(T a, U b) {
+    return a < b ? b : a;
+}
 
 }  // namespace tiletune::scalar_math
 
@@ -84,7 +92,9 @@ template <typename T>
 using PrimT = T;
 
 template <typename T, typename... Allowed>
-constexpr bool SupportType() { return (std::is_same_v<T, Allowed> || ...); }
+constexpr bool SupportType() {
+    return (std::is_same_v<T, Allowed> || ...);
+}
 
 namespace Std {
 using std::bool_constant, std::conditional, std::conditional_t, std::enable_if, std::enable_if_t;
@@ -98,19 +108,29 @@ using tiletune::scalar_math::max, tiletune::scalar_math::min;
 TILETUNE_CALL constexpr uint32_t DivCeil(uint32_t a, uint32_t b) { return (a + b - 1) / b; }
 TILETUNE_CALL constexpr uint32_t Ceil(uint32_t a, uint32_t b) { return DivCeil(a, b); }
 TILETUNE_CALL constexpr uint32_t AlignUp(uint32_t a, uint32_t b) { return DivCeil(a, b) * b; }
-TILETUNE_CALL constexpr int32_t CeilDivision(int32_t a, int32_t b) { return b ? (a + b - 1) / b : 0; }
+TILETUNE_CALL constexpr int32_t CeilDivision(int32_t a, int32_t b) {
+    return b ? (a + b - 1) / b : 0;
+}
 TILETUNE_CALL constexpr uint32_t GetDataBlockSizeInBytes() { return ONE_BLK_SIZE; }
 
 template <typename T>
-TILETUNE_CALL float ToFloat(const T& value) { return value; }
+TILETUNE_CALL float ToFloat(const T& value) {
+    return value;
+}
 TILETUNE_CALL bfloat16_t ToBfloat16(float value) { return value; }
 TILETUNE_CALL float Cast(bfloat16_t value) { return value; }
 TILETUNE_CALL bfloat16_t Cast(float value) { return value; }
-TILETUNE_CALL int64_t ScalarCountLeadingZero(uint64_t bits) { return bits ? __builtin_clzll(bits) : 64; }
+TILETUNE_CALL int64_t ScalarCountLeadingZero(uint64_t bits) {
+    return bits ? __builtin_clzll(bits) : 64;
+}
 template <int kBit>
-TILETUNE_CALL int64_t ScalarGetCountOfValue(uint64_t bits) { return __builtin_popcountll(kBit ? bits : ~bits); }
+TILETUNE_CALL int64_t ScalarGetCountOfValue(uint64_t bits) {
+    return __builtin_popcountll(kBit ? bits : ~bits);
+}
 template <int kBit>
-TILETUNE_CALL int64_t ScalarGetSFFValue(uint64_t bits) { return __builtin_ffsll(kBit ? bits : ~bits) - 1; }
+TILETUNE_CALL int64_t ScalarGetSFFValue(uint64_t bits) {
+    return __builtin_ffsll(kBit ? bits : ~bits) - 1;
+}
 
 TILETUNE_CALL int64_t GetBlockIdx() { return tiletune::block_index(); }
 TILETUNE_CALL int64_t GetBlockNum() { return tiletune::block_count(); }
@@ -120,8 +140,12 @@ TILETUNE_CALL int64_t GetTaskRation() { return 1; }
 TILETUNE_CALL int64_t GetTaskRatio() { return 1; }
 
 // The kernel's `workspace` is its own part already, as behind the vendor's generated entry.
-TILETUNE_CALL GM_ADDR GetUserWorkspace(GM_ADDR) { return tiletune::argument(tiletune::argument_count()); }
-TILETUNE_CALL GM_ADDR GetSysWorkSpacePtr() { return GetUserWorkspace(nullptr) - RESERVED_WORKSPACE; }
+TILETUNE_CALL GM_ADDR GetUserWorkspace(GM_ADDR) {
+    return tiletune::argument(tiletune::argument_count());
+}
+TILETUNE_CALL GM_ADDR GetSysWorkSpacePtr() {
+    return GetUserWorkspace(nullptr) - RESERVED_WORKSPACE;
+}
 TILETUNE_CALL void SetSysWorkspace(GM_ADDR) {}
 TILETUNE_CALL void SetSysWorkspaceForce(GM_ADDR) {}
 

@@ -14,7 +14,7 @@ namespace tiletune {
 // the tiling if there is one. Parameters passed by value take the tiling's bytes in order.
 class Parameters {
 public:
-    Parameters(int pointers, bool by_value) : pointers_(pointers) {
+    Parameters(int pointers, [[maybe_unused]] bool by_value) : pointers_(pointers) {
 #ifdef TILETUNE_STRUCT
         last_is_tiling_ = !by_value || pointers == argument_count() + 2;
 #else
@@ -24,7 +24,8 @@ public:
             char message[160];
             __builtin_snprintf(message, sizeof message,
                                "the entry takes %d pointers, but args lists %d, and only the "
-                               "workspace and the tiling may follow those", pointers, argument_count());
+                               "workspace and the tiling may follow those",
+                               pointers, argument_count());
             fail("launch", message);
         }
     }

@@ -44,7 +44,8 @@ private:
 
     static constexpr float widened(uint32_t narrow) {
         uint32_t sign = (narrow & 0x8000) << 16, wide = (narrow & 0x7FFF) << kDropped;
-        if ((narrow & kInfinity) == kInfinity) return __builtin_bit_cast(float, sign | wide | 0x7F800000);
+        if ((narrow & kInfinity) == kInfinity)
+            return __builtin_bit_cast(float, sign | wide | 0x7F800000);
         constexpr float kScale = __builtin_bit_cast(float, (127 + kBiasGap) << 23);
         return __builtin_bit_cast(float, sign | wide) * kScale;
     }
@@ -64,7 +65,8 @@ constexpr int32_t kType = sizeof(T) | (std::is_same_v<Bare, Float16<8>>   ? 'b'
                                        : std::is_floating_point_v<Bare>   ? 'f'
                                        : std::is_signed_v<Bare>           ? 'i'
                                        : std::is_unsigned_v<Bare>         ? 'u'
-                                                                          : '?') << 8;
+                                                                          : '?')
+                                          << 8;
 
 template <typename T>
 TILETUNE_CALL uint64_t to_bits(T value) {
@@ -103,9 +105,17 @@ struct Field {
     TILETUNE_CALL T operator--(int) { return given--; }
 };
 
-using U8 = Field<uint8_t>;
-using U16 = Field<uint16_t>;
-using U32 = Field<uint32_t>;
+// A mask argument: a count of lanes, or two words of bits.
+struct Mask {
+    bool is_bits;
+    int64_t low;
+    uint64_t high;
+
+    template <typename T, typename = decltype(static_cast<int64_t>(std::declval<T>()))>
+    TILETUNE_CALL Mask(T count) : is_bits(false), low(count), high(0) {}
+    TILETUNE_CALL Mask(const uint64_t* bits)
+        : is_bits(true), low(static_cast<int64_t>(bits[0])), high(bits[1]) {}
+};
 
 }  // namespace tiletune
 

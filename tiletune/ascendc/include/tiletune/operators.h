@@ -1,35 +1,47 @@
-// `dst = src0 + src1` and its like, which work on all of `dst`.
+// `dst = src0 + src1` and its like.
 #pragma once
 
-#include "vector.h"
+#include "generated/calls.h"
 
 namespace AscendC {
 
-template <typename T>
+// The right side of such an assignment. `Operation::store` makes the call.
+template <typename T, typename Operation>
 struct TensorExpression {
-    const char* name;
     LocalTensor<T> src0, src1;
-    int comparison;  // a CMPMODE, or negative
-
-    template <typename U>
-    TILETUNE_CALL void store(const LocalTensor<U>& dst) const {
-        if (comparison < 0) {
-            tiletune::record(name, {dst.view, src0.view, src1.view}, {dst.GetSize()});
-        } else {
-            tiletune::record(name, {dst.view, src0.view, src1.view}, {comparison, src0.GetSize()});
-        }
-    }
 };
 
-#define TILETUNE_OPERATOR(symbol, name, comparison)                                                   \
-    template <typename T>                                                                             \
-    TILETUNE_CALL TensorExpression<T> operator symbol(const LocalTensor<T>& a, const LocalTensor<T>& b) { \
-        return {name, a, b, static_cast<int>(comparison)};                                            \
+#define TILETUNE_OPERATOR(symbol, Name, statement)                                             \
+    namespace tiletune_operations {                                                            \
+    struct Name {                                                                              \
+        template <typename T, typename U>                                                      \
+        TILETUNE_CALL static void store(const LocalTensor<U>& dst, const LocalTensor<T>& src0, \
+                                        const LocalTensor<T>& src1) {                          \
+            statement;                                                                         \
+        }                                                                                      \
+    };                                                                                         \
+    }                                                                                          \
+    template <typename T>                                                                      \
+    TILETUNE_CALL TensorExpression<T, tiletune_operations::Name> operator symbol(              \
+        const LocalTensor<T>& src0, const LocalTensor<T>& src1) {                              \
+        return {src0, src1};                                                                   \
     }
-TILETUNE_OPERATOR(+, "Add", -1) TILETUNE_OPERATOR(-, "Sub", -1) TILETUNE_OPERATOR(*, "Mul", -1)
-TILETUNE_OPERATOR(/, "Div", -1) TILETUNE_OPERATOR(&, "And", -1) TILETUNE_OPERATOR(|, "Or", -1)
-TILETUNE_OPERATOR(<, "Compare", CMPMODE::LT) TILETUNE_OPERATOR(>, "Compare", CMPMODE::GT)
-TILETUNE_OPERATOR(<=, "Compare", CMPMODE::LE) TILETUNE_OPERATOR(>=, "Compare", CMPMODE::GE)
-TILETUNE_OPERATOR(==, "Compare", CMPMODE::EQ) TILETUNE_OPERATOR(!=, "Compare", CMPMODE::NE)
+#define TILETUNE_ARITHMETIC(symbol, Name) \
+    TILETUNE_OPERATOR(symbol, Name, AscendC::Name(dst, src0, src1, dst.GetSize()))
+#define TILETUNE_COMPARISON(symbol, Mode) \
+    TILETUNE_OPERATOR(symbol, Mode, Compare(dst, src0, src1, CMPMODE::Mode, src0.GetSize()))
+
+TILETUNE_ARITHMETIC(+, Add)
+TILETUNE_ARITHMETIC(-, Sub)
+TILETUNE_ARITHMETIC(*, Mul)
+TILETUNE_ARITHMETIC(/, Div)
+TILETUNE_ARITHMETIC(&, And)
+TILETUNE_ARITHMETIC(|, Or)
+TILETUNE_COMPARISON(<, LT)
+TILETUNE_COMPARISON(>, GT)
+TILETUNE_COMPARISON(<=, LE)
+TILETUNE_COMPARISON(>=, GE)
+TILETUNE_COMPARISON(==, EQ)
+TILETUNE_COMPARISON(!=, NE)
 
 }  // namespace AscendC

@@ -1,37 +1,22 @@
 // TPipe, queues, flags and barriers.
 #pragma once
 
-#include "tensors.h"
+#include "generated/calls.h"
 
-// S, V, MTE2 and MTE3 are numbered as in program/nodes.py.
-enum pipe_t { PIPE_S, PIPE_V, PIPE_MTE2, PIPE_MTE3, PIPE_M, PIPE_MTE1, PIPE_FIX, PIPE_ALL };
-enum event_t : int { EVENT_ID0, EVENT_ID1, EVENT_ID2, EVENT_ID3, EVENT_ID4, EVENT_ID5, EVENT_ID6, EVENT_ID7 };
-
-TILETUNE_CALL void pipe_barrier(pipe_t pipe) { tiletune::record("PipeBarrier", {}, {pipe}); }
-TILETUNE_CALL void set_flag(pipe_t from, pipe_t to, int id) { tiletune::record("SetFlag", {}, {8 * from + to, id}); }
-TILETUNE_CALL void wait_flag(pipe_t from, pipe_t to, int id) { tiletune::record("WaitFlag", {}, {8 * from + to, id}); }
+enum event_t : int {
+    EVENT_ID0,
+    EVENT_ID1,
+    EVENT_ID2,
+    EVENT_ID3,
+    EVENT_ID4,
+    EVENT_ID5,
+    EVENT_ID6,
+    EVENT_ID7
+};
 
 namespace AscendC {
 
-#define TILETUNE_EVENTS(a, b) a##_##b = 8 * PIPE_##a + PIPE_##b, b##_##a = 8 * PIPE_##b + PIPE_##a
-enum class HardEvent : uint8_t {
-    TILETUNE_EVENTS(S, V), TILETUNE_EVENTS(S, MTE2), TILETUNE_EVENTS(S, MTE3),
-    TILETUNE_EVENTS(V, MTE2), TILETUNE_EVENTS(V, MTE3), TILETUNE_EVENTS(MTE2, MTE3),
-    TILETUNE_EVENTS(M, V), TILETUNE_EVENTS(M, MTE1), TILETUNE_EVENTS(M, MTE2), TILETUNE_EVENTS(M, FIX),
-    TILETUNE_EVENTS(MTE1, MTE2), TILETUNE_EVENTS(MTE1, MTE3), TILETUNE_EVENTS(FIX, MTE2),
-    TILETUNE_EVENTS(FIX, MTE3), TILETUNE_EVENTS(FIX, S),
-    V_V = 8 * PIPE_V + PIPE_V,
-};
-#undef TILETUNE_EVENTS
-
 using TEventID = int8_t;
-
-template <HardEvent kEvent>
-TILETUNE_CALL void SetFlag(int32_t id) { tiletune::record("SetFlag", {}, {static_cast<int>(kEvent), id}); }
-template <HardEvent kEvent>
-TILETUNE_CALL void WaitFlag(int32_t id) { tiletune::record("WaitFlag", {}, {static_cast<int>(kEvent), id}); }
-template <pipe_t kPipe>
-TILETUNE_CALL void PipeBarrier() { pipe_barrier(kPipe); }
 
 template <pipe_t kFrom, pipe_t kTo>
 struct TQueSync {
@@ -40,10 +25,14 @@ struct TQueSync {
 };
 
 template <bool kVectorCoresOnly = true>
-TILETUNE_CALL void SyncAll() { tiletune::sync_all(); }
+TILETUNE_CALL void SyncAll() {
+    tiletune::sync_all();
+}
 template <bool kVectorCoresOnly = true>
-TILETUNE_CALL void SyncAll(const GlobalTensor<int32_t>&, const LocalTensor<int32_t>&, int32_t cores = 0) {
-    if (cores && cores != GetBlockNum()) tiletune::fail("unsupported-call", "a SyncAll of only some cores");
+TILETUNE_CALL void SyncAll(const GlobalTensor<int32_t>&, const LocalTensor<int32_t>&,
+                           int32_t cores = 0) {
+    if (cores && cores != GetBlockNum())
+        tiletune::fail("unsupported-call", "a SyncAll of only some cores");
     tiletune::sync_all();
 }
 
@@ -51,17 +40,21 @@ constexpr bool is_in_ub(TPosition position) {
     return position >= TPosition::VECIN && position <= TPosition::VECCALC;
 }
 
-constexpr tiletune::Position queue_position(TPosition from, TPosition to) {
-    if (from == TPosition::GM) return to == TPosition::VECCALC ? tiletune::kVecCalc : tiletune::kVecIn;
-    return to == TPosition::GM ? tiletune::kVecOut : tiletune::kVecInOut;
+constexpr tiletune::BufferKind queue_kind(TPosition from, TPosition to) {
+    using Kind = tiletune::BufferKind;
+    if (from == TPosition::GM) return to == TPosition::VECCALC ? Kind::VECCALC : Kind::VECIN;
+    return to == TPosition::GM ? Kind::VECOUT : Kind::VECIN_VECOUT;
 }
 
-constexpr int ready_event(TPosition from, TPosition to) {
-    if (from == TPosition::GM) return static_cast<int>(HardEvent::MTE2_V);
-    if (to == TPosition::GM) return static_cast<int>(HardEvent::V_MTE3);
+constexpr HardEvent ready_event(TPosition from, TPosition to) {
+    if (from == TPosition::GM) return HardEvent::MTE2_V;
+    if (to == TPosition::GM) return HardEvent::V_MTE3;
     bool passes_through = from == TPosition::VECIN && to == TPosition::VECOUT;
-    return static_cast<int>(passes_through ? HardEvent::MTE2_MTE3 : HardEvent::V_V);
+    return passes_through ? HardEvent::MTE2_MTE3 : HardEvent::V_V;
 }
+
+template <TPosition kFrom, TPosition kTo>
+constexpr HardEvent kReadyEvent = ready_event(kFrom, kTo);
 
 template <TPosition kFrom, TPosition kTo, int32_t kDepth, auto kMask = 0>
 class TQueBind {
@@ -75,26 +68,33 @@ public:
     }
     template <typename T>
     TILETUNE_CALL bool EnQue(const LocalTensor<T>& tensor) {
-        return tiletune::en_que(number, tensor.view, tiletune::kOwnEvent), true;
+        return tiletune::en_que(number, tensor.view, nullptr), true;
     }
     template <TPosition kSource, TPosition kTarget, typename T>
     TILETUNE_CALL bool EnQue(const LocalTensor<T>& tensor) {
-        return tiletune::en_que(number, tensor.view, ready_event(kSource, kTarget)), true;
+        return tiletune::en_que(number, tensor.view, &kReadyEvent<kSource, kTarget>), true;
     }
     template <typename T>
     TILETUNE_CALL LocalTensor<T> DeQue() {
-        return {tiletune::de_que(number, tiletune::kType<T>, tiletune::kOwnEvent), size_bytes};
+        return {tiletune::de_que(number, tiletune::kType<T>, nullptr), size_bytes};
     }
     template <TPosition kSource, TPosition kTarget, typename T>
     TILETUNE_CALL LocalTensor<T> DeQue() {
-        return {tiletune::de_que(number, tiletune::kType<T>, ready_event(kSource, kTarget)), size_bytes};
+        return {tiletune::de_que(number, tiletune::kType<T>, &kReadyEvent<kSource, kTarget>),
+                size_bytes};
     }
     template <typename T>
-    TILETUNE_CALL void FreeTensor(const LocalTensor<T>& tensor) { tiletune::free_tensor(number, tensor.view); }
+    TILETUNE_CALL void FreeTensor(const LocalTensor<T>& tensor) {
+        tiletune::free_tensor(number, tensor.view);
+    }
     template <typename T>
-    TILETUNE_CALL void AllocTensor(LocalTensor<T>& tensor) { tensor = AllocTensor<T>(); }
+    TILETUNE_CALL void AllocTensor(LocalTensor<T>& tensor) {
+        tensor = AllocTensor<T>();
+    }
     template <typename T>
-    TILETUNE_CALL void DeQue(LocalTensor<T>& tensor) { tensor = DeQue<T>(); }
+    TILETUNE_CALL void DeQue(LocalTensor<T>& tensor) {
+        tensor = DeQue<T>();
+    }
 
     TILETUNE_CALL int32_t GetTensorCountInQue() { return tiletune::enqueued_count(number); }
     TILETUNE_CALL bool HasTensorInQue() { return GetTensorCountInQue(); }
@@ -104,8 +104,9 @@ public:
 };
 
 template <TPosition kPosition, int32_t kDepth, auto kMask = 0>
-class TQue : public TQueBind<kPosition == TPosition::VECOUT ? kPosition : TPosition::GM,
-                             kPosition == TPosition::VECOUT ? TPosition::GM : kPosition, kDepth, kMask> {};
+class TQue
+    : public TQueBind<kPosition == TPosition::VECOUT ? kPosition : TPosition::GM,
+                      kPosition == TPosition::VECOUT ? TPosition::GM : kPosition, kDepth, kMask> {};
 
 template <TPosition kPosition = TPosition::LCM>
 class TBuf {
@@ -114,9 +115,13 @@ public:
     int64_t size_bytes = 0;
 
     template <typename T>
-    TILETUNE_CALL LocalTensor<T> Get() const { return {tiletune::plain_buffer(number, tiletune::kType<T>), size_bytes}; }
+    TILETUNE_CALL LocalTensor<T> Get() const {
+        return {tiletune::plain_buffer(number, tiletune::kType<T>), size_bytes};
+    }
     template <typename T>
-    TILETUNE_CALL LocalTensor<T> Get(uint32_t count) const { return GetWithOffset<T>(count, 0); }
+    TILETUNE_CALL LocalTensor<T> Get(uint32_t count) const {
+        return GetWithOffset<T>(count, 0);
+    }
     template <typename T>
     TILETUNE_CALL LocalTensor<T> GetWithOffset(uint32_t count, uint32_t offset_bytes) const {
         LocalTensor<T> tensor = Get<uint8_t>()[offset_bytes].template ReinterpretCast<T>();
@@ -125,9 +130,13 @@ public:
     }
     // A TBuf has a queue's calls too, with no state and no events behind them.
     template <typename T>
-    TILETUNE_CALL LocalTensor<T> AllocTensor() const { return Get<T>(); }
+    TILETUNE_CALL LocalTensor<T> AllocTensor() const {
+        return Get<T>();
+    }
     template <typename T>
-    TILETUNE_CALL LocalTensor<T> DeQue() const { return Get<T>(); }
+    TILETUNE_CALL LocalTensor<T> DeQue() const {
+        return Get<T>();
+    }
     template <typename T>
     void EnQue(const LocalTensor<T>&) const {}
     template <typename T>
@@ -142,27 +151,37 @@ public:
     TILETUNE_CALL void Destroy() { Reset(); }
 
     template <TPosition kFrom, TPosition kTo, int32_t kDepth, auto kMask>
-    TILETUNE_CALL bool InitBuffer(TQueBind<kFrom, kTo, kDepth, kMask>& queue, int64_t slots, int64_t size_bytes) {
+    TILETUNE_CALL bool InitBuffer(TQueBind<kFrom, kTo, kDepth, kMask>& queue, int64_t slots,
+                                  int64_t size_bytes) {
         require_ub(is_in_ub(kFrom) || is_in_ub(kTo));
-        queue.number = tiletune::init_buffer(queue_position(kFrom, kTo), slots, size_bytes, kDepth ? kDepth : slots);
+        queue.number = tiletune::init_buffer(queue_kind(kFrom, kTo), slots, size_bytes,
+                                             kDepth ? kDepth : slots);
         queue.size_bytes = AlignUp(size_bytes, ONE_BLK_SIZE);
         return true;
     }
     template <TPosition kPosition>
     TILETUNE_CALL bool InitBuffer(TBuf<kPosition>& buffer, int64_t size_bytes) {
         require_ub(is_in_ub(kPosition));
-        buffer.number = tiletune::init_buffer(tiletune::kPlain, 1, size_bytes, 0);
+        buffer.number = tiletune::init_buffer(tiletune::BufferKind::PLAIN, 1, size_bytes, 0);
         buffer.size_bytes = AlignUp(size_bytes, ONE_BLK_SIZE);
         return true;
     }
 
-    TILETUNE_CALL TEventID FetchEventID(HardEvent event) { return tiletune::fetch_event(static_cast<int>(event), false); }
+    TILETUNE_CALL TEventID FetchEventID(HardEvent event) {
+        return tiletune::fetch_event(event, false);
+    }
     template <HardEvent kEvent>
-    TILETUNE_CALL TEventID FetchEventID() { return FetchEventID(kEvent); }
+    TILETUNE_CALL TEventID FetchEventID() {
+        return FetchEventID(kEvent);
+    }
     template <HardEvent kEvent>
-    TILETUNE_CALL TEventID AllocEventID() { return tiletune::fetch_event(static_cast<int>(kEvent), true); }
+    TILETUNE_CALL TEventID AllocEventID() {
+        return tiletune::fetch_event(kEvent, true);
+    }
     template <HardEvent kEvent>
-    TILETUNE_CALL void ReleaseEventID(TEventID id) { tiletune::release_event(static_cast<int>(kEvent), id); }
+    TILETUNE_CALL void ReleaseEventID(TEventID id) {
+        tiletune::release_event(kEvent, id);
+    }
 
 private:
     TILETUNE_CALL static void require_ub(bool in_ub) {
@@ -180,7 +199,9 @@ TILETUNE_CALL bool PopStackBuffer(LocalTensor<T>& tensor) {
 
 }  // namespace AscendC
 
-TILETUNE_CALL AscendC::TPipe* GetTPipePtr() { return static_cast<AscendC::TPipe*>(tiletune::current_pipe()); }
+TILETUNE_CALL AscendC::TPipe* GetTPipePtr() {
+    return static_cast<AscendC::TPipe*>(tiletune::current_pipe());
+}
 
 namespace AscendC {
 using ::GetTPipePtr;

@@ -6,6 +6,8 @@
 #include <cstdint>
 #include <initializer_list>
 
+#include "generated/enums.h"
+
 // Every call is inlined into the kernel, so that a return address names the kernel's own line.
 #define TILETUNE_CALL __attribute__((always_inline)) inline
 
@@ -18,13 +20,21 @@ struct View {
     int64_t offset_bytes;
 };
 
-using Views = std::initializer_list<View>;
-using Numbers = std::initializer_list<int64_t>;
+struct Operand {
+    View view;
+    Use use;
+};
 
-// The first view is the one that is written.
-void record(const char* name, Views views, Numbers numbers);
-void record(const char* name, Views views, Numbers numbers, uint64_t scalar_bits);
-void record_transpose(int32_t type, const uint64_t* dst, const uint64_t* src, Numbers numbers);
+using Operands = std::initializer_list<Operand>;
+using Numbers = std::initializer_list<int64_t>;
+using Scalars = std::initializer_list<uint64_t>;
+
+// A return address in the kernel. kCaller stands for that of the call to `record` itself.
+using Site = int64_t;
+constexpr Site kCaller = 0;
+
+// Writes down one call. Only the generated headers use it.
+void record(Site site, const char* key, Operands operands, Numbers numbers, Scalars scalars);
 
 uint64_t get_value(View view, int size_bytes);
 void set_value(View view, int size_bytes, uint64_t bits);
@@ -32,11 +42,9 @@ int64_t count_set_bits(View view, int64_t bits);
 
 uint64_t address_of(View view);
 View view_at(uint64_t address, int32_t type);
+View first_block(const uint64_t* list, int32_t type);  // of TransDataTo5HD's 16 addresses
 
-enum Position { kVecIn, kVecOut, kVecInOut, kVecCalc, kPlain };
-constexpr int kOwnEvent = -1;
-
-int init_buffer(Position position, int64_t slots, int64_t size_bytes, int depth);
+int init_buffer(BufferKind kind, int64_t slots, int64_t size_bytes, int depth);
 View placed_buffer(int64_t address, int64_t size_bytes, int32_t type);
 int64_t used_ub_bytes();
 int64_t ub_bytes();
@@ -44,14 +52,15 @@ void reset_pipe();
 View plain_buffer(int buffer, int32_t type);
 
 View alloc_tensor(int queue, int32_t type);
-void en_que(int queue, View tensor, int event);
-View de_que(int queue, int32_t type, int event);
+// Without an event, these use the queue's own.
+void en_que(int queue, View tensor, const AscendC::HardEvent* event);
+View de_que(int queue, int32_t type, const AscendC::HardEvent* event);
 void free_tensor(int queue, View tensor);
 int enqueued_count(int queue);
 int idle_count(int queue);
 
-int fetch_event(int event, bool occupy);
-void release_event(int event, int id);
+int fetch_event(AscendC::HardEvent event, bool occupy);
+void release_event(AscendC::HardEvent event, int id);
 void sync_all();
 
 int64_t block_index();

@@ -1,11 +1,11 @@
 // LocalTensor and GlobalTensor.
 #pragma once
 
+#include "generated/notes.h"
 #include "language.h"
 
 namespace AscendC {
 
-enum class TPosition { GM, A1, A2, B1, B2, C1, C2, CO1, CO2, VECIN, VECOUT, VECCALC, LCM = VECCALC, TSCM, MAX };
 using QuePosition = TPosition;
 
 enum class DataFormat { ND, NZ, NCHW, NC1HWC0, NHWC };
@@ -13,6 +13,15 @@ enum class CacheMode { CACHE_MODE_DISABLE, CACHE_MODE_NORMAL };
 enum class CacheRwMode { READ = 1, WRITE, RW };
 enum class CacheLine { SINGLE_CACHE_LINE, ENTIRE_DATA_CACHE };
 enum class DcciDst { CACHELINE_ALL, CACHELINE_UB, CACHELINE_OUT, CACHELINE_ATOMIC };
+
+namespace Pattern::Reduce {
+struct AR {  // each row of a matrix
+    static constexpr int kAxis = 1;
+};
+struct RA {  // each column
+    static constexpr int kAxis = 0;
+};
+}  // namespace Pattern::Reduce
 
 struct ShapeInfo {
     uint8_t shapeDim = 0, originalShapeDim = 0;
@@ -53,18 +62,20 @@ public:
 
 protected:
     TILETUNE_CALL tiletune::View at(uint64_t index) const {
-        return {view.memory, view.type, static_cast<int64_t>(view.offset_bytes + index * sizeof(T))};
+        return {view.memory, view.type,
+                static_cast<int64_t>(view.offset_bytes + index * sizeof(T))};
     }
 };
 
-template <typename T>
+template <typename T, typename Operation>
 struct TensorExpression;
 
 template <typename T>
 class LocalTensor : public BaseTensor<T> {
 public:
     LocalTensor() = default;
-    TILETUNE_CALL LocalTensor(tiletune::View view, int64_t size_bytes) : BaseTensor<T>{view, size_bytes} {}
+    TILETUNE_CALL LocalTensor(tiletune::View view, int64_t size_bytes)
+        : BaseTensor<T>{view, size_bytes} {}
     TILETUNE_CALL LocalTensor(TPosition, uint32_t address, uint32_t count)
         : LocalTensor(tiletune::placed_buffer(address, count * sizeof(T), tiletune::kType<T>),
                       count * sizeof(T)) {}
@@ -78,8 +89,10 @@ public:
     TILETUNE_CALL LocalTensor<U> ReinterpretCast() const {
         return {{this->view.memory, tiletune::kType<U>, this->view.offset_bytes}, this->size_bytes};
     }
-    template <typename U>
-    TILETUNE_CALL void operator=(const TensorExpression<U>& expression) const { expression.store(*this); }
+    template <typename U, typename Operation>
+    TILETUNE_CALL void operator=(const TensorExpression<U, Operation>& expression) const {
+        Operation::store(*this, expression.src0, expression.src1);
+    }
     TILETUNE_CALL uint32_t GetSize() const { return this->size_bytes / sizeof(T); }
     TILETUNE_CALL uint32_t GetLength() const { return this->size_bytes; }
     TILETUNE_CALL void SetSize(uint32_t count) { this->size_bytes = count * sizeof(T); }
@@ -94,7 +107,8 @@ template <typename T>
 class GlobalTensor : public BaseTensor<T> {
 public:
     GlobalTensor() = default;
-    TILETUNE_CALL GlobalTensor(tiletune::View view, int64_t size_bytes) : BaseTensor<T>{view, size_bytes} {}
+    TILETUNE_CALL GlobalTensor(tiletune::View view, int64_t size_bytes)
+        : BaseTensor<T>{view, size_bytes} {}
 
     TILETUNE_CALL void SetGlobalBuffer(const T* start, uint64_t count = 0) {
         this->view = tiletune::view_at(reinterpret_cast<uint64_t>(start), tiletune::kType<T>);
@@ -110,16 +124,17 @@ public:
     TILETUNE_CALL uint64_t GetSize() const { return this->size_bytes / sizeof(T); }
     template <CacheRwMode = CacheRwMode::RW>
     TILETUNE_CALL void SetL2CacheHint(CacheMode mode) {
-        tiletune::record("SetL2CacheHint", {this->view}, {mode == CacheMode::CACHE_MODE_DISABLE});
+        tiletune::note::SetL2CacheHint(tiletune::kCaller, this->view,
+                                       mode == CacheMode::CACHE_MODE_DISABLE);
     }
 };
 
 template <typename T, CacheLine kLines, DcciDst = DcciDst::CACHELINE_OUT>
 TILETUNE_CALL void DataCacheCleanAndInvalid(const GlobalTensor<T>& tensor) {
     if (kLines == CacheLine::ENTIRE_DATA_CACHE) {
-        tiletune::record("DataCacheCleanAndInvalid", {}, {});
+        tiletune::note::FlushCache(tiletune::kCaller);
     } else {
-        tiletune::record("DataCacheCleanAndInvalid", {tensor.view}, {});
+        tiletune::note::FlushCache(tiletune::kCaller, tensor.view);
     }
 }
 

@@ -13,15 +13,19 @@ T read_tiling(const void* bytes) {
 }
 
 template <typename T>
-const uint8_t* bytes_at(T* pointer) { return reinterpret_cast<const uint8_t*>(pointer); }
+const uint8_t* bytes_at(T* pointer) {
+    return reinterpret_cast<const uint8_t*>(pointer);
+}
 
 }  // namespace tiletune
 
-#define GET_TILING_DATA_WITH_STRUCT(Type, name, bytes) Type name = tiletune::read_tiling<Type>(bytes)
+#define GET_TILING_DATA_WITH_STRUCT(Type, name, bytes) \
+    Type name = tiletune::read_tiling<Type>(bytes)
 #define GET_TILING_DATA(name, bytes) GET_TILING_DATA_WITH_STRUCT(TILETUNE_STRUCT, name, bytes)
 #define GET_TILING_DATA_PTR_WITH_STRUCT(Type, name, bytes) Type* name = (Type*)(bytes)
-#define GET_TILING_DATA_MEMBER(Type, member, name, bytes) \
-    auto name = tiletune::read_tiling<decltype(Type::member)>(tiletune::bytes_at(bytes) + offsetof(Type, member))
+#define GET_TILING_DATA_MEMBER(Type, member, name, bytes)                                 \
+    auto name = tiletune::read_tiling<decltype(Type::member)>(tiletune::bytes_at(bytes) + \
+                                                              offsetof(Type, member))
 #define REGISTER_TILING_DEFAULT(...) static_assert(true)
 #define REGISTER_TILING_FOR_TILINGKEY(...) static_assert(true)
 #define REGISTER_NONE_TILING static_assert(true)
@@ -47,8 +51,10 @@ enum KernelMetaType {
 };
 #define KERNEL_TASK_TYPE_DEFAULT(type) \
     if ((type) > KERNEL_TYPE_VECTORCORE) tiletune::fail("unsupported-call", "a kernel of " #type);
-#define KERNEL_TASK_TYPE(key, type) \
-    if (tiletune::tiling_key() == (key)) { KERNEL_TASK_TYPE_DEFAULT(type) }
+#define KERNEL_TASK_TYPE(key, type)        \
+    if (tiletune::tiling_key() == (key)) { \
+        KERNEL_TASK_TYPE_DEFAULT(type)     \
+    }
 
 // The spec's `entry` carries the template arguments, so their declaration is not needed.
 #define ASCENDC_TPL_ARGS_DECL(...)

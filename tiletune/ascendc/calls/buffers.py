@@ -1,0 +1,116 @@
+"""Buffers and queues."""
+
+import re
+from collections.abc import Sequence
+from enum import IntEnum
+from typing import Annotated, cast
+
+from tiletune.ascendc.calls.declaring.parameters import (
+    LEFT_OUT,
+    CallName,
+)
+from tiletune.ascendc.calls.declaring.registry import cpp_enum, note, written_in_cpp
+from tiletune.ascendc.calls.sync import HardEvent, vector_event
+from tiletune.ground.dtypes import uint8
+from tiletune.program.builder import Core
+from tiletune.program.index import Int
+from tiletune.program.isa.buffers import TBuf, TQue
+from tiletune.program.memory import Lease, Memory, Tensor
+from tiletune.program.steps import QueueAction
+from tiletune.program.tensors import LocalTensor
+
+written_in_cpp(
+    __name__,
+    *("TPipe", "TQue", "TQueBind", "TBuf", "GetTPipePtr", "InitBuffer", "Reset", "Destroy"),
+    *("AllocTensor", "EnQue", "DeQue", "FreeTensor", "Get", "GetWithOffset", "PopStackBuffer"),
+)
+
+_BUFFER_NAME = re.compile(r"InitBuffer\w*\s*\(\s*[*&]?(?:this->)?([^,]+?)\s*,")
+
+
+@cpp_enum()
+class TPosition(IntEnum):
+    GM, A1, A2, B1, B2, C1, C2, CO1, CO2, VECIN, VECOUT, VECCALC, TSCM, MAX = range(14)
+    LCM = VECCALC
+
+
+@cpp_enum("tiletune")
+class BufferKind(IntEnum):
+    """A queue's position, or `PLAIN` for a TBuf."""
+
+    VECIN, VECOUT, VECIN_VECOUT, VECCALC, PLAIN = range(5)
+
+
+class NumberedBuffers(Core):
+    """A core whose buffers, arguments and queue tensors go by the numbers that a trace has."""
+
+    def __init__(
+        self, tensors: Sequence[Tensor], number: Int, block_dim: int, unroll: bool
+    ) -> None:
+        super().__init__(tensors, number, block_dim, unroll=unroll)
+        self.holders: list[TQue | TBuf] = []
+        self._arguments = tensors
+        self._leases: dict[tuple[int, int], Lease] = {}
+
+    def line_text(self) -> str:
+        """The kernel's line that makes the current call."""
+        raise NotImplementedError
+
+    def memory(self, buffer: int, lease: int) -> Memory:
+        """Arguments count down from -1. Only a queue's tensor has a `lease` of 0 or more."""
+        if buffer < 0:
+            return self._arguments[-buffer - 1]
+        if lease < 0:
+            return self.holders[buffer].buffer
+        if (buffer, lease) not in self._leases:
+            self._leases[buffer, lease] = Lease(self.holders[buffer].buffer)
+        return self._leases[buffer, lease]
+
+
+@note("InitBuffer")
+def init_buffer(
+    core: NumberedBuffers, number: int, kind: BufferKind, slots: int, size_bytes: int, depth: int
+) -> None:
+    """Its `number` makes each such call unlike any other, so that no loop holds one."""
+    found = _BUFFER_NAME.search(core.line_text())
+    name = found[1] if found else "buffer"
+    if any(each.buffer.name == name for each in core.holders):
+        name = f"{name}#{number}"
+    if kind is BufferKind.PLAIN:
+        core.holders.append(core.TBuf(name, size_bytes))
+    else:
+        core.holders.append(core.TQue(name, kind.name, slots, size_bytes, depth))
+
+
+@note("PlaceBuffer")
+def place_buffer(core: NumberedBuffers, number: int, address: int, size_bytes: int) -> None:
+    """A LocalTensor at a given address. It may share its bytes with any other buffer."""
+    holder = core.TBuf(f"the buffer at {address}", size_bytes, address)
+    holder.buffer.generation = -1 - number
+    core.holders.append(holder)
+
+
+@note("Reset")
+def reset(core: Core) -> None:
+    core.PipeBarrier("ALL")
+    core.Reset()
+
+
+def _event(event: HardEvent) -> str:
+    return vector_event(event.name)
+
+
+EventIfGiven = Annotated[str | None, LEFT_OUT, _event]
+
+
+@note("AllocTensor", "EnQue", "DeQue", "FreeTensor")
+def queue_call(
+    core: NumberedBuffers, name: CallName, queue: int, owner: int, lease: int, event: EventIfGiven
+) -> None:
+    """`owner` is the buffer that the tensor comes from, which should be the queue."""
+    holder, memory = core.holders[queue], core.memory(owner, lease)
+    assert isinstance(holder, TQue)
+    if isinstance(memory, Lease):
+        holder.call(cast(QueueAction, name), memory, event)
+    else:
+        getattr(holder, name)(LocalTensor(memory, uint8))

@@ -1,0 +1,56 @@
+"""Structs of parameters, such as DataCopyParams."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from tiletune.ascendc.calls.declaring.forms import Form, joined, literal
+from tiletune.ascendc.calls.declaring.registry import STRUCTS
+from tiletune.ground.arith import CInt
+
+Member = CInt | type[bool] | Form
+
+
+def _member_form(member: Member) -> Form:
+    """An integer remembers what it was given, so that a wrap can be reported."""
+    if isinstance(member, CInt):
+        declared = f"tiletune::Field<{member.name}_t> $"
+        return Form(lambda each: each.number(), (declared,), numbers=("$.given",))
+    if isinstance(member, Form):
+        return member
+    return Form(lambda each: bool(each.number()), ("bool $",), numbers=("bool($)",))
+
+
+def struct(
+    kind: Any,
+    members: Mapping[str, Member],
+    *,
+    name: str = "",
+    aliases: Mapping[str, str] = {},
+    more: str = "",
+    aggregate: bool = False,
+) -> Form:
+    """Declares a C++ struct, and returns the form that passes it as the NamedTuple `kind`.
+
+    `members` are in the order of C++. One that `kind` lacks is reserved: no call reads it. `more`
+    is further C++ for the body. An `aggregate` has no constructors, so it takes designators.
+    """
+    name = name or kind.__name__
+    bare_name, is_template, _ = name.partition("<")
+    forms = {member: _member_form(each) for member, each in members.items()}
+    defaults = {member: literal(kind._field_defaults.get(member, 0)) for member in members}
+    lines = [f"{'template <typename T> ' if is_template else ''}struct {bare_name} {{"]
+    for member, form in forms.items():
+        (declared,) = form.named(member).declared
+        line = f"{declared} = {defaults[member]};"
+        if member in aliases:
+            line = f"union {{ {line} {form.named(aliases[member]).declared[0]}; }};"
+        lines.append(line)
+    if not aggregate:
+        parameters = ", ".join(form.named(member).declared[0] for member, form in forms.items())
+        initialisers = ", ".join(f"{member}({member})" for member in members)
+        lines.append(f"TILETUNE_CALL constexpr {bare_name}() {{}}")
+        lines.append(f"TILETUNE_CALL constexpr {bare_name}({parameters}) : {initialisers} {{}}")
+    STRUCTS[bare_name] = "\n    ".join([*lines, more]).rstrip() + "\n};"
+    read = {each: form.named(f"$.{each}") for each, form in forms.items() if each in kind._fields}
+    return replace(joined(read, kind), declared=(f"const {name}& $",))

@@ -1,0 +1,138 @@
+"""Moves within the UB."""
+
+from typing import Annotated, NamedTuple
+
+from tiletune.ascendc.calls.declaring.forms import Arguments, Form
+from tiletune.ascendc.calls.declaring.parameters import (
+    Dst,
+    Src,
+    Use,
+    operand,
+    tensor,
+)
+from tiletune.ascendc.calls.declaring.registry import call, note, written_in_cpp
+from tiletune.ascendc.calls.declaring.structs import struct
+from tiletune.ascendc.calls.lanes import CallMask
+from tiletune.ground.arith import UINT8, UINT16
+from tiletune.program.builder import Core
+from tiletune.program.isa.lanes import CopyRepeatParams, Extent
+from tiletune.program.isa.trans5hd import LIST_LENGTH, TransDataTo5HDParams
+from tiletune.program.tensors import BlockList, LocalTensor
+
+written_in_cpp(__name__, "GatherMask")
+
+
+class BrcbRepeatParams(NamedTuple):
+    dstBlkStride: int = 1
+    dstRepStride: int = 8
+
+
+class GatherMaskParams(NamedTuple):
+    src0BlockStride: int = 1
+    repeatTimes: int = 0
+    src0RepeatStride: int = 8
+    src1RepeatStride: int = 8
+
+
+_COPY = struct(CopyRepeatParams, dict.fromkeys(CopyRepeatParams._fields, UINT16))
+_BRCB = struct(BrcbRepeatParams, dict.fromkeys(BrcbRepeatParams._fields, UINT16))
+_GATHER_MASK = struct(
+    GatherMaskParams,
+    dict(zip(GatherMaskParams._fields, (UINT8, UINT16, UINT16, UINT8), strict=True)),
+)
+_TRANS_5HD = struct(
+    TransDataTo5HDParams,
+    {
+        "dstHighHalf": bool,
+        "srcHighHalf": bool,
+        "repeatTimes": UINT8,
+        "dstRepStride": UINT16,
+        "srcRepStride": UINT16,
+    },
+)
+
+
+@call("Copy")
+def copy(
+    core: Core,
+    dst: Dst,
+    src: Src,
+    mask: CallMask,
+    repeatTime: int,
+    repeatParams: Annotated[CopyRepeatParams, _COPY],
+) -> None:
+    core.Copy(dst, src, mask, repeatTime, repeatParams)
+
+
+@call("Brcb")
+def brcb(
+    core: Core,
+    dst: Dst,
+    src: Src,
+    repeatTime: int,
+    repeatParams: Annotated[BrcbRepeatParams, _BRCB],
+) -> None:
+    core.Brcb(dst, src, repeatTime, **repeatParams._asdict())
+
+
+@call("Transpose")
+def transpose(core: Core, dst: Dst, src: Src) -> None:
+    core.Transpose(dst, src)
+
+
+def _count(count: int) -> Extent:
+    return (count,)
+
+
+def _repeats(mask: CallMask, repeatTime: int, dstRepStride: int) -> Extent:
+    return mask, repeatTime, dstRepStride
+
+
+@call("Gather")
+def gather(
+    core: Core,
+    dst: Dst,
+    src: Src,
+    srcOffset: Annotated[LocalTensor, tensor("LocalTensor<uint32_t>")],
+    srcBaseOffset: int,
+    extent: Annotated[Extent, _count, _repeats],
+) -> None:
+    core.Gather(dst, src, srcOffset, srcBaseOffset, *extent)
+
+
+def _built_in_pattern(pattern: int) -> int:
+    return pattern
+
+
+@note("GatherMask")
+def gather_mask(
+    core: Core,
+    dst: Dst,
+    src0: Src,
+    src1Pattern: Annotated[int | LocalTensor, _built_in_pattern, tensor("LocalTensor<U>")],
+    kept: int,
+    lanes: int,
+    params: Annotated[GatherMaskParams, _GATHER_MASK],
+) -> None:
+    """The C++ works out how many elements are `kept`, since the kernel is told."""
+    core.GatherMask(dst, src0, src1Pattern, kept, lanes, **params._asdict())
+
+
+def _block_list(use: Use) -> Form:
+    def decode(arguments: Arguments) -> BlockList:
+        offsets_bytes = tuple([arguments.number() for _ in range(LIST_LENGTH)])
+        return BlockList(arguments.operand(), offsets_bytes)
+
+    first = operand("const uint64_t* $", "tiletune::first_block($, tiletune::kType<T>)", use)
+    offsets = tuple([f"static_cast<int64_t>($[{n}] - $[0])" for n in range(LIST_LENGTH)])
+    return Form(decode, first.declared, operands=first.operands, numbers=offsets)
+
+
+@call("TransDataTo5HD")
+def trans_data_to_5hd(
+    core: Core,
+    dstList: Annotated[BlockList, _block_list(Use.WRITTEN)],
+    srcList: Annotated[BlockList, _block_list(Use.READ)],
+    params: Annotated[TransDataTo5HDParams, _TRANS_5HD],
+) -> None:
+    core.TransDataTo5HD(dstList, srcList, params)

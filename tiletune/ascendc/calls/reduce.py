@@ -1,0 +1,96 @@
+"""Reductions."""
+
+from enum import IntEnum
+from typing import Annotated, cast
+
+from tiletune.ascendc.calls.declaring.parameters import (
+    CallName,
+    Dst,
+    Src,
+)
+from tiletune.ascendc.calls.declaring.registry import call, cpp_enum
+from tiletune.ascendc.calls.lanes import CallMask
+from tiletune.program.builder import Core
+from tiletune.program.isa.reduce import Reducer
+
+
+@cpp_enum()
+class ReduceOrder(IntEnum):
+    ORDER_VALUE_INDEX, ORDER_INDEX_VALUE, ORDER_ONLY_VALUE, ORDER_ONLY_INDEX = range(4)
+
+
+def reducer_of(name: str) -> Reducer:
+    """The "Sum" of "WholeReduceSum"."""
+    return cast(Reducer, name.rpartition("Reduce")[2])
+
+
+def _strides(dstRepStride: int, srcBlkStride: int, srcRepStride: int) -> tuple[int, int, int]:
+    return dstRepStride, srcBlkStride, srcRepStride
+
+
+Strides = Annotated[tuple[int, int, int], _strides]
+
+
+@call("WholeReduceSum", "WholeReduceMax", "WholeReduceMin")
+def whole_reduce(
+    core: Core,
+    name: CallName,
+    dst: Dst,
+    src: Src,
+    mask: CallMask,
+    repeatTime: int,
+    strides: Strides,
+    order: ReduceOrder = ReduceOrder.ORDER_VALUE_INDEX,
+) -> None:
+    core.WholeReduce(reducer_of(name), dst, src, mask, repeatTime, *strides, order.name)
+
+
+@call("BlockReduceSum", "BlockReduceMax", "BlockReduceMin")
+def block_reduce(
+    core: Core,
+    name: CallName,
+    dst: Dst,
+    src: Src,
+    repeatTime: int,
+    mask: CallMask,
+    strides: Strides,
+) -> None:
+    core.BlockReduce(reducer_of(name), dst, src, repeatTime, mask, *strides)
+
+
+@call("PairReduceSum")
+def pair_reduce(
+    core: Core, dst: Dst, src: Src, repeatTime: int, mask: CallMask, strides: Strides
+) -> None:
+    core.PairReduceSum(dst, src, repeatTime, mask, *strides)
+
+
+@call("ReduceSum", "ReduceMax", "ReduceMin")
+def reduce_count(
+    core: Core,
+    name: CallName,
+    dst: Dst,
+    src: Src,
+    sharedTmpBuffer: Dst,
+    count: int,
+    calIndex: bool = False,
+    *,
+    isSetMask: bool = True,
+) -> None:
+    core.Reduce(reducer_of(name), dst, src, count, calIndex and name != "ReduceSum")
+
+
+@call("ReduceSum", "ReduceMax", "ReduceMin")
+def reduce_repeats(
+    core: Core,
+    name: CallName,
+    dst: Dst,
+    src: Src,
+    sharedTmpBuffer: Dst,
+    mask: CallMask,
+    repeatTime: int,
+    srcRepStride: int,
+    calIndex: bool = False,
+) -> None:
+    index = calIndex and name != "ReduceSum"
+    core.ReduceRepeats(reducer_of(name), dst, src, mask, repeatTime, srcRepStride, index)

@@ -1,0 +1,56 @@
+"""Comparisons and selections."""
+
+from enum import IntEnum
+from typing import Annotated
+
+from tiletune.ascendc.calls.declaring.parameters import (
+    Dst,
+    DstOfU,
+    ScalarOfT,
+    Src,
+    SrcOfU,
+    scalar,
+    tensor,
+)
+from tiletune.ascendc.calls.declaring.registry import call, cpp_enum
+from tiletune.ascendc.calls.lanes import BinaryExtent, UnaryExtent
+from tiletune.program.builder import Core
+from tiletune.program.isa.scalar import Scalar
+from tiletune.program.tensors import LocalTensor
+
+
+@cpp_enum()
+class CMPMODE(IntEnum):
+    LT, GT, EQ, LE, GE, NE = range(6)
+
+
+@cpp_enum()
+class SELMODE(IntEnum):
+    VSEL_CMPMASK_SPR, VSEL_TENSOR_SCALAR_MODE, VSEL_TENSOR_TENSOR_MODE = range(3)
+
+
+@call("Compare")
+def compare(
+    core: Core, dst: DstOfU, src0: Src, src1: Src, cmpMode: CMPMODE, extent: BinaryExtent
+) -> None:
+    core.Compare(dst, src0, src1, cmpMode.name, *extent)
+
+
+@call("CompareScalar", "Compares")
+def compare_scalar(
+    core: Core, dst: DstOfU, src0: Src, src1Scalar: ScalarOfT, cmpMode: CMPMODE, extent: UnaryExtent
+) -> None:
+    core.Compare(dst, src0, src1Scalar, cmpMode.name, *extent)
+
+
+@call("Select")
+def select(
+    core: Core,
+    dst: Dst,
+    selMask: SrcOfU,
+    src0: Src,
+    src1: Annotated[LocalTensor | Scalar, tensor("LocalTensor<T>"), scalar("T")],
+    selMode: SELMODE,
+    extent: BinaryExtent,
+) -> None:
+    core.Select(dst, selMask, src0, src1, selMode.value, *extent)

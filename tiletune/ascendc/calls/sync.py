@@ -1,0 +1,77 @@
+"""Flags and barriers."""
+
+from enum import IntEnum
+
+from tiletune.ascendc.calls.declaring.parameters import (
+    CallName,
+)
+from tiletune.ascendc.calls.declaring.registry import GLOBAL, call, cpp_enum, note, written_in_cpp
+from tiletune.ground.findings import Code, Refusal
+from tiletune.program.builder import Core
+
+written_in_cpp(__name__, "SyncAll", "FetchEventID", "AllocEventID", "ReleaseEventID", "TQueSync")
+
+
+@cpp_enum(GLOBAL)
+class pipe_t(IntEnum):
+    PIPE_S, PIPE_V, PIPE_MTE2, PIPE_MTE3, PIPE_M, PIPE_MTE1, PIPE_FIX, PIPE_ALL = range(8)
+
+
+@cpp_enum()
+class HardEvent(IntEnum):
+    """From one pipe to another."""
+
+    S_V, V_S, S_MTE2, MTE2_S, S_MTE3, MTE3_S, V_V = range(7)
+    V_MTE2, MTE2_V, V_MTE3, MTE3_V, MTE2_MTE3, MTE3_MTE2 = range(7, 13)
+    M_V, V_M, M_MTE1, MTE1_M, M_MTE2, MTE2_M, M_FIX, FIX_M = range(13, 21)
+    MTE1_MTE2, MTE2_MTE1, MTE1_MTE3, MTE3_MTE1 = range(21, 25)
+    FIX_MTE2, MTE2_FIX, FIX_MTE3, MTE3_FIX, FIX_S, S_FIX = range(25, 31)
+
+
+_VECTOR_PIPES = {"S", "V", "MTE2", "MTE3"}
+
+
+def _pipe_name(pipe: pipe_t) -> str:
+    return pipe.name.removeprefix("PIPE_")
+
+
+def vector_event(name: str) -> str:
+    """The event's name, such as "MTE2_V". Raises Refusal for an event of the cube core."""
+    if not {*name.split("_")} <= _VECTOR_PIPES:
+        raise Refusal(Code.UNSUPPORTED_CALL, f"the event {name}")
+    return name
+
+
+def _flag(core: Core, event: str, event_id: int, *, wait: bool) -> None:
+    source, target = vector_event(event).split("_")
+    if source != target:
+        (core.WaitFlag if wait else core.SetFlag)(event, event_id)
+    elif wait:
+        core.PipeBarrier(source)
+
+
+@call("SetFlag", "WaitFlag")
+def flag(core: Core, name: CallName, eventID: int, *, event: HardEvent) -> None:
+    _flag(core, event.name, eventID, wait=name == "WaitFlag")
+
+
+@call("set_flag", "wait_flag", namespace=GLOBAL)
+def flag_of_pipes(core: Core, name: CallName, source: pipe_t, target: pipe_t, eventID: int) -> None:
+    _flag(core, f"{_pipe_name(source)}_{_pipe_name(target)}", eventID, wait=name == "wait_flag")
+
+
+@call("pipe_barrier", namespace=GLOBAL)
+def barrier(core: Core, pipe: pipe_t) -> None:
+    if _pipe_name(pipe) not in {*_VECTOR_PIPES, "ALL"}:
+        raise Refusal(Code.UNSUPPORTED_CALL, f"a barrier on {pipe.name}")
+    core.PipeBarrier(_pipe_name(pipe))
+
+
+@call("PipeBarrier")
+def barrier_by_template(core: Core, *, pipe: pipe_t) -> None:
+    barrier(core, pipe)
+
+
+@note("SyncAll")
+def sync_all(core: Core) -> None:
+    core.SyncAll()

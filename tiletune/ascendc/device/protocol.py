@@ -1,0 +1,51 @@
+"""What tiletune and the child process say to each other. The child's side is made from this."""
+
+import struct
+from collections.abc import Sequence
+from enum import IntEnum
+from typing import NamedTuple
+
+from tiletune.ascendc.calls.declaring.cpp import header
+from tiletune.ascendc.calls.declaring.registry import cpp_enum
+
+LOOP = -1  # in the place of a call's name, in a shape
+FAULT_FRAMES = 32  # of the call stack, in a fault's message
+
+
+@cpp_enum("tiletune")
+class Message(IntEnum):
+    """The kinds of message from the child. Each is its kind, its length, and so many int64."""
+
+    NAME, SHAPE, VALUES, PHASE, PROGRESS, READ, FAULT, DONE = range(8)
+
+
+class Settings(NamedTuple):
+    """The first thing that the child is told. Undefined bits read as those of `poison_byte`."""
+
+    block_dim: int
+    tiling_key: int
+    ub_bytes: int
+    auto_sync: bool
+    poison_byte: int
+    max_calls: int
+    max_milliseconds: int
+    max_memory_bytes: int
+    tensor_count: int
+    tiling_size_bytes: int
+
+    def packed(self, tensor_bytes: Sequence[int], tiling: bytes) -> bytes:
+        """With the arguments' sizes and the tiling, which follow."""
+        words = [*self, *tensor_bytes]
+        return struct.pack(f"={len(words)}Q", *words) + tiling
+
+
+def protocol_header() -> str:
+    return header(
+        ["cstdint", "generated/enums.h"],
+        [
+            "namespace tiletune {",
+            f"constexpr int64_t kLoop = {LOOP}, kFaultFrames = {FAULT_FRAMES};",
+            f"struct Settings {{ int64_t {', '.join(Settings._fields)}; }};",
+            "}",
+        ],
+    )
