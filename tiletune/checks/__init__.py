@@ -3,6 +3,7 @@
 from tiletune.checks.launch import check_launch
 from tiletune.checks.layout import check_layout
 from tiletune.checks.operands import check_coverage, check_operands
+from tiletune.checks.overlap import check_overlap
 from tiletune.checks.sync import check_sync
 from tiletune.chips import Chip
 from tiletune.ground.findings import Finding, errors
@@ -16,6 +17,7 @@ def check(program: Program, chip: Chip) -> list[Finding]:
         *check_launch(program, chip),
         *check_layout(program, chip),
         *check_operands(program),
+        *check_overlap(program),
         *check_sync(program),
     ]
     return findings if errors(findings) else [*findings, *check_coverage(program)]

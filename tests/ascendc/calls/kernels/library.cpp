@@ -16,7 +16,7 @@ void Compute(OPERANDS)
     CASE(Power(t, 2.0f, a, N), Log2(out, t, N), Tanh(out, out, N))  // tanh(a)
     CASE(Fmod(out, a, b, 100))  // fmod(a, b)[:100]
     CASE(Abs(t, a, N), Power(out, t, 3.0f, 100))  // abs(a[:100]) ** 3
-    CASE(uint32_t shape[2] = {5, 24}; ReduceSum<float, Pattern::Reduce::AR>(out, a, shape, true))  // a[:120].reshape(5, 24).sum(1)
+    CASE(uint32_t shape[2] = {5, 20}; ReduceSum<float, Pattern::Reduce::AR>(out, a, shape, true))  // a[:120].reshape(5, 24)[:, :20].sum(1)
     CASE(uint32_t from[2] = {1, 24}, to[2] = {5, 24}; Broadcast<float, 2, 0>(out, a, to, from))  // tile(a[:24], 5)
     CASE(uint32_t from[2] = {5, 1}, to[2] = {5, 24}; Broadcast<float, 2, 1>(out, a, to, from))  // repeat(a[:5], 24)
     CASE(Fmod(out, a, b, bits, 100))  // fmod(a, b)[:100]

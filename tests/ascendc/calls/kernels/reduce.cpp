@@ -15,5 +15,5 @@ void Compute(OPERANDS)
     CASE(PairReduceSum(out, a, 2, 12, 3, 4, 5))  // put(r_[0:6, 96:102], a[at(12, 2, 4, 5)].reshape(12, 2).sum(1))
     CASE(ReduceSum(out, a, t, 12, 2, 5))  // [a[at(12, 2, 1, 5)].sum()]
     CASE(ReduceMax(b, a, t, 64, 3, 8, true), out.SetValue(0, As<int32_t>(b).GetValue(1)))  // [a[:192].argmax()]
-    CASE(ReduceMax(out, a, t, 100))  // [a[:100].max()]
+    CASE(ReduceMax(out, a, t, 100), out.SetValue(1, As<int32_t>(out).GetValue(1)))  // [a[:100].max()]
 }
