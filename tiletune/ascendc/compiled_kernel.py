@@ -12,6 +12,7 @@ from tiletune.ascendc.device.target import kernel_target
 from tiletune.ascendc.toolchain import prelude
 from tiletune.ascendc.toolchain.build import Recipe, build
 from tiletune.ascendc.toolchain.headers import read_struct
+from tiletune.ascendc.toolchain.includes import find_sources
 from tiletune.chips import Chip
 from tiletune.ground.dtypes import Array
 from tiletune.ground.findings import Code, Refusal
@@ -44,7 +45,7 @@ class CompiledKernel:
 
     def __post_init__(self) -> None:
         """Reads the sources and the struct, which needs no compiler. Raises InputError."""
-        self._sources = prelude.find_sources(self.source, self.include)
+        self._sources = find_sources(self.source, self.include, self.defines)
         self._macros = {**prelude.dtype_defines(self.arguments, self._sources), **self.defines}
         self._executables: dict[int | None, Path] = {}
         self.struct: Struct | None = None

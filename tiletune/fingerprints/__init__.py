@@ -9,16 +9,16 @@ import hashlib
 import json
 import re
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
 RECORD = Path(__file__).with_name("recorded.json")
 
 _CPP_PIECE = re.compile(
-    rb"""(R"(\w*)\(.*?\)\2"|"(?:\\.|[^"\\\n])*"|(?<!\w)'(?:\\.|[^'\\\n])*')"""  # a literal
-    rb"|(?://(?:\\\n|[^\n])*|/\*.*?\*/|\s)+",  # comments and white space
-    re.S,
+    r"""(R"(\w*)\(.*?\)\2"|"(?:\\.|[^"\\\n])*"|(?<!\w)'(?:\\.|[^'\\\n])*')"""  # a literal
+    r"|(?://(?:\\\n|[^\n])*|/\*.*?\*/|\s)+",  # comments and white space
+    re.S | re.ASCII,
 )
 
 
@@ -54,12 +54,19 @@ def _python_code(source: bytes) -> bytes:
     return ast.unparse(tree).encode(errors="backslashreplace")
 
 
-def _cpp_code(source: bytes) -> bytes:
-    def kept(piece: re.Match[bytes]) -> bytes:
-        ends_line = b"\n" in re.sub(rb"/\*.*?\*/", b"", piece[0], flags=re.S)
-        return piece[1] or (b"\n" if ends_line else b" ")
+@lru_cache(maxsize=256)
+def cpp_code(source: str) -> str:
+    """C++ without its comments, and with one blank or line end for each run of them."""
+
+    def kept(piece: re.Match[str]) -> str:
+        ends_line = "\n" in re.sub(r"/\*.*?\*/", "", piece[0], flags=re.S)
+        return piece[1] or ("\n" if ends_line else " ")
 
     return _CPP_PIECE.sub(kept, source).strip()
+
+
+def _cpp_code(source: bytes) -> bytes:
+    return cpp_code(source.decode("latin-1")).encode("latin-1")  # byte for byte
 
 
 def plain_bytes(path: Path) -> bytes:

@@ -1,6 +1,5 @@
 """Reading text in whatever encoding it was saved, and writing files whole or not at all."""
 
-import json
 import os
 import shutil
 import sys
@@ -10,6 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from tiletune.ground.errors import InputError, Problem
+from tiletune.text.encodings import decode
 
 MAX_FILE_BYTES = 64 << 20
 STDIN = "-"
@@ -44,17 +44,12 @@ def read_bytes(path: Path, limit_bytes: int = MAX_FILE_BYTES) -> bytes:
 
 
 def read_text(path: Path, limit_bytes: int = MAX_FILE_BYTES) -> str:
-    """The text of a UTF-8, UTF-16 or GBK file, with plain line ends."""
-    content = read_bytes(path, limit_bytes)
-    for encoding in (json.detect_encoding(content), "gb18030", "cp1252"):
-        try:
-            text = content.decode(encoding)
-        except UnicodeError:
-            continue
-        if "\0" not in text:
-            return text.replace("\r\n", "\n").replace("\r", "\n")
-    message = "not a text file; save it as UTF-8, UTF-16 or GBK text"
-    raise InputError(Problem(message, display_name(path)))
+    """The text of a file, with plain line ends."""
+    text = decode(read_bytes(path, limit_bytes))
+    if text is None:
+        message = "not a text file; save it as UTF-8, UTF-16 or GBK text"
+        raise InputError(Problem(message, display_name(path)))
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _is_stream(path: Path) -> bool:

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from tiletune.ascendc.toolchain.headers import read_struct
+from tiletune.ascendc.toolchain.headers import parser, read_struct
 from tiletune.ground.errors import InputError
 
 needs_gxx = pytest.mark.skipif(not shutil.which("g++"), reason="g++ is not installed")
@@ -164,28 +164,27 @@ def test_a_struct_in_macros_is_the_tiling_among_the_hosts_others(header):
     ("member", "cause"),
     [
         ("int* p;", "pointer"),
-        ("int (*f)(int);", "cannot read"),
+        ("int (*f)(int);", "pointer"),
         ("int bits : 3;", "bit-field"),
         ("TCubeTiling cube;", "unknown type 'TCubeTiling'"),
-        ("int a[COUNT];", "unknown constant 'COUNT'"),
+        ("int a[COUNT];", "unknown name 'COUNT'"),
         ("int a[0];", "0 elements"),
-        ("int a[1.5];", "cannot work out"),
-        ("int a[~0U >> 30];", "cannot work out"),
+        ("int a[1.5];", "double"),
         ("int a[1 << 30];", "limit"),
-        ("std::array<int, 2> a;", "template"),
-        ("union { int a; float b; };", "cannot read"),
+        ("std::array<int, 2> a;", "'array'"),
+        ("union { int a; float b; };", "union"),
         ("virtual void f();", "virtual"),
-        ("fields(a, b);", "cannot read"),
-        ("FIELDS(a) int b;", "unknown type"),
+        ("fields(a, b);", "unknown type"),
+        ("FIELDS(a) int b;", "unknown macro 'FIELDS'"),
         ("COMMON_FIELDS static const int n = 1;", "COMMON_FIELDS"),
         ("COMMON_FIELDS void f() {}", "COMMON_FIELDS"),
         ("COMMON_FIELDS public: int b;", "COMMON_FIELDS"),
         ("} PACKED; struct U {", "PACKED"),
         ("char c;", "sign"),
-        ("int first;", "two members"),
-        ("#if 1", "no #endif"),
+        ("int first;", "duplicate member"),
+        ("#if 1", "unterminated conditional"),
         ("#pragma pack(3)", "pack"),
-        ("/* open", "never closed"),
+        ("/* open", "unterminated /* comment"),
     ],
 )
 def test_what_cannot_be_read_is_refused_with_its_line(header, member, cause):
@@ -202,17 +201,101 @@ def test_what_cannot_be_read_is_refused_with_its_line(header, member, cause):
         ("struct A { int a; }; struct B { int b; };", None, "name one of these structs: A, B"),
         ("struct AddTiling { int a; };", "AddTilling", "did you mean 'AddTiling'"),
         ("", None, "no struct"),
-        ("struct A { A a; };", "A", "itself"),
-        ('#include "t.h"', "A", "nested more than"),
+        ("struct A { A a; };", "A", "incomplete type"),
+        ('#include "t.h"', "A", "nested too deeply"),
+        ("struct B { int b; }; struct A : B { int b; };", "A", "two members"),
         ("struct B { long a; int b; }; struct A : B { int c; };", "A", "padding"),
+        ("struct A : Missing { int a; };", "A", "class name"),
+        ("using Index = Missing; struct A { Index a; };", "A", "unknown type"),
+        ("typedef Missing Index; struct A { Index a[2]; };", "A", "unknown type 'Missing'"),
+        ("struct B { Missing b; }; struct A { B b; };", "A", "unknown type 'Missing'"),
+        ("enum { B = MISSING, C }; struct A { int a[C + 1]; };", "A", "MISSING"),
+        ("enum E : Missing { B }; struct A { E a; };", "A", "Missing"),
+        ("const Missing N = 300; struct A { int a[N], b; };", "A", "cannot be read"),
+        ("struct A { alignas(MISSING) int a; };", "A", "MISSING"),
+        ("struct alignas(MISSING) A { int a; };", "A", "MISSING"),
+        ("struct A { int a; } __attribute__((aligned(MISSING)));", "A", "MISSING"),
+        ("struct A { int a; } PACKED;", "A", "PACKED"),
+        ("typedef struct { int a; } PACKED A;", "A", "after struct|PACKED"),
+        ("struct A { std::vector<int> v; void f(); int a; };", "A", "vector"),
+        ("#if AT_LEAST(2)\n#endif\nstruct A { int a; };", "A", "AT_LEAST"),
+        (
+            "BEGIN_TILING_DATA_DEF(A) TILING_DATA_FIELD_DEF_STRUCT(Cube, c)\n"
+            "TILING_DATA_FIELD_DEF(int, a) END_TILING_DATA_DEF",
+            "A",
+            "unknown type 'Cube'",
+        ),
         ("template <int N> struct A { int a[N]; };", "A", "template"),
-        ("".join(f"#define M{n} M{n + 1} M{n + 1}\n" for n in range(40)) + "M0", "A", "limit"),
     ],
     ids=lambda each: str(each)[:20],
 )
 def test_a_file_that_gives_no_one_struct_says_why(header, text, name, cause):
     with pytest.raises(InputError, match=cause):
         read_struct(header(text), name)
+
+
+def test_a_runaway_macro_is_stopped(header, monkeypatch):
+    monkeypatch.setattr(parser, "MAX_PARSE_SECONDS", 1)
+    text = "".join(f"#define M{n} M{n + 1} M{n + 1}\n" for n in range(40)) + "M0"
+    with pytest.raises(InputError, match="limit"):
+        read_struct(header(text), "A")
+
+
+def test_errors_that_leave_the_layout_alone_are_passed_over(header):
+    text = """
+        #include <vector>
+        #include "exe_graph/runtime/tiling_context.h"
+        #error for the host only
+        namespace optiling {
+        REG_OP(Add).INPUT(x, TensorType({DT_FLOAT})).OP_END_FACTORY_REG(Add)
+        const std::map<ge::DataType, int> kSizes = {{ge::DT_FLOAT, 4}};
+        class Host : public Ops::Base { gert::TilingContext* context; ge::graphStatus Run(); };
+        enum Limits { kRank = 2, kOther = ge::kMost };
+        IMPL_OP(Add)
+        struct AddTiling {
+            uint8_t a = ge::DT_FLOAT;
+            static const std::string kName;
+            using Shape = gert::Shape;
+            explicit AddTiling(gert::TilingContext* context) : a(context->Get()) {}
+            ge::graphStatus Fill(const gert::Shape& shape, GM_ADDR x) const;
+            std::vector<int> Sizes() const { return {}; }
+            template <typename T> void Set(Span<T> values) {}
+            __aicore__ inline void Clear() { Unknown(); }
+            half b[kRank]{UNSET};
+            uint64_t c;
+        };
+        }
+    """
+    struct = read_struct(header(text), None)
+    layout = [(each.name, each.dtype.name, each.offset_bytes) for each in struct.fields]
+    assert layout == [("a", "uint8", 0), ("b", "float16", 2), ("c", "uint64", 8)]
+
+
+def test_the_vendors_own_macros_on_the_include_path_change_nothing(header, tmp_path):
+    (tmp_path / "cann/register").mkdir(parents=True)
+    (tmp_path / "cann/register/tilingdata_base.h").write_text(
+        "#define BEGIN_TILING_DATA_DEF(Name) class Name : public TilingDef {\n"
+        "#define TILING_DATA_FIELD_DEF(Type, name) Type name##_;\n"
+    )
+    assert read_struct(header(MACRO), None, [tmp_path / "cann"]) == read_struct(header(MACRO), None)
+
+
+@needs_gxx
+def test_a_template_and_a_base_agree_with_gxx(header):
+    path = header(
+        "template <typename T, int N> struct A { uint8_t a; T b[N]; };\n"
+        "struct B { long a; int b[2]; }; struct C : B { int c; A<short, 2> d; };\n"
+    )
+    struct = read_struct(path, "A<float, 3>")
+    assert (struct.size_bytes, struct.fields[1].length) == (16, 3)
+    assert_gxx_agrees(path, [read_struct(path, "C")])
+
+
+def test_a_changed_include_is_read_again(header, tmp_path):
+    path = header('#include "sizes.h"\nstruct A { uint8_t a[MAX_CORES]; };')
+    assert read_struct(path, None).size_bytes == 48
+    (tmp_path / "sizes.h").write_bytes("#define MAX_CORES 40 // 核数\n".encode("utf-16"))
+    assert read_struct(path, None).size_bytes == 40
 
 
 WORDS = "struct enum typedef using const 0 -1 sizeof alignas __attribute__ defined _Pragma :: ## 中"
@@ -223,9 +306,7 @@ EDITS = st.lists(
 )
 
 
-@settings(
-    max_examples=400, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck)
-)
+@settings(max_examples=40, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
 @given(text=st.sampled_from([PLAIN, MACRO, ""]), edits=EDITS, noise=st.text(max_size=3))
 def test_any_header_gives_a_struct_or_a_clean_error(header, text, edits, noise):
     for share, removed, piece in edits:

@@ -16,7 +16,9 @@ import numpy as np
 from tiletune.ascendc.calls.declaring.registry import OVERLOADS
 from tiletune.ascendc.device.protocol import FAULT_FRAMES, Message, Settings
 from tiletune.ascendc.device.trace import Piece, Place, Trace
-from tiletune.ascendc.toolchain.diagnostics import quoted, symbols_of, unsupported
+from tiletune.ascendc.toolchain.diagnostics import unsupported
+from tiletune.ascendc.toolchain.source_lines import quoted
+from tiletune.ascendc.toolchain.symbols import symbols_of
 from tiletune.ground.dtypes import Array
 from tiletune.ground.findings import Code, Refusal, code_named
 

@@ -12,7 +12,8 @@ from tiletune.ascendc.device.readback import Readback
 from tiletune.ascendc.device.replay import Replay
 from tiletune.ascendc.device.trace import Piece, Trace
 from tiletune.ascendc.device.wraps import wrapped_offsets, wrapped_repeats
-from tiletune.ascendc.toolchain.diagnostics import quoted, symbols_of
+from tiletune.ascendc.toolchain.source_lines import quoted
+from tiletune.ascendc.toolchain.symbols import symbols_of
 from tiletune.ground.dtypes import Array
 from tiletune.ground.findings import Code, Finding, Refusal, finding
 from tiletune.program.index import Affine, Index, Int

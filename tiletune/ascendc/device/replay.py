@@ -8,7 +8,9 @@ import numpy as np
 from tiletune.ascendc.calls.buffers import NumberedBuffers
 from tiletune.ascendc.calls.declaring.parameters import Use, dtype_of, from_bits
 from tiletune.ascendc.device.trace import Operand, Trace, TracedCall, TracedLoop
-from tiletune.ascendc.toolchain.diagnostics import Source, Symbols, line_text, quoted, unsupported
+from tiletune.ascendc.toolchain.diagnostics import unsupported
+from tiletune.ascendc.toolchain.source_lines import Source, line_text, quoted
+from tiletune.ascendc.toolchain.symbols import Symbols
 from tiletune.ground.dtypes import Array, DType, int64, uint8
 from tiletune.ground.findings import Code, Refusal
 from tiletune.program.index import Affine, Int, evaluate, first_value, steps

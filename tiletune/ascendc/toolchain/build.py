@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from tiletune.ascendc.toolchain.cache import build_digest, cache_folder, draft_folder
 from tiletune.ascendc.toolchain.compiler import Compiler, find_compiler, run_compiler
-from tiletune.ascendc.toolchain.diagnostics import INCLUDE
+from tiletune.ascendc.toolchain.includes import INCLUDE
 from tiletune.ground.findings import Finding, Refusal
 
 _LANGUAGE = ("-std=c++17", "-pipe", "-w", "-fno-pie", "-fdiagnostics-color=never")
@@ -119,7 +119,7 @@ def _compile(recipe: Recipe, compiler: Compiler, draft: Path) -> list[Path]:
         *("-MMD", "-MT", "kernel", "-MF", draft / "kernel.d"),
         *("-c", draft / "entry.cpp", "-o", draft / "kernel.o"),
     )
-    files = _dependencies((draft / "kernel.d").read_text(errors="surrogateescape"))
+    files = _dependencies(os.fsdecode((draft / "kernel.d").read_bytes()))
     return [recipe.source, *(each for each in files if draft not in each.parents)]
 
 

@@ -8,7 +8,11 @@ from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 
+from platformdirs import user_cache_path
+
 from tiletune.ground.findings import Code, Refusal
+
+_CHECKSUM_BYTES = hashlib.sha256().digest_size
 
 
 @cache
@@ -19,8 +23,7 @@ def _temporary_cache() -> tempfile.TemporaryDirectory[str]:
 def cache_folder() -> Path:
     """The user's cache, or where that cannot be written, one that lasts as long as this run."""
     with suppress(OSError, RuntimeError):
-        folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "tiletune"
-        folder.mkdir(parents=True, exist_ok=True)
+        folder = user_cache_path("tiletune", appauthor=False, ensure_exists=True)
         if os.access(folder, os.W_OK):
             return folder.resolve()
     return Path(_temporary_cache().name)
@@ -44,3 +47,21 @@ def draft_folder(folder: Path) -> Iterator[Path]:
         raise Refusal(
             Code.BUILD_FAILED, message, fix="set XDG_CACHE_HOME to another folder"
         ) from None
+
+
+def keep(path: Path, content: bytes) -> None:
+    """Stores a file in the cache, with a checksum at its end, which linkers and loaders ignore."""
+    with draft_folder(path.parent) as draft:
+        (draft / "kept").write_bytes(content + hashlib.sha256(content).digest())
+        (draft / "kept").chmod(0o755)
+        (draft / "kept").replace(path)
+
+
+def read_kept(path: Path) -> bytes | None:
+    """What `keep` stored, or None if it is gone or damaged."""
+    with suppress(OSError):
+        stored = path.read_bytes()
+        content, checksum = stored[:-_CHECKSUM_BYTES], stored[-_CHECKSUM_BYTES:]
+        if hashlib.sha256(content).digest() == checksum:
+            return content
+    return None

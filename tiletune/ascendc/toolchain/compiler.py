@@ -27,7 +27,7 @@ def _compiler(named: str, search_path: str) -> Compiler:
         if program := shutil.which(command[0], path=search_path):
             with suppress(OSError):
                 asked = subprocess.run([program, *command[1:], "--version"], capture_output=True)
-                return Compiler((program, *command[1:]), asked.stdout.decode(errors="replace"))
+                return Compiler((program, *command[1:]), os.fsdecode(asked.stdout))
     raise Refusal(
         Code.BUILD_FAILED,
         f"CXX names {named}, which cannot be run" if named else "no C++ compiler was found",

@@ -1,19 +1,9 @@
-"""From the compiler's output, and from code addresses, to the kernel's own lines."""
+"""From the compiler's output to a finding that names the cause and the user's line."""
 
 import re
-import shutil
-import subprocess
-from collections.abc import Iterable
-from functools import cache, lru_cache
-from pathlib import Path
 
+from tiletune.ascendc.toolchain.source_lines import forget_lines, is_users, quoted
 from tiletune.ground.findings import Code, Refusal
-from tiletune.program.program import cite
-
-INCLUDE = Path(__file__).resolve().parent.with_name("include")
-
-Source = tuple[str, int]
-NOWHERE: Source = ("", 0)
 
 _MESSAGE = re.compile(
     r"^(.+?):(\d+):(?:\d+:)? +(?:fatal )?(error|note|required from)\b:? *(.*)", re.M
@@ -42,27 +32,6 @@ _VENDOR_NAME = re.compile(
 _UNSUPPORTED_FIX = "docs/own-kernels.md lists the calls that are modelled"
 
 
-def _is_users(file: str) -> bool:
-    return not file.startswith((str(INCLUDE), "/usr/", "?", "<")) and "/draft-" not in file
-
-
-@lru_cache(maxsize=64)
-def _lines(file: str) -> list[str]:
-    try:
-        return Path(file).read_text(errors="replace").split("\n")
-    except OSError:
-        return []
-
-
-def line_text(source: Source) -> str:
-    return "".join(_lines(source[0])[source[1] - 1 : source[1]]).strip()
-
-
-def quoted(source: Source) -> str:
-    """As in `Add(z, x, y, n); (add.cpp:17)`."""
-    return (line_text(source)[:120] + cite(source)).strip()
-
-
 def unsupported(what: str, *where: str) -> Refusal:
     return Refusal(Code.UNSUPPORTED_CALL, f"{what} is not modelled", *where, fix=_UNSUPPORTED_FIX)
 
@@ -74,7 +43,7 @@ def _named(pattern: re.Pattern[str], text: str) -> str:
 
 def build_refusal(output: str) -> Refusal:
     """The compiler's first error. One that is only our headers' lack is named as that."""
-    _lines.cache_clear()
+    forget_lines()
     messages = [(file, int(n), kind, text) for file, n, kind, text in _MESSAGE.findall(output)]
     errors = [n for n, each in enumerate(messages) if each[2] == "error"]
     if not errors:
@@ -88,7 +57,7 @@ def build_refusal(output: str) -> Refusal:
         return Refusal(Code.BUILD_FAILED, f"the entry cannot be called: {text[:300]}", fix=fix)
     notes = messages[first + 1 : errors[1] if errors[1:] else None]
     places = [each[:2] for each in (messages[first], *messages[:first], *notes)]
-    where = [quoted(each) for each in places if _is_users(each[0])][:1]
+    where = [quoted(each) for each in places if is_users(each[0])][:1]
     undeclared = _named(_UNDECLARED, text)
     if undeclared == "TILETUNE_STRUCT":
         message = "the kernel reads its tiling, but the spec names no struct"
@@ -96,7 +65,7 @@ def build_refusal(output: str) -> Refusal:
     if name := _named(_NOT_IN_ASCENDC, text) or (_VENDOR_NAME.fullmatch(undeclared) and undeclared):
         return unsupported(name, *where)
     candidates = [each[0] for each in notes if re.match("candidate(:| [ft])", each[3])]
-    if (name := _named(_NO_OVERLOAD, text)) and candidates and not any(map(_is_users, candidates)):
+    if (name := _named(_NO_OVERLOAD, text)) and candidates and not any(map(is_users, candidates)):
         return unsupported(f"{name} with these arguments", *where, text[:400])
     fix = "add its folder to include" if "No such file" in text or "not found" in text else ""
     if undeclared:
@@ -105,39 +74,3 @@ def build_refusal(output: str) -> Refusal:
     return Refusal(
         Code.BUILD_FAILED, f"the kernel does not compile: {text[:400]}{more}", *where, fix=fix
     )
-
-
-class Symbols:
-    """Finds the line of each return address in an executable."""
-
-    def __init__(self, executable: Path) -> None:
-        self._executable = executable
-        self._sources: dict[int, Source] = {}
-
-    def learn(self, addresses: Iterable[int]) -> None:
-        """Asking for many at once is faster."""
-        new = [each for each in set(addresses) if each not in self._sources]
-        self._sources |= dict.fromkeys(new, NOWHERE)
-        tool = new and (shutil.which("addr2line") or shutil.which("llvm-addr2line"))
-        if not tool:
-            return
-        asked = "\n".join(hex(max(each - 1, 0)) for each in new).encode()
-        command = [tool, "-a", "-i", "-e", str(self._executable)]
-        output = subprocess.run(command, input=asked, capture_output=True).stdout
-        answers = re.split(r"^0x\w+$", output.decode(errors="surrogateescape"), flags=re.M)[1:]
-        for address, answer in zip(new, answers, strict=False):
-            frames = re.findall(r"^(.+):(\d+)(?: \(.*)?$", answer, re.M)
-            own = [(file, int(line)) for file, line in frames if _is_users(file)]
-            self._sources[address] = own[0] if own else NOWHERE
-
-    def source(self, *stack: int) -> Source:
-        """The innermost line that is the kernel's own."""
-        if any(each not in self._sources for each in stack):
-            self.learn(stack)
-        return next((self._sources[each] for each in stack if self._sources[each][0]), NOWHERE)
-
-
-@cache
-def symbols_of(executable: Path) -> Symbols:
-    _lines.cache_clear()
-    return Symbols(executable)

@@ -1,72 +1,20 @@
 """What the vendor's build would generate around a kernel: its tiling struct and its macros."""
 
-import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
 
-from tiletune.ascendc.toolchain.headers import read_struct
+from tiletune.ascendc.toolchain.headers import macro_structs
+from tiletune.ascendc.toolchain.includes import Sources
 from tiletune.ground.dtypes import DType
-from tiletune.ground.errors import InputError
 from tiletune.operator.structs import Struct
 from tiletune.program.memory import Tensor
 
 _C_TYPES = {"float16": "half", "float32": "float", "float64": "double", "bool": "bool"}
 _VENDOR_TYPES = {"float32": "FLOAT", "float64": "DOUBLE", "bfloat16": "BF16"}
 
-_COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.S)
-_INCLUDE = re.compile(r'^\s*#\s*include\s*["<]([^">\n]+)', re.M)
-_VENDOR_HEADER = re.compile(
-    r"(adv_api|ascendc|basic_api|graph|kernel_tiling|lib|register|tiling|utils/std)/[\w/]+\.h"
-    r"|kernel_(common|event|log|macros|operator_\w+|struct\w+|tensor|tpipe\w*|type|utils\w*)\.h"
-)
-_SIBLING = re.compile(r"(?:\.\./){1,2}(\w+)/(\w[\w/]*\.h)")
 _CONSTANT_KEY = re.compile(r"(?:constexpr\s*\(|#\s*(?:el)?if)[^\n]*TILING_KEY_IS|TILING_KEY_VAR")
 _DEFAULT_STRUCT = re.compile(r"REGISTER_TILING_DEFAULT\s*\(\s*([\w:]+)\s*\)")
-_MACRO_STRUCT = re.compile(r"BEGIN_TILING_DATA_DEF\s*\(\s*(\w+)")
-
-
-def _code(path: Path) -> str:
-    try:
-        return _COMMENT.sub(" ", path.read_text(errors="replace"))
-    except OSError:
-        return ""
-
-
-class Sources(NamedTuple):
-    """The code of each of the user's files, and a file's text for each include that has none."""
-
-    files: dict[Path, str]
-    stand_ins: dict[str, str]
-
-
-def _first_file(places: Iterable[Path]) -> Path | None:
-    return next((each.resolve() for each in places if os.path.isfile(each)), None)  # noqa: PTH113
-
-
-def find_sources(source: Path, include: Sequence[Path]) -> Sources:
-    found, waiting = Sources({}, {}), [source]
-    while waiting:
-        if (path := waiting.pop(0)) in found.files:
-            continue
-        found.files[path] = _code(path)
-        for name in _INCLUDE.findall(found.files[path]):
-            folders = path.parent, source.parent, *include
-            if file := _first_file(each / name for each in folders):
-                waiting.append(file)
-            elif _VENDOR_HEADER.fullmatch(name):
-                found.stand_ins[name] = '#include "kernel_operator.h"'
-            elif sibling := _SIBLING.fullmatch(name):
-                # The vendor's build lays each operator's op_kernel folder beside the others.
-                places = (
-                    each / "../.." / sibling[1] / "op_kernel" / sibling[2] for each in folders
-                )
-                if file := _first_file(places):
-                    found.stand_ins[name] = f'#include "{file}"'
-                    waiting.append(file)
-    return found
 
 
 def needs_constant_key(files: Mapping[Path, str]) -> bool:
@@ -115,10 +63,7 @@ def struct_prelude(
     name = "::".join([*struct.scope, struct.name])
     is_included = header.resolve() in {each.resolve() for each in files}
     if not is_included and struct.macro:
-        structs, name = [struct], struct.name
-        for other in _MACRO_STRUCT.findall(_code(header)):
-            with suppress(InputError):
-                structs.append(read_struct(header, other, include, defines))
+        structs, name = [struct, *macro_structs(header, include, defines)], struct.name
         lines += dict.fromkeys(line for each in structs for line in _declarations(each))
     elif not is_included:
         lines.append(f'#include "{header}"')
