@@ -12,8 +12,14 @@ def _rank(match: CharsetMatch) -> tuple[int, bool, float, int]:
     return min(position, 4), position > 5, match.chaos, position
 
 
+def _is_text(match: CharsetMatch) -> bool:
+    """Unmarked UTF-16 must have a line end, or any binary file would pass for it."""
+    is_unmarked = match.encoding in _ENCODINGS[-2:]
+    return "\0" not in str(match) and (not is_unmarked or "\n" in str(match))
+
+
 def decode(content: bytes) -> str | None:
     """The text in UTF-8, UTF-16, GBK or Western Windows bytes. None if they are not text."""
     matches = from_bytes(content, threshold=10, cp_isolation=_ENCODINGS, preemptive_behaviour=False)
-    best = min((each for each in matches if "\0" not in str(each)), key=_rank, default=None)
+    best = min(filter(_is_text, matches), key=_rank, default=None)
     return None if best is None else str(best)

@@ -7,7 +7,7 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
-from itertools import islice
+from itertools import takewhile
 from pathlib import Path
 
 from tiletune.ground.errors import InputError, Problem
@@ -16,7 +16,7 @@ from tiletune.text.tree import Node
 
 MAX_SHEET_BYTES = 256 << 20
 
-_DELIMITERS = ",;\t|"
+_DELIMITERS = "\t;|,"  # the comma comes last, as a title may well hold one
 _HEADER_WITHIN_ROWS = 30
 _MISSING = {"", "n/a", "na", "#n/a", "nan", "null", "-"}
 _NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}  # full-width ASCII
@@ -160,19 +160,30 @@ def _records(text: str, delimiter: str, file: str) -> Iterator[tuple[int, list[s
         raise InputError(Problem(f"not valid CSV: {error}", file, line)) from None
 
 
+def _delimiter_of(header: str) -> str:
+    sniffer = csv.Sniffer()
+    sniffer.preferred = list(_DELIMITERS)
+    try:
+        return sniffer.sniff(header[:10_000], _DELIMITERS).delimiter
+    except csv.Error:  # there is one column
+        return ","
+
+
 def _find_header(text: str, file: str, expected: Sequence[str]) -> _Sheet:
     """The first row with the most expected titles or, failing that, with the most words."""
     wanted = set(map(_column_key, expected))
+    lines = [each for each in enumerate(text[:100_000].split("\n"), 1) if _column_key(each[1])]
     best, best_score = None, (0, 0)
-    for delimiter in _DELIMITERS:
-        for line, cells in islice(_records(text[:100_000], delimiter, file), _HEADER_WITHIN_ROWS):
-            keys = list(map(_column_key, cells))
-            score = len(wanted.intersection(keys)), sum(key[:1].isalpha() for key in keys)
-            if score > best_score and (not best or not best_score[0] or score[0] > best_score[0]):
-                best, best_score = _Sheet(file, delimiter, list(map(_bare, cells)), line), score
+    for line, row in lines[:_HEADER_WITHIN_ROWS]:
+        keys = list(map(_column_key, re.split(f"[{_DELIMITERS}]", row)))
+        score = len(wanted.intersection(keys)), sum(key[:1].isalpha() for key in keys)
+        if score > best_score and (not best_score[0] or score[0] > best_score[0]):
+            best, best_score = (line, row), score
     if best is None:
         raise InputError(Problem("no row names the columns; add a header", file, 1))
-    return best
+    delimiter = _delimiter_of(best[1])
+    *_, (line, cells) = takewhile(lambda each: each[0] <= best[0], _records(text, delimiter, file))
+    return _Sheet(file, delimiter, list(map(_bare, cells)), line)
 
 
 def read_rows(path: Path, expected: Sequence[str] = ()) -> list[Row]:

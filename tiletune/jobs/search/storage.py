@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
+from filelock import FileLock
 from optuna.exceptions import StorageInternalError
 from optuna.storages import BaseStorage, JournalStorage, get_storage
 from optuna.storages.journal import JournalFileBackend
@@ -61,28 +62,27 @@ def _unusable(url: str, error: Exception) -> InputError:
 
 
 class _JournalLock:
-    """The system releases it when its holder dies, which a lock file would outlive."""
+    """Unlike Optuna's own, the system releases it when its holder dies."""
 
     def __init__(self, path: Path) -> None:
-        self._path = path
+        self._path = path.resolve()
+        self._lock = FileLock(self._path.with_name(f".{self._path.name}.lock"))
 
     def acquire(self) -> bool:
-        import fcntl
-
-        self._file = self._path.open("r+b")
-        fcntl.flock(self._file, fcntl.LOCK_EX)
+        self._lock.acquire(poll_interval=0.002)
         self._drop_torn_line()
         return True
 
     def _drop_torn_line(self) -> None:
         """What a kill or a full disk left of a record would spoil the next one."""
-        size = self._file.seek(0, os.SEEK_END)
-        if size and os.pread(self._file.fileno(), 1, size - 1) != b"\n":
-            self._file.seek(0)
-            self._file.truncate(self._file.read().rfind(b"\n") + 1)
+        with self._path.open("r+b") as file:
+            file.seek(max(file.seek(0, os.SEEK_END) - 1, 0))
+            if file.read(1) not in (b"", b"\n"):
+                file.seek(0)
+                file.truncate(file.read().rfind(b"\n") + 1)
 
     def release(self) -> None:
-        self._file.close()
+        self._lock.release()
 
 
 def _journal(path: Path) -> BaseStorage:
@@ -93,9 +93,8 @@ def _journal(path: Path) -> BaseStorage:
         opening = file.read(11)
     if not b'{"op_code":'.startswith(opening):
         raise InputError(damaged)
-    lock = _JournalLock(path) if os.name == "posix" else None
     try:
-        return JournalStorage(JournalFileBackend(str(path), lock))  # type: ignore[arg-type]
+        return JournalStorage(JournalFileBackend(str(path), _JournalLock(path)))  # type: ignore[arg-type]
     except (json.JSONDecodeError, KeyError, ValueError):
         raise InputError(damaged) from None
 

@@ -46,7 +46,7 @@ def _ask_child(request: str, file: str) -> bytes:
             input=request.encode(),
             capture_output=True,
             timeout=MAX_PARSE_SECONDS,
-            env={**os.environ, "PYTHONPATH": str(_FOLDER.parents[3])},
+            env={**os.environ, "PYTHONPATH": os.pathsep.join([str(_FOLDER.parents[3]), *sys.path])},
         )
     except subprocess.TimeoutExpired:
         message = f"parsing it passes the limit of {MAX_PARSE_SECONDS} s; look for a runaway macro"
