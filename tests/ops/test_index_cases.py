@@ -1,4 +1,4 @@
-"""The upstream tests and the model workloads, and random cases with random tilings."""
+"""The upstream tests and the model workloads, empty cases, and large ones."""
 
 import random
 from math import prod
@@ -6,9 +6,9 @@ from math import prod
 import pytest
 
 import tiletune
-from tests.ops.index_support import check_a_random_tiling, count, program_of, verified
+from tests.ops.index_support import count, program_of, verified
+from tests.ops.random_cases import with_random_tiling
 from tests.support import ROOT, case_of, codes, rows
-from tiletune.emulator import batched
 
 ROWS = rows("index_cases.csv")
 INT8_IN_UB = ("ub_22", "ub_23")
@@ -92,59 +92,6 @@ def test_the_shipped_spec_holds_the_workloads(op):
     }
 
 
-def index_keys(rng):
-    return {
-        "index_dtype": rng.choice(["int32", "int64"]),
-        "index_values": rng.choice(["random", "random", "sorted", "same"]),
-    }
-
-
-def random_gather(rng):
-    return index_keys(rng) | {
-        "op": "gather",
-        "dtype": rng.choice(["int16", "uint16", "int32", "float16", "bfloat16", "float32"]),
-        "shape": [rng.choice([1, 3, 7]) for _ in range(rng.randrange(3))]
-        + [rng.choice([1, 17, 1001, 70_000])],
-        "indices": [rng.choice([1, 5, 13]) for _ in range(rng.randint(1, 2))],
-    }
-
-
-def random_index_add(rng):
-    rank = rng.randint(1, 5)
-    choices = [1, 2, 3] if rank > 3 else [1, 2, 5, 19] if rank > 2 else [1, 3, 17, 70]
-    return index_keys(rng) | {
-        "op": "index_add",
-        "dtype": rng.choice(["int8", "int16", "int32", "float16", "bfloat16", "float32"]),
-        "shape": [rng.choice(choices) for _ in range(rank)],
-        "axis": rng.randrange(-rank, rank),
-        "indices": rng.choice([1, 4, 11]),
-        "alpha": rng.choice([1, 1, 1.2, -3.108, 0, 1.0001]),
-        "deterministic": rng.random() < 0.7,
-    }
-
-
-def random_row_expand(rng):
-    return {
-        "op": "row_expand",
-        "dtype": rng.choice(["int8", "uint8", "bool", "float16", "bfloat16", "int32", "float32"]),
-        "shape": [rng.choice([1, 2, 16, 37, 64]), rng.choice([1, 8, 16, 33, 127])],
-    }
-
-
-@pytest.mark.parametrize(
-    ("draw", "seed"),
-    [
-        (draw, seed)
-        for draw, seeds in ((random_gather, 40), (random_index_add, 120), (random_row_expand, 40))
-        for seed in range(seeds)
-    ],
-)
-def test_every_tiling_of_the_space_verifies(draw, seed, monkeypatch):
-    rng = random.Random(seed)
-    monkeypatch.setattr(batched, "BATCH_BYTES", rng.choice([300, 5000, batched.BATCH_BYTES]))
-    check_a_random_tiling(draw(rng), seed)
-
-
 @pytest.mark.parametrize(
     "keys",
     [
@@ -160,7 +107,9 @@ def test_every_tiling_of_the_space_verifies(draw, seed, monkeypatch):
 def test_an_empty_case_has_one_core_and_no_work(keys):
     result = verified(dtype="float32", **keys)
     assert (result.findings, result.tiling["blockDim"], result.counts["load"]) == ([], 1, 0)
-    check_a_random_tiling({"dtype": "float32", **keys}, 0)
+    case, _ = with_random_tiling(case_of(dtype="float32", **keys), random.Random(0))
+    result = tiletune.verify(case)
+    assert (result.findings, result.checked) == ([], "full")
 
 
 @pytest.mark.parametrize(

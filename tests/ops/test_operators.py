@@ -1,4 +1,4 @@
-"""What every operator has to pass, on seeded random cases and random points of its space."""
+"""What every registered operator has to pass, on random cases and random points of its space."""
 
 import json
 import random
@@ -8,99 +8,83 @@ import numpy as np
 import pytest
 
 import tiletune
-from tests.support import case_of, cases_of, codes
-from tiletune.emulator.batched import run_batched
+from tests.ops.random_cases import points, random_point
+from tests.support import cases_of, codes
+from tiletune.emulator import batched
 from tiletune.emulator.plain import run_plain
 from tiletune.emulator.races import find_races
 from tiletune.jobs import verify as verify_job
-from tiletune.jobs.evaluate import complete, evaluate
-from tiletune.jobs.explore import objection, walk
+from tiletune.jobs.evaluate import evaluate
 from tiletune.jobs.result import counts
 from tiletune.jobs.search.bounds import Bound
-from tiletune.operator.space import Illegal
 from tiletune.ops.registry import BUILT_IN, built_in
 from tiletune.spec.schema import starter_spec
 from tiletune.timing import predict
 
-FLOATS = ["float16", "bfloat16", "float32"]
+
+@pytest.fixture
+def any_batch_size(seed, monkeypatch):
+    batch_bytes = random.Random(seed).choice([300, 5000, batched.BATCH_BYTES])
+    monkeypatch.setattr(batched, "BATCH_BYTES", batch_bytes)
 
 
-def size(rng, most):
-    return rng.choice([round(most ** rng.random()), 8 * rng.randint(1, max(most // 8, 1))])
+def alarms(result):
+    """All findings but two warnings that the vendor's own kernels and dispatcher deserve."""
+    return [
+        each
+        for each in result.findings
+        if each.code != "not-dispatched" and "a DataCopy of nothing" not in each.message
+    ]
 
 
-def transposes(rng):
-    perm, limits = rng.choice(
-        [("021", (200, 70, 70)), ("102", (150, 150, 48)), ("0213", (30, 20, 20, 32))]
-    )
-    shape = [size(rng, most) for most in limits]
-    return {"op": "transpose", "perm": perm, "shape": shape, "dtype": rng.choice(FLOATS)}
-
-
-def elementwise(rng):
-    function = rng.choice(["copy", "add", "sub", "mul", "div", "max", "min", "abs", "exp", "sqrt"])
-    dtypes = FLOATS + ["int32"] * (function not in ("div", "abs", "exp", "sqrt"))
-    return {
-        "op": "elementwise",
-        "function": function,
-        "shape": [size(rng, 100_000)],
-        "dtype": rng.choice(dtypes),
-    }
-
-
-def random_point(keys, seed):
-    rng = random.Random(seed)
-    chip = {"vector_cores": rng.choice([1, 2, 5, 48])}
-    case = case_of(**keys(rng), chip=chip, cache=rng.choice(["cold", "warm"]))
-    while isinstance(
-        knobs := walk(case.operator, {}, lambda _, values: rng.choice(values)), Illegal
-    ):
-        pass
-    return replace(case, tiling=complete(case.operator, knobs, {})), knobs
-
-
-POINTS = [(transposes, seed) for seed in range(150)] + [(elementwise, seed) for seed in range(60)]
-
-
-@pytest.mark.parametrize(("keys", "seed"), POINTS)
-def test_every_tiling_of_the_space_verifies_and_respects_the_bounds(keys, seed):
-    case, knobs = random_point(keys, seed)
+@points()
+def test_every_tiling_of_the_space_verifies_and_respects_the_bounds(op, seed, any_batch_size):
+    case, knobs = random_point(op, seed)
     result = tiletune.verify(case, full=True, seed=seed)
-    assert (codes(result), result.checked) == (set(), "full")
-    assert (
-        result.bound_us <= Bound(replace(case, tiling={}), knobs).least_us <= result.time_us + 1e-4
-    )
+    assert (alarms(result), result.checked, result.tiling) == ([], "full", case.tiling)
+    bound = Bound(replace(case, tiling={}), knobs)
+    assert result.bound_us <= bound.rough_us <= bound.least_us <= result.time_us + 1e-4
 
 
-@pytest.mark.parametrize(("keys", "seed"), POINTS[::3])
-def test_shortcuts_equal_the_unrolled_run(keys, seed):
-    case, _ = random_point(keys, seed)
+@points(every=3)
+def test_shortcuts_equal_the_unrolled_run(op, seed, any_batch_size):
+    case, _ = random_point(op, seed)
     operator, evaluation = case.operator, evaluate(case, case.tiling)
     program, unrolled = evaluation.program, operator.program(case.tiling, unroll=True)
     assert counts(program) == counts(unrolled)
+    assert not unrolled.routines
 
     inputs = operator.inputs(seed)
     plain, findings = run_plain(unrolled, inputs)
     assert findings == find_races(unrolled, widen=False) == find_races(program) == []
-    for tensor, written in run_batched(program, inputs).items():
+    # Routines run one instruction at a time.
+    fast = (
+        run_plain(program, inputs)[0] if program.routines else batched.run_batched(program, inputs)
+    )
+    for tensor, written in fast.items():
         assert np.array_equal(written.values, plain[tensor].values)
 
     every_pass = predict(program, case.chip, case.warm, extrapolate=False)
     assert evaluation.time_us == pytest.approx(every_pass.time_us, rel=0.01)
+    if program.routines:
+        assert evaluation.prediction.group_us == pytest.approx(every_pass.group_us, rel=1e-9)
 
 
-@pytest.mark.parametrize(("keys", "seed"), POINTS[::10])
-def test_sampling_passes_a_sound_tiling(keys, seed, monkeypatch):
+@points(every=10)
+def test_sampling_passes_a_sound_tiling(op, seed, monkeypatch):
     monkeypatch.setattr(verify_job, "FULL_TENSOR_BYTES", 0)
-    result = tiletune.verify(random_point(keys, seed)[0])
-    assert (codes(result), result.checked) == (set(), "sampled")
+    case, _ = random_point(op, seed)
+    result = tiletune.verify(case)
+    checked = "sampled" if case.operator.for_tiling(case.tiling).sample(0) else "full"
+    assert (codes(result), result.checked) == (set(), checked)
 
 
-@pytest.mark.parametrize("seed", range(300))
-def test_any_value_in_any_field_gets_a_verdict(seed):
-    case, _ = random_point(transposes if seed % 5 else elementwise, seed)
+@points()
+def test_any_value_in_any_field_gets_a_verdict(op, seed):
+    case, _ = random_point(op, seed)
     rng, tiling = random.Random(seed), dict(case.tiling)
-    for name in rng.sample(list(tiling), 2):
+    numbers = [name for name, value in tiling.items() if isinstance(value, int)]
+    for name in rng.sample(numbers, 2):
         value = tiling[name]
         tiling[name] = rng.choice(
             [0, 1, value + 1, max(value - 1, 0), 2 * value, 2 ** rng.randint(2, 70)]
@@ -110,21 +94,10 @@ def test_any_value_in_any_field_gets_a_verdict(seed):
     assert result.checked != "static" or not result.ok
 
 
-@pytest.mark.parametrize("seed", range(200))
-def test_the_transpose_space_objects_to_just_the_knobs_that_fail(seed):
-    case, knobs = random_point(transposes, seed)
-    rng = random.Random(seed)
-    knobs |= {
-        name: size(rng, 400)
-        for name in rng.sample(["dim1OnceMax", "dim2OnceMax", "tasksOnceMax", "hOnce"], 3)
-    }
-    result = tiletune.verify(replace(case, tiling=knobs))
-    assert result.ok == (objection(case.operator, knobs) is None)
-
-
-@pytest.mark.parametrize("name", [name for name in BUILT_IN if name != "custom"])
-def test_the_starter_spec_plans_and_its_tiling_pastes_back(name):
-    starter = starter_spec(built_in(name))
+# The starter of custom names files that the user has yet to write.
+@pytest.mark.parametrize("op", [op for op in BUILT_IN if op != "custom"])
+def test_the_starter_spec_plans_and_its_tiling_pastes_back(op):
+    starter = starter_spec(built_in(op))
     planned = tiletune.plan(*cases_of(starter))
     again = tiletune.plan(*cases_of(f"{starter}tiling: {json.dumps(planned.tiling)}"))
     assert planned.ok

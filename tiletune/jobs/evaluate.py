@@ -15,7 +15,10 @@ from tiletune.timing import Prediction, predict
 
 @dataclass(frozen=True)
 class Evaluation:
-    """There is no `program` if the kernel cannot run, and no `prediction` after an error."""
+    """A tiling with its Program, static findings and predicted time.
+
+    There is no `program` if the kernel cannot run, and no `prediction` after an error.
+    """
 
     tiling: Tiling
     program: Program | None
@@ -28,7 +31,7 @@ class Evaluation:
 
 
 def complete(operator: BaseOperator, knobs: Mapping[str, Any], given: Mapping[str, Any]) -> Tiling:
-    """Every field. Those in `given` are taken literally, and those in neither are derived."""
+    """A tiling with every field: the `given` ones, then the `knobs`, and the rest derived."""
     known = {**knobs, **given}
     if any(name not in known for name in operator.fields):
         known = operator.derive(known) | known

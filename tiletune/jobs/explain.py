@@ -22,18 +22,22 @@ _SWEEP_POINTS = 24
 
 @dataclass
 class Explained(Result):
-    """`breakdown` has an entry for each of stock, planned and tuned that exists and differs."""
+    """A Result with a `breakdown` of time for the stock, planned and tuned tilings that differ."""
 
     breakdown: dict[str, dict[str, Any]] = field(default_factory=dict)
 
 
 class Timed(NamedTuple):
+    """One of the tilings that are compared, with its timing."""
+
     evaluation: Evaluation
     program: Program
     prediction: Prediction
 
 
 class Explanation(NamedTuple):
+    """All that `explain` shows of one case."""
+
     case: Case
     result: Explained
     tilings: dict[str, Timed]
@@ -86,7 +90,10 @@ def _breakdown(case: Case, timed: Timed, bound_us: float) -> dict[str, Any]:
 
 
 def explain(case: Case, trials: int = 200, seed: int = 0) -> Explanation:
-    """A search of `trials` gives the tuned tiling, unless the case has fixed every knob."""
+    """Shows where a case's time goes.
+
+    A search of `trials` gives the tuned tiling, unless the case has fixed every knob.
+    """
     try:
         chosen, stock = made = make_plan(case)
     except Refusal as refusal:

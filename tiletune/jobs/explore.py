@@ -11,7 +11,7 @@ Ordering = Callable[[str, Sequence[Any]], Sequence[Any]]
 
 
 def walk(operator: BaseOperator, given: Mapping[str, Any], pick: Picker) -> Tiling | Illegal:
-    """The knobs at the end of one path, or the rule that ends it early."""
+    """Runs `space` once with `pick`. Returns the knobs, or the rule that they break."""
     chooser = Chooser(pick, given)
     try:
         operator.space(chooser)
@@ -29,7 +29,7 @@ def objection(operator: BaseOperator, knobs: Mapping[str, Any]) -> Illegal | Non
 def all_paths(
     operator: BaseOperator, given: Mapping[str, Any], order: Ordering = lambda _, values: values
 ) -> Iterator[Tiling | Illegal]:
-    """The end of every path, depth first."""
+    """Every outcome of `walk`, depth first."""
     stack: list[tuple[Sequence[Any], int]] = []
     depth = 0
 
@@ -52,14 +52,14 @@ def all_paths(
 
 
 def distance(value: Any, wanted: Any) -> float:
-    """Sizes are compared by ratio."""
+    """How far a value is from the wanted one. Sizes are compared by ratio."""
     if isinstance(value, int) and isinstance(wanted, int) and min(value, wanted) >= 0:
         return abs(log((value + 1) / (wanted + 1)))
     return float(value != wanted)
 
 
 def nearest_first(wanted: Mapping[str, Any]) -> Ordering:
-    """A knob with no wanted value starts from the middle of its range."""
+    """An order of values by distance from `wanted`, or else from the middle of the range."""
 
     def order(name: str, values: Sequence[Any]) -> Sequence[Any]:
         target = wanted.get(name, values[len(values) // 2])
@@ -76,14 +76,14 @@ def nearest(values: Sequence[Any], wanted: Any) -> int:
 
 
 def near(operator: BaseOperator, given: Mapping[str, Any], wanted: Tiling) -> Tiling | Illegal:
-    """Each knob as near its wanted value as the earlier ones allow."""
+    """The tiling with each knob as near its wanted value as the earlier ones allow."""
     return walk(operator, given, lambda name, values: values[nearest(values, wanted[name])])
 
 
 def offers(
     operator: BaseOperator, given: Mapping[str, Any], knobs: Tiling
 ) -> dict[str, Sequence[Any]]:
-    """What each knob is chosen from on the way to these, where there is a choice."""
+    """The values offered for each knob on the way to these knobs, where there are several."""
     offered = {}
 
     def pick(name: str, values: Sequence[Any]) -> Any:

@@ -38,7 +38,7 @@ def _run(position: int) -> Any:
 def map_parallel(
     job: Callable[[Item], Outcome], items: Sequence[Item], processes: int, chunk: int = 1
 ) -> Iterator[Outcome]:
-    """The outcomes, in order. Workers are forked, so only outcomes have to be picklable."""
+    """Maps in forked processes, and keeps the order. Only the outcomes have to be picklable."""
     if min(processes, len(items)) <= 1 or "fork" not in multiprocessing.get_all_start_methods():
         yield from map(job, items)
         return

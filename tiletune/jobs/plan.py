@@ -14,6 +14,8 @@ from tiletune.spec.case import Case
 
 
 class Plan(NamedTuple):
+    """The planned tiling, and the stock one if there is any."""
+
     chosen: Evaluation
     stock: Evaluation | None
 
@@ -46,7 +48,7 @@ def _knobs(case: Case, evaluation: Evaluation | None) -> Tiling:
 
 
 def make_plan(case: Case, *, unrepaired: bool = False) -> Plan:
-    """Raises Refusal where there is no tiling to show."""
+    """The case's own or stock tiling, repaired if need be. Raises Refusal if there is none."""
     operator, given = case.operator, case.tiling
     operator.validate()
     stock, refused = _stock(case)

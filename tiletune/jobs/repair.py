@@ -52,6 +52,8 @@ def repair(case: Case, wanted: Tiling, held: Tiling) -> Evaluation:
 
 
 class NoTiling(Refusal):
+    """No tiling is legal. `nearest` is a faulty one that was tried, if any was."""
+
     def __init__(self, message: str, knobs: Tiling, nearest: Evaluation | None = None) -> None:
         where = [f"nearest miss: {spelled({k: v for k, v in knobs.items() if v})}"] if knobs else []
         super().__init__(Code.NO_TILING, message, *where)

@@ -84,7 +84,7 @@ def result_of(case: Case, evaluation: Evaluation, stock: Evaluation | None) -> R
 
 
 def counts(program: Program) -> dict[str, int]:
-    """Calls over all cores, no-ops included."""
+    """How many calls of each kind all cores make, no-ops included."""
     totals = dict.fromkeys(
         ("load", "store", "ub_copy", "trans5hd", "gm_bytes_read", "gm_bytes_written"), 0
     )

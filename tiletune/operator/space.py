@@ -20,7 +20,7 @@ _RETIRED_COUNTS = ("trans5hd_repeats", "trans5hd_bank_turns", "ub_copy_bursts", 
 
 
 class Illegal(Exception):
-    """The knobs chosen so far break a rule. `excess` is need over room, where it is about size."""
+    """The knobs chosen so far break a rule. For a size, `excess` is need divided by room."""
 
     def __init__(self, rule: str, excess: float = float("inf")) -> None:
         super().__init__(rule)
@@ -29,7 +29,7 @@ class Illegal(Exception):
 
 
 class Chooser:
-    """What an operator's `space` is called with. Each call of `space` yields one tiling."""
+    """Picks a value for each knob. One call of an operator's `space` with it gives one tiling."""
 
     def __init__(self, pick: Picker, given: Mapping[str, Any]) -> None:
         self.given = given
@@ -38,7 +38,7 @@ class Chooser:
         self.work = LeastWork()
 
     def __call__(self, name: str, values: Sequence[T]) -> T:
-        """One of `values`, numbers ascending; or the user's own value, which may be any other.
+        """Picks a knob from `values`, which ascend, or returns the user's value, which may be any.
 
         So state each rule with `require` or `fit`, even where `values` keeps to it.
         """
@@ -83,7 +83,7 @@ MAX_SIZES = 64
 
 
 def tile_sizes(extent: int, limit: int, multiple: int = 1, also: Iterable[int] = ()) -> list[int]:
-    """The tile sizes up to `limit` that matter for covering `extent`, and those of `also`.
+    """The useful tile sizes, up to `limit`, for covering `extent`, and those of `also`.
 
     For each number of tiles, that is the smallest size that needs no more; and the largest size
     that fits. Sizes are multiples of `multiple`. Of very many, a geometric spread is kept.

@@ -90,7 +90,7 @@ class Member:
 
 @dataclass(frozen=True)
 class Struct:
-    """`members` and `scope`, the namespaces around it, are known of one read from a header."""
+    """A tiling struct's layout. One from a header has `members`, and its namespaces as `scope`."""
 
     name: str
     fields: tuple[Field, ...]

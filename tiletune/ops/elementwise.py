@@ -67,7 +67,7 @@ class Elementwise(Operator):
 
     @property
     def widens(self) -> bool:
-        """The chip has no bfloat16 arithmetic."""
+        """Whether the kernel computes in float32, as the chip has no bfloat16 arithmetic."""
         return self.dtype is bfloat16 and self.function != "copy"
 
     def tensors(self) -> list[Tensor]:

@@ -25,7 +25,7 @@ def _is_operator(value: object) -> bool:
 
 
 def from_file(node: Node, folder: Path) -> type[Operator]:
-    """`my_op.py`, or of several operators in it, `my_op.py:Softmax`."""
+    """The operator that a spec names as `my_op.py`, or among several as `my_op.py:Softmax`."""
     file, _, wanted = node.text().rpartition(".py")
     place = UserPath.parse(node, f"{file}.py", folder)
     module = load_module(place.path)
@@ -68,7 +68,7 @@ def _check_class(operator: type[Operator], file: Path) -> None:
 
 
 def _fenced(base: Any, file: Path, spelled: Callable[[Path | None], str]) -> type[Operator]:
-    """The same operator, but what it raises or returns amiss is explained."""
+    """A subclass that turns the user's exceptions and bad return values into clear errors."""
     _check_class(base, file)
 
     def describing(name: str) -> Callable[..., Any]:

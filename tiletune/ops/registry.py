@@ -37,7 +37,10 @@ def _installed() -> dict[str, Any]:
 
 
 def find_operator(node: Node, folder: Path, user_code: bool) -> type[BaseOperator]:
-    """Without `user_code`, a spec that names source is refused before any of that is run."""
+    """The class that a spec's `op` names.
+
+    Without `user_code`, a spec that names source is refused before any of that is run.
+    """
     text = node.text("an operator's name")
     wanted = spelling_key(_ALIASES.get(spelling_key(text), text))
     is_file = re.search(r"\.py(:\w+)?$", text)

@@ -12,7 +12,7 @@ from tiletune.operator.space import Tiling
 
 @dataclass(frozen=True, eq=False)
 class Case:
-    """`tiling` holds the fields that the user gave, and `stored` a table entry's `result`."""
+    """One operator call. `tiling` has the user's fields, and `stored` a table entry's `result`."""
 
     name: str
     operator: BaseOperator
@@ -36,7 +36,7 @@ class Case:
         return self.cache == "warm"
 
     def for_seed(self, seed: int) -> "Case":
-        """A kernel that reads values back has a Program for each set of inputs."""
+        """The case for one seed's inputs, on which a kernel that reads values back depends."""
         return replace(self, operator=self.operator.for_seed(seed))
 
     def spelled_out(self, folder: Path | None = None) -> dict[str, Any]:

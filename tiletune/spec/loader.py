@@ -38,6 +38,8 @@ def _respelled(mapping: Node, problems: Problems) -> Entries:
 
 
 class _Loader:
+    """Turns a spec's entries into cases, and loads each operator and chip once."""
+
     def __init__(
         self, folder: Path, chip: Chip | None, user_code: bool, problems: Problems
     ) -> None:
@@ -168,7 +170,7 @@ def parse(
     user_code: bool = True,
     keep_duplicates: bool = False,
 ) -> list[Case]:
-    """`keep_duplicates` leaves cases that were given one name for the caller to report."""
+    """The cases of a spec's text. `keep_duplicates` leaves equal names for the caller to report."""
     problems = Problems()
     documents = parse_documents(text, file, problems)
     return cases_from(documents, folder, problems, chip, user_code, keep_duplicates)
@@ -201,7 +203,7 @@ def cases_from(
 
 
 def _named_apart(case: Case, taken: dict[str, int]) -> Case:
-    """`taken` holds, for each name, the last number that was put after it."""
+    """Makes a name unique. `taken` has the last number that was put after each name."""
     name = case.name
     while name in taken:
         taken[case.name] += 1

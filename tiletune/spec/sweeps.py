@@ -64,7 +64,7 @@ def _label(node: Node) -> str:
 
 
 def _length(values: Sequence[object]) -> int:
-    """`len` fails on a range beyond 2^63."""
+    """The length of a list or a range. `len` fails on a range beyond 2^63."""
     return (values[-1] - values[0]) // values.step + 1 if isinstance(values, range) else len(values)
 
 

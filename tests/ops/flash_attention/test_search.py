@@ -1,6 +1,5 @@
 """Attention's search space, its shortcuts, and its times."""
 
-import random
 from dataclasses import replace
 from statistics import median
 
@@ -11,52 +10,10 @@ import tiletune
 from benchmarks.attention import predicted_and_measured
 from tests.ops.flash_attention.support import CAUSAL, attention, packed
 from tests.support import ROOT, codes
-from tiletune.emulator.plain import run_plain
-from tiletune.jobs.evaluate import complete, evaluate
-from tiletune.jobs.explore import all_paths, walk
+from tiletune.jobs.evaluate import evaluate
+from tiletune.jobs.explore import all_paths
 from tiletune.jobs.result import counts
 from tiletune.operator.space import Illegal
-from tiletune.timing import predict
-
-
-def random_case(rng):
-    length = rng.randint(1, 330)
-    keys = rng.choice(
-        [
-            {},
-            CAUSAL,
-            {"mask": "ss", "pre_tokens": rng.randint(0, 99), "next_tokens": rng.randint(0, 99)},
-            {"mask": "compressed", "sparse_mode": 4, "pre_tokens": 70, "next_tokens": 0},
-        ]
-    ) | {
-        "dtype": rng.choice(["fp16", "bf16", "fp32"]),
-        "d": rng.choice([20, 64, 80]),
-        "n1": rng.randint(1, 3),
-        "n2": 1,
-        "chip": {"vector_cores": rng.choice([2, 6]), "cube_cores": 3},
-    }
-    if rng.random() < 0.4:
-        table = ["1nhs"] * (keys.get("sparse_mode") == 2)
-        bias = rng.choice(["none", "tnd_ss", "tnd_1s", *table])
-        return packed([length, rng.randint(1, 99)], pse_shape=bias, **keys)
-    bias, kind = rng.choice([("none", 1), ("bnss", 0), ("1n1s", 1), ("slope_n", 2)])
-    return attention(layout="BSH", s1=length, pse_shape=bias, pse_type=kind, **keys)
-
-
-def random_point(seed):
-    rng = random.Random(seed)
-    case = random_case(rng)
-    while isinstance(knobs := walk(case.operator, {}, lambda _, v: rng.choice(v)), Illegal):
-        pass
-    return replace(case, tiling=complete(case.operator, knobs, {}))
-
-
-@pytest.mark.parametrize("seed", range(30))
-def test_every_tiling_of_the_space_verifies(seed):
-    result = tiletune.verify(random_point(seed), full=True, seed=seed)
-    assert {each.code for each in result.findings} <= {"not-dispatched"}
-    assert result.checked == "full"
-    assert result.bound_us < result.time_us
 
 
 @pytest.mark.parametrize(
@@ -83,22 +40,6 @@ def test_a_low_core_count_in_the_struct_does_not_free_the_cubes():
     stock = tiletune.plan(attention(**keys))
     claimed = tiletune.plan(attention(**keys, tiling=stock.tiling | {"coreNum": 1}))
     assert stock.time_us / 8 < stock.bound_us < claimed.time_us == stock.time_us
-
-
-@pytest.mark.parametrize("seed", range(30, 42))
-def test_routines_equal_the_unrolled_run(seed):
-    case = random_point(seed)
-    operator, evaluation = case.operator, evaluate(case, case.tiling)
-    program, unrolled = evaluation.program, operator.program(case.tiling, unroll=True)
-    assert program.routines
-    assert not unrolled.routines
-    assert counts(program) == counts(unrolled)
-    inputs = operator.inputs(seed)
-    plain, _ = run_plain(unrolled, inputs)
-    for tensor, written in run_plain(program, inputs)[0].items():
-        assert np.array_equal(written.values, plain[tensor].values)
-    every_call = predict(program, case.chip, extrapolate=False)
-    assert evaluation.prediction.group_us == pytest.approx(every_call.group_us, rel=1e-9)
 
 
 def test_a_program_grows_with_one_head_not_with_all():

@@ -202,6 +202,18 @@ def test_a_trap_is_caught_even_by_sample_and_is_not_in_the_space(name, sampling)
 
 
 FIELD_TRAPS = {
+    "no-vec2-rows": (attention(s1=64, tiling={"vec2S1BaseSize": 0}), "div-by-zero"),
+    "no-table-batch": (attention(s1=1100, **TABLE, tiling={"pseBSize": 0}), "div-by-zero"),
+    "too-tall-for-l1": (packed([600], **sized(256, 128, needL1Carry=1)), "param-range"),
+    "items-past-the-end": (
+        packed([70, 30], tiling={"totalSize": 1 << 60}),
+        "gm-out-of-bounds",
+    ),
+    "blocks-past-the-end": (attention(s1=64, tiling={"s1OuterSize": 2}), "gm-out-of-bounds"),
+    "more-cores-than-starts": (
+        attention(s1=64, tiling={"coreNum": 50, "blockDim": 1}),
+        "param-range",
+    ),
     "vast-index-table": (
         attention(s1=64, **SLOPES, tiling={"pseAlibiBaseS1": 1 << 30}),
         "param-range",

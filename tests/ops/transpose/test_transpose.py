@@ -1,10 +1,16 @@
 """Folding, repairs, advice and sheer size."""
 
+import random
+from dataclasses import replace
+
 import pytest
 
 import tiletune
+from tests.ops.random_cases import random_point, size
 from tests.support import case_of, codes
+from tiletune.jobs.explore import objection
 from tiletune.jobs.plan import make_plan
+from tiletune.jobs.search.bounds import Bound
 
 
 def transpose(shape, perm, dtype="float16", **keys):
@@ -126,3 +132,23 @@ def test_a_derived_or_launch_field_is_taken_literally(tiling, code):
     result = tiletune.verify(transpose([4096, 8, 128], "102", tiling=tiling), stock=True)
     assert code in codes(result)
     assert tiling.items() <= result.tiling.items()
+
+
+@pytest.mark.parametrize("seed", range(200))
+def test_the_space_objects_to_just_the_knobs_that_fail(seed):
+    case, knobs = random_point("transpose", seed)
+    rng = random.Random(seed)
+    knobs |= {
+        name: size(rng, 400)
+        for name in rng.sample(["dim1OnceMax", "dim2OnceMax", "tasksOnceMax", "hOnce"], 3)
+    }
+    result = tiletune.verify(replace(case, tiling=knobs))
+    assert result.ok == (objection(case.operator, knobs) is None)
+
+
+def test_the_bound_of_trans_mode_is_near_its_time():
+    knobs = {"tilingKey": 140, "subMode": 0, "doubleBuffer": 2, "blockDim": 8}
+    knobs |= {"dim1OnceMax": 32, "dim2OnceMax": 32, "tasksOnceMax": 0, "hOnce": 0}
+    case = case_of(op="transpose", dtype="float32", shape=[1024, 1024, 2], perm="102")
+    bound, time_us = Bound(case, knobs), tiletune.plan(replace(case, tiling=knobs)).time_us
+    assert bound.rough_us < 0.5 * time_us < 0.75 * time_us < bound.least_us <= time_us

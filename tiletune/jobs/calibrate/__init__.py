@@ -22,7 +22,7 @@ DETERMINED_WITHIN = 0.15  # a constant is changed only if the data pins it down 
 
 
 class Calibration(NamedTuple):
-    """The errors are relative ones, on the rows that were left out of the fit."""
+    """The outcome of a fit. Its errors are relative, on the rows that the fit left out."""
 
     before: Chip
     after: Chip
@@ -54,7 +54,7 @@ def _measurement(reading: Reading) -> Measurement:
 
 
 def _determined(names: Sequence[str], slopes: Array) -> list[str]:
-    """Sets aside the vaguest constant, until the data pins down all that are left."""
+    """Drops the least certain constant from the fit, until the data determines all the rest."""
     kept = list(range(len(names)))
     while kept and (spread := spreads(slopes[:, kept])).max() > DETERMINED_WITHIN:
         del kept[int(spread.argmax())]

@@ -18,6 +18,8 @@ _STEP = 0.05
 
 
 class Measurement(NamedTuple):
+    """A kernel's Program, and the time that hardware took for it."""
+
     program: Program
     chip: Chip
     warm: bool
@@ -43,7 +45,10 @@ class _Watched(Mapping[str, float]):
 
 
 class Fit:
-    """The unknowns are logarithms of factors on the constants `names`, the same for every chip."""
+    """A fit of the timing constants `names` to measurements.
+
+    The unknowns are logarithms of factors on those constants, the same for every chip.
+    """
 
     def __init__(self, measurements: Sequence[Measurement], names: Sequence[str]) -> None:
         self.measurements, self.names = measurements, names
@@ -59,7 +64,7 @@ class Fit:
         return float(np.log(predicted_us / time_us)), constants.read
 
     def errors(self, shifts: Array, rows: Sequence[int]) -> Array:
-        """log(predicted / measured)."""
+        """Each row's error, as log(predicted / measured)."""
         return np.array([self._error(row, shifts)[0] for row in rows])
 
     def slopes(self, shifts: Array, rows: Sequence[int]) -> Array:
@@ -79,7 +84,7 @@ class Fit:
         start: Array | None = None,
         slopes: Array | None = None,
     ) -> Array:
-        """Damped Gauss-Newton. Given `slopes` are kept for all rounds, which is far quicker."""
+        """The fitted unknowns, by damped Gauss-Newton. Given `slopes` are reused, to save time."""
         shifts = np.zeros(len(self.names)) if start is None else start
         errors = self.errors(shifts, rows)
         for _ in range(rounds):
@@ -101,7 +106,7 @@ def _loss(errors: Array, shifts: Array) -> float:
 
 
 def _best_step(errors: Array, slopes: Array, shifts: Array) -> Array:
-    """The least `_loss` if the errors were linear in the unknowns, by reweighting."""
+    """The step that minimises `_loss` if the errors are linear, by reweighted least squares."""
     step, prior = np.zeros_like(shifts), PRIOR_SPREAD**-2
     for _ in range(20):
         weights = 1 / (NOISE**2 * np.hypot(1, (errors + slopes @ step) / NOISE))

@@ -20,12 +20,14 @@ _TIME = Number(1e-3)
 
 
 class Reading(NamedTuple):
+    """A case and its measured time."""
+
     case: Case
     time_us: float
 
 
 class Readings(NamedTuple):
-    """`untimed` names the rows or cases that have no time."""
+    """The measured cases of a file. `untimed` names the rows or cases that have no time."""
 
     timed: list[Reading]
     untimed: list[str]
@@ -57,7 +59,7 @@ def _row_reading(row: Row, chip: str | None, user_code: bool) -> Reading | None:
 
 
 def _cell(row: Row, key: str) -> Node:
-    """A mapping in a cell is written as in YAML or JSON."""
+    """The value of a CSV cell. A mapping there is written as in YAML or JSON."""
     node = row.node(key)
     if key == "name" or not node.text().startswith("{"):
         return node
@@ -96,7 +98,7 @@ def _stored(case: Case) -> Iterator[Reading]:
 
 
 def _matched(cases: Sequence[Case], tasks: Sequence[Task], file: str) -> list[Reading]:
-    """By name; or by first input shape and blockDim; or else in order."""
+    """Pairs cases with profiler rows: by name, by first input shape and blockDim, or in order."""
 
     def by_name(case: Case) -> list[Task]:
         return [task for task in tasks if task.name == case.name]
@@ -121,7 +123,7 @@ def _matched(cases: Sequence[Case], tasks: Sequence[Task], file: str) -> list[Re
 def read_measurements(
     path: Path, times: Sequence[Path] = (), chip: str | None = None, user_code: bool = True
 ) -> Readings:
-    """From a CSV file; from a table's measured times; or from a table and profiler files."""
+    """Reads times from a CSV file, from a table, or from a table and profiler files."""
     if path.suffix.lower() in (".csv", ".tsv", ".txt"):
         if times:
             raise InputError("--times goes with a table or a spec; a CSV file has its own times")

@@ -25,7 +25,7 @@ def _fill(case: Case, settings: Settings) -> int:
 
 
 def search_all(cases: Sequence[Case], settings: Settings, jobs: int = 1) -> Iterator[SearchResult]:
-    """A process takes a case at a time. Where processes outnumber cases, they share studies."""
+    """Searches many cases, one to a process. Spare processes share a case's study."""
     if min(settings.trials, jobs) < 1 or settings.top < 0:
         raise InputError("trials and jobs must be at least 1, and top at least 0")
     if settings.measure is not None:

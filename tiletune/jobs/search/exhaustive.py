@@ -19,7 +19,7 @@ def exhaust(
     must_stop: Callable[[], bool],
     ranks: int,
 ) -> tuple[dict[str, int], list[Trial]]:
-    """What was covered, and the best trials. The first `ranks` of those are proved."""
+    """Goes through the space. Returns its coverage, and the best trials, `ranks` of them proved."""
     coverage = {"tilings": 0, "evaluated": 0, "pruned": 0, "rejected": 0}
     best = history.ranked()
 

@@ -22,7 +22,7 @@ Price = Callable[[Tiling], float]
 
 
 class Trial(NamedTuple):
-    """`time_us` is infinite for a tiling that the checks reject."""
+    """A tiling that was tried. `time_us` is infinite if the checks reject it."""
 
     knobs: Tiling
     time_us: float
@@ -36,7 +36,7 @@ def key_of(knobs: Tiling) -> Key:
 
 
 class History:
-    """Trials in memory. `claimed` holds the tilings that other workers are at."""
+    """Trials in memory. `claimed` holds the tilings that other workers are evaluating."""
 
     def __init__(self) -> None:
         self.trials: dict[Key, Trial] = {}
@@ -65,6 +65,8 @@ class History:
 
 
 class _Claim(NamedTuple):
+    """A running trial, by which a worker reserves a tiling."""
+
     trial_id: int
     seen_s: float
 
@@ -165,7 +167,7 @@ class StoredHistory(History):
             self.run_count += 1
 
     def _finish(self, trial_id: int, state: TrialState, values: list[float] | None = None) -> bool:
-        """False if another worker got there first."""
+        """Ends a running trial. Returns False if another worker did so first."""
         try:
             return self._storage.set_trial_state_values(trial_id, state, values)
         except UpdateFinishedTrialError:
@@ -178,7 +180,7 @@ def _knobs(trial: FrozenTrial) -> Tiling:
 
 
 def _as_param(knob: tuple[str, Any]) -> tuple[str, int]:
-    """Dashboards plot numbers, so a word or a list is shown as a number made from it."""
+    """A knob's value as a number, even a word or a list, since dashboards plot only numbers."""
     name, value = knob
     if isinstance(value, int):
         return name, int(value)

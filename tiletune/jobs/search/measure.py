@@ -20,11 +20,11 @@ _TAIL_BYTES = 4096
 
 
 class MeasureFailed(Exception):
-    pass
+    """The user's measuring command gave no time."""
 
 
 def split_command(command: str) -> list[str]:
-    """Into words, as a shell would. No shell ever runs it."""
+    """Splits a command into words, as a shell would. No shell ever runs it."""
     try:
         words = shlex.split(command)
     except ValueError as error:
@@ -40,7 +40,10 @@ def _last_line(output: IO[bytes]) -> str:
 
 
 def _run(words: list[str], timeout_s: float) -> str:
-    """The last line of output. That goes to files, which a stray child cannot hold us up on."""
+    """Runs a command, and returns its last line of output.
+
+    Output goes to files, since a child that outlives the command would hold a pipe open.
+    """
     with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as complaints:
         try:
             process = subprocess.Popen(

@@ -28,6 +28,8 @@ class Settings:
 
 @dataclass
 class SearchResult(Result):
+    """A Result with the figures of the search that found it."""
+
     trials: int = 0
     trials_run: int = 0
     partial: bool = False

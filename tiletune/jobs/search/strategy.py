@@ -44,6 +44,8 @@ def _largest(name: str, values: Sequence[Any]) -> Any:
 
 
 class Strategy:
+    """Proposes the tilings of one search."""
+
     def __init__(self, case: Case, budget: int, seed: int) -> None:
         self._case, self._operator, self._given = case, case.operator, case.tiling
         self._budget, self._seed = budget, seed
@@ -95,7 +97,7 @@ class Strategy:
         return lowest_first(self._bound(each) for each in outcomes if not isinstance(each, Illegal))
 
     def _random(self, rng: random.Random) -> Iterator[Tiling]:
-        """Draws lean to large sizes. Of a handful, those with the lowest bounds come first."""
+        """Random tilings, leaning to large sizes. In each handful the lowest bounds come first."""
 
         def pick(name: str, values: Sequence[Any]) -> Any:
             return _at(values, rng.random() ** (0.5 if len(values) > 2 else 1))
@@ -106,7 +108,7 @@ class Strategy:
             yield from self._lowest_first(drawn)
 
     def _positions(self, knobs: Tiling) -> dict[str, float]:
-        """Each knob's place within what still fitted: that carries over between ranges."""
+        """Each knob's place, from 0 to 1, among its offered values. TPE compares those."""
         offered = self._offers(knobs).items()
         return {
             name: (nearest(values, knobs[name]) + 0.5) / len(values) for name, values in offered
@@ -171,7 +173,10 @@ class Strategy:
         return self._neighbours[key]
 
     def _leaps(self, centre: Tiling) -> Iterator[Tiling]:
-        """One knob takes any value, and later ones their largest. The lowest bounds are kept."""
+        """Far neighbours: one knob takes any value, and later ones their largest.
+
+        Only those with the lowest bounds are kept.
+        """
         earlier = dict(self._given)
         for name, values in self._offers(centre).items():
             if len(values) > 2:
@@ -181,7 +186,7 @@ class Strategy:
             earlier[name] = centre[name]
 
     def _moves(self, centre: Tiling, steps: Sequence[int]) -> Iterator[Tiling | Illegal]:
-        """One knob moves. Those after it keep their values, or else their places in range."""
+        """Near neighbours: one knob moves, and later ones keep their values or their places."""
         offered = self._offers(centre)
         from_top = {
             name: len(values) - nearest(values, centre[name]) for name, values in offered.items()

@@ -27,6 +27,8 @@ _POLL_S = 0.05
 
 
 class Outcome(NamedTuple):
+    """What a study has found when its trials end."""
+
     ranked: list[Trial]
     trials: int
     trials_run: int
@@ -35,7 +37,7 @@ class Outcome(NamedTuple):
 
 
 class Study:
-    """Raises Refusal for a case that has no tiling at all."""
+    """The search of one case. Raises Refusal for a case that has no tiling at all."""
 
     def __init__(self, case: Case, settings: Settings) -> None:
         case = case.for_seed(settings.seed)
@@ -51,7 +53,7 @@ class Study:
         return {name: evaluation.tiling[name] for name in self.case.operator.knobs}
 
     def evaluation(self, knobs: Tiling) -> Evaluation:
-        """A start keeps its own derived fields, where those are sound."""
+        """Evaluates some knobs. A starting tiling keeps its derived fields, if they are sound."""
         for start in self.starts:
             if start.prediction and self.knobs_of(start) == knobs:
                 return start

@@ -19,6 +19,8 @@ _MAX_FAILURES = 24
 
 
 class _Verified(NamedTuple):
+    """A tiling that was run on the emulator, and the result."""
+
     evaluation: Evaluation
     result: Result
 
@@ -44,6 +46,8 @@ def search_case(case: Case, settings: Settings) -> SearchResult:
 
 
 class _Podium:
+    """The best trials that verify, from which the winner is taken."""
+
     def __init__(self, study: Study, outcome: Outcome, settings: Settings) -> None:
         self._study, self._outcome, self._settings = study, outcome, settings
         self._case = study.case
@@ -55,7 +59,7 @@ class _Podium:
         return _Verified(evaluation, result)
 
     def _sound(self) -> Iterator[_Verified]:
-        """The trials that verify, fastest first. After many failures, only the starts are left."""
+        """The trials that verify, fastest first. After many failures, only starting tilings."""
         starts = [self._study.knobs_of(each) for each in self._study.starts]
         for trial in self._outcome.ranked:
             if len(self._failures) < _MAX_FAILURES or trial.knobs in starts:
@@ -102,7 +106,7 @@ class _Podium:
         return result
 
     def _measure(self, podium: list[_Verified]) -> tuple[dict[int, float], list[str]]:
-        """Times by the `id` of an entry. The starts join the podium: the model may be wrong."""
+        """Measured times by entry `id`, the starting tilings' too, since the model may be wrong."""
         settings, times_us, notes = self._settings, {}, []
         words = split_command(settings.measure or "")
         for start in self._study.starts:
@@ -129,7 +133,7 @@ class _Podium:
         )
 
     def _rejections(self) -> list[Finding]:
-        """They are faults of other tilings, so they do not fail the one that is reported."""
+        """Warnings for the faster tilings that failed. They do not fail the reported one."""
         merger = FindingMerger()
         for failure in self._failures:
             for fault in errors(failure.result.findings):

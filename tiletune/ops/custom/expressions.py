@@ -44,6 +44,8 @@ class Undefined(Exception):
 
 
 class DividesByZero(Undefined):
+    """An expression divides by zero."""
+
     code = Code.DIV_BY_ZERO
 
 
@@ -94,7 +96,7 @@ class Expression:
             raise self.node.error(f"unknown name {name[:60]!r}; {suggest(name, known)}")
 
     def value(self, lookup: Lookup, *, real: bool = False) -> Number:
-        """`/` of whole numbers rounds down, unless the result is to be `real`."""
+        """The expression's value. `/` of whole numbers rounds down, unless `real` is set."""
 
         def walk(tree: ast.expr) -> Any:
             match tree:
@@ -131,7 +133,7 @@ class Expression:
 
 
 def _is_name(tree: ast.expr) -> bool:
-    """As in `n`, `inner.length` or `parts[0].length`."""
+    """Whether this names a variable or a field, as in `n`, `inner.length` or `parts[0].length`."""
     match tree:
         case ast.Attribute(value) | ast.Subscript(value, ast.Constant(int())):
             return _is_name(value)

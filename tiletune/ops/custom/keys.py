@@ -50,6 +50,8 @@ def _all(nodes: Sequence[Node], parse: Callable[[Node], T]) -> list[T]:
 
 
 class File(_InFolder[UserPath]):
+    """The path of a file."""
+
     def parse_in(self, node: Node, folder: Path) -> UserPath:
         return UserPath.parse(node, node.text("a file"), folder)
 
@@ -58,6 +60,8 @@ class File(_InFolder[UserPath]):
 
 
 class Folders(_InFolder[Sequence[UserPath]]):
+    """The paths of one or more folders."""
+
     json_types = ("array", "string")
 
     def parse_in(self, node: Node, folder: Path) -> Sequence[UserPath]:
@@ -71,6 +75,8 @@ class Folders(_InFolder[Sequence[UserPath]]):
 
 
 class Entry(Kind[str]):
+    """The name of a C++ function, with any template arguments."""
+
     def parse(self, node: Node) -> str:
         text = node.text("a function's name").strip()
         if not re.fullmatch(r"[A-Za-z_][\w:]*( *<[\w:<>,+\- ]*>)?", text, re.ASCII):
@@ -82,11 +88,15 @@ class Entry(Kind[str]):
 
 
 class Header(NamedTuple):
+    """The file that declares the tiling struct, and the struct's name if the spec gives it."""
+
     file: UserPath
     name: str | None
 
 
 class StructSource(_InFolder[Header]):
+    """A `Header`, written as a file or as `{file, name}`."""
+
     json_types = ("object", "string")
 
     def parse_in(self, node: Node, folder: Path) -> Header:
@@ -183,6 +193,8 @@ DERIVE = Named(_formula, _dump_formula, _FIELD_NAME)
 
 
 class Arithmetic(Kind[Expression]):
+    """One expression."""
+
     def parse(self, node: Node) -> Expression:
         return Expression(node)
 
@@ -194,6 +206,8 @@ class Arithmetic(Kind[Expression]):
 
 
 class Tolerances(Kind[Tolerance]):
+    """A `Tolerance`, written as `{rtol, atol}`."""
+
     def parse(self, node: Node) -> Tolerance:
         given = {k: Number(0).parse(v) for k, v in node.fields(("rtol", "atol")).items()}
         return Tolerance(given.get("rtol", 0.0), given.get("atol", 0.0))
@@ -214,6 +228,8 @@ class UserFunction(NamedTuple):
 
 
 class FunctionSource(_InFolder[UserFunction]):
+    """A `UserFunction`, written as `FILE.py:FUNCTION`. Parsing it runs the file."""
+
     def parse_in(self, node: Node, folder: Path) -> UserFunction:
         file, _, name = node.text("FILE.py:FUNCTION").rpartition(":")
         if not file or not name.isidentifier():
@@ -230,12 +246,16 @@ class FunctionSource(_InFolder[UserFunction]):
 
 
 class Bounds(NamedTuple):
+    """The range of an input's random values."""
+
     min: Expression
     max: Expression
 
 
 @dataclass(frozen=True)
 class Argument:
+    """One tensor of the kernel, as the spec describes it."""
+
     node: Node
     name: str
     dtype: DType
@@ -275,6 +295,8 @@ class Argument:
 
 
 class ArgumentList(_InFolder[Sequence[Argument]]):
+    """The kernel's tensors, in the entry's order."""
+
     json_types = ("array",)
 
     def parse_in(self, node: Node, folder: Path) -> Sequence[Argument]:

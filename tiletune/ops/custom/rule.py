@@ -24,7 +24,7 @@ _LAUNCH = {"tilingKey": 0, "blockDim": 1}
 
 
 class FieldValue(Kind[Any]):
-    """A value for a field of the struct, or with None a whole number."""
+    """The kind of a struct field's values. A field that is in no struct takes whole numbers."""
 
     def __init__(self, field: Field | None) -> None:
         self.is_real = bool(field and field.dtype.is_float)
@@ -117,7 +117,7 @@ class SpecRule(TilingRule):
             raise type(undefined)(f"{name}: {undefined}") from None
 
     def _default(self, name: str) -> Any:
-        """A field takes the var of its name. The host zeroes the rest."""
+        """The value of a field that nothing sets: the var of its name, or else 0."""
         kind, value = self._kinds[name], self._constants.get(name, _LAUNCH.get(name, 0))
         return () if kind.is_array else float(value) if kind.is_real else int(value)
 

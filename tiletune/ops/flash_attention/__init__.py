@@ -125,7 +125,7 @@ class FlashAttention(Operator):
 
     @cached_property
     def problem(self) -> AttentionProblem:
-        """Raises Refusal where the keys do not make one."""
+        """The case's keys, with defaults filled in. Raises Refusal where they conflict."""
         q_lens, kv_lens = self._lengths()
         n2 = self.n1 if self.n2 is None else self.n2
         self.require(min(self.n1, n2, self.d) > 0, "n1, n2 and d must be at least 1")

@@ -29,7 +29,7 @@ class Head(NamedTuple):
 
 
 class Keys(NamedTuple):
-    """All that a task needs to know of its sequence. What has no say is 0, so that more are alike.
+    """What a task needs to know of its sequence. Unused values are 0, so that tasks share routines.
 
     A query keeps so many keys `before` and `after` its own number.
     """
@@ -76,6 +76,8 @@ Placed = tuple[ScoreTask | None, Head]
 
 
 class AttentionKernel(Vec1, Vec2):
+    """One vector core's run through its blocks."""
+
     def run(self, number: int, runs: Iterable[Run], *, creates_table: bool) -> None:
         core, tiling = self.core, self.tiling
         core.assign(self.owner, number)
@@ -132,7 +134,7 @@ class AttentionKernel(Vec1, Vec2):
         older: Placed,
         newer: Placed,
     ) -> tuple[Placed, Placed]:
-        """Returns the two tasks that it leaves in the pipeline."""
+        """Calls the routine of a span, and returns the two tasks that it leaves in the pipeline."""
         earlier = [each for _, each in (older, newer) if each is not head]
         span = BlockSpan(blocks, keys, (older[0], newer[0]), len(earlier))
         self.core.call(self._span, span, *head, *[at for each in earlier for at in each])
@@ -175,7 +177,7 @@ class AttentionKernel(Vec1, Vec2):
             self._call_step(*[(self._task(block, keys, count - n, count), head) for n in (1, 2, 3)])
 
     def _call_step(self, *placed: Placed) -> None:
-        """For a new task, the one before it, and the one before that."""
+        """Calls one step of the pipeline, for a new task and the two before it."""
         (new, new_head), (middle, head), (old, old_head) = placed
         height, tiling = self.schedule.height, self.tiling
         bmm1 = vec1 = vec2 = None

@@ -68,7 +68,7 @@ def _require_modelled(p: AttentionProblem, tiling: Tiling) -> None:
 
 
 def _assert_sizes(core: Core, schedule: Schedule) -> None:
-    """The limits of what the kernel keeps for each core."""
+    """Asserts that the list of starts and each core's workspace are within their limits."""
     cores = schedule.tiling["coreNum"]
     message = f"coreNum = {cores}, but sparseStartIdx has {MAX_CORES} entries"
     core.Assert(cores <= MAX_CORES, Code.PARAM_RANGE, message)

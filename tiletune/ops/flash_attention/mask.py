@@ -29,6 +29,8 @@ class Read(NamedTuple):
 
 
 class Masking:
+    """Loads the mask for a sub-tile, and applies it to the scores."""
+
     def __init__(self, core: Core, grid: Grid, buffers: Buffers) -> None:
         self._core, self._grid, self._buffers, self._problem = core, grid, buffers, grid.problem
         self._pitch = grid.problem.mask_dims[-1]
@@ -51,7 +53,7 @@ class Masking:
         return tiling["preTokens"], tiling["nextTokens"]
 
     def reads(self, tile: SubTile, head_at: Int, before: Int, after: Int) -> list[Read]:
-        """One for each edge of the kept band that crosses the sub-tile."""
+        """The parts of the mask to load: one for each edge of the kept band in the sub-tile."""
         if not self._problem.has_compressed_mask:
             return [Read(head_at + tile.row * self._pitch + tile.column)]
         reads, below = [], tile.row - tile.column
@@ -62,7 +64,7 @@ class Masking:
         return reads
 
     def _triangle_offset(self, below: Int, tile: SubTile) -> Int:
-        """For a sub-tile whose first row is so far `below` the edge at its first column."""
+        """The place in the compressed mask for a sub-tile that starts `below` the diagonal."""
         if below < 0:
             return min(-below, tile.base_rows)
         return min(below, self._grid.width) * self._pitch
@@ -79,7 +81,7 @@ class Masking:
             self._core.DataCopyPad(dst, src[read.offset], params, padding)
 
     def apply(self, scores: LocalTensor, tile: SubTile, reads: list[Read]) -> None:
-        """The first of the `reads` is on its way already."""
+        """Masks the scores. The load for the first of the `reads` has been started already."""
         core = self._core
         for read, buffer in zip(reads, ("maskTBufPing", "pseTBuf"), strict=False):
             if read is not reads[0]:

@@ -31,7 +31,10 @@ def stats_copies(p: AttentionProblem, height: int) -> int:
 
 
 def buffer_bytes(p: AttentionProblem, height: int, nz_build: bool) -> dict[str, int]:
-    """In the order of allocation. The sums and the rescale factors have two halves each."""
+    """The size of each UB buffer, in the order of allocation.
+
+    The sums and the rescale factors have two halves each.
+    """
     stats_bytes = align_up(4 * height * stats_copies(p, height), BLOCK_BYTES)
     sizes = {
         "maskTBufPing": MASK_BYTES * p.has_mask,
@@ -50,6 +53,8 @@ def buffer_bytes(p: AttentionProblem, height: int, nz_build: bool) -> dict[str, 
 
 
 class Buffers:
+    """The kernel's UB buffers, by the vendor's names."""
+
     def __init__(self, core: Core, p: AttentionProblem, tiling: Tiling) -> None:
         sizes = buffer_bytes(p, tiling["s1BaseSize"], is_nz_build(p, tiling))
         self._buffers = {name: core.TBuf(name, size) for name, size in sizes.items()}

@@ -19,7 +19,7 @@ SLOPE_PSE, TABLE_PSE = ("slope_bn", "slope_n"), ("bnhs", "1nhs")
 
 
 class Sequence(NamedTuple):
-    """One of the batch, with the queries, keys and scores of one head that come before it."""
+    """One sequence of the batch, and how many queries, keys and scores of a head precede it."""
 
     batch: int
     q_len: int
@@ -30,7 +30,7 @@ class Sequence(NamedTuple):
 
 
 def _up_to(ahead: int, rows: int, columns: int) -> int:
-    """The places of a matrix with j - i <= `ahead`: a triangle, less what sticks out."""
+    """How many places of a matrix have j - i <= `ahead`."""
 
     def triangle(side: int) -> int:
         return max(side, 0) * (side + 1) // 2
@@ -90,7 +90,7 @@ class AttentionProblem:
 
     @cached_property
     def has_compressed_mask(self) -> bool:
-        """The mode decides how a mask is read, whatever its shape is called."""
+        """Whether the mask is read as compressed. The mode decides, not the shape."""
         return self.has_mask and self.sparse_mode >= 2
 
     @cached_property
@@ -103,7 +103,7 @@ class AttentionProblem:
 
     @cached_property
     def has_alibi_table(self) -> bool:
-        """With exactly 1024 queries the table is the whole bias, and the host takes it as that."""
+        """Whether the bias is read as an ALiBi table. At exactly 1024 queries it is a plain bias."""
         return self.pse_shape in TABLE_PSE and (self.is_tnd or self.s1 > ALIBI_ROWS)
 
     @cached_property
@@ -115,7 +115,7 @@ class AttentionProblem:
         return sequences
 
     def sequence(self, batch: int) -> Sequence:
-        """One of the batch. A faulty tiling may ask for one more, which lies past the tensors."""
+        """The sequence of this number. A faulty tiling may ask for one that is past the tensors."""
         if batch < self.b:
             return self.sequences[batch]
         scores = sum(each.q_len * each.kv_len for each in self.sequences)

@@ -46,7 +46,7 @@ def tiling_fields(p: AttentionProblem) -> Tiling:
 
 
 class Addressing(NamedTuple):
-    """Offsets in elements. That of a sub-tile is its head's, plus its own within the head."""
+    """Where the bias lies, in elements. A sub-tile's offset is its head's plus its own."""
 
     shape_type: int
     is_alibi: bool
@@ -98,7 +98,7 @@ class Addressing(NamedTuple):
 
 
 def needs_alibi(row: Int, base_rows: int, column: Int) -> bool:
-    """A sub-tile wholly above the diagonal gets no bias."""
+    """Whether a sub-tile gets the ALiBi bias. One wholly above the diagonal does not."""
     return row + base_rows > column
 
 
@@ -112,7 +112,7 @@ def copy_in(
     *,
     align8: bool = False,
 ) -> None:
-    """Rows land 16 elements apart at least, or with `align8` one block. Padding stays stale."""
+    """Loads rows, each padded to 16 elements, or with `align8` to a block. Padding stays stale."""
     size = src.dtype.size
     padded = align_up(columns, BLOCK_BYTES // size if align8 else 16)
     if pitch * size % BLOCK_BYTES == 0:
@@ -141,7 +141,7 @@ def broadcast_add(
 def create_index_table(
     core: Core, table: GlobalTensor, row_buffer: LocalTensor, rows: int, columns: int
 ) -> None:
-    """Entry (r, c) is c - r, in float16."""
+    """Writes the table of distances for slopes: entry (r, c) is c - r, in float16."""
     for row in core.loop(rows):
         core.CreateVecIndex(row_buffer, -row, columns)
         core.SetWaitFlag("V_MTE3")
@@ -151,7 +151,10 @@ def create_index_table(
 
 
 class SubTile(NamedTuple):
-    """`base_rows` is the rows of a full sub-tile of its task. `head_at` is the head's offset."""
+    """The rows of a task that vec1 takes at once.
+
+    `base_rows` is the rows of a full sub-tile of its task. `head_at` is the head's offset.
+    """
 
     row: Int
     column: Int
@@ -164,7 +167,7 @@ class SubTile(NamedTuple):
 
 
 class Bias:
-    """Loads into `raw`, widens into `wide`, and adds from there."""
+    """Adds the position bias to scores: it loads into `raw`, widens into `wide`, and adds that."""
 
     def __init__(
         self,
@@ -215,7 +218,7 @@ class Bias:
             core.Cast(self._wide, self._raw, "NONE", count)
 
     def _from_slope(self, tile: SubTile) -> None:
-        """The index table's corner, moved to the sub-tile's place, gives the distances."""
+        """Computes a sub-tile's bias from its head's slope and the table of distances."""
         core, p, wide = self._core, self._problem, self._wide
         indices, count = self._raw.ReinterpretCast(float16), tile.rows * tile.padded_width
         copy_in(core, indices, self._index_table, tile.rows, tile.width, self._index_columns)

@@ -19,7 +19,7 @@ _FLOAT32_MAX = float(np.finfo(np.float32).max)
 
 
 class PlainAttention:
-    """`inputs` are arrays, or functions of flat positions."""
+    """The reference: attention in NumPy. `inputs` are arrays, or functions of flat positions."""
 
     def __init__(
         self, problem: AttentionProblem, inputs: Mapping[str, Array | Callable[[Array], Array]]

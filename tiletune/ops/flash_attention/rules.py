@@ -81,7 +81,7 @@ def _check_pse(p: AttentionProblem, sparse_type: int) -> None:
 
 
 def sparsity(p: AttentionProblem) -> Sparsity:
-    """Raises Refusal for a band that the host refuses."""
+    """The host's choice of which tiles to compute. Raises Refusal for a band that it refuses."""
     pre, following, mode = p.pre_tokens, p.next_tokens, p.sparse_mode
     if not p.has_mask:
         return _dense(p, pre, following)

@@ -33,6 +33,8 @@ _PROBES, _PROBE_REPEATS = 6, 4
 
 
 class AttentionSpace:
+    """The search space of one case."""
+
     def __init__(self, problem: AttentionProblem, chip: Chip) -> None:
         self._problem, self._chip = problem, chip
         self._stock = stock.stock_sizes(problem, chip)
@@ -81,7 +83,7 @@ class AttentionSpace:
         return height
 
     def _choose_width(self, choose: Chooser, height: int) -> int:
-        """Each width is offered once: as an odd multiple of its base, or any multiple of 128."""
+        """Chooses s2BaseSize and nRatio, so that each product of the two is offered only once."""
         p, stock_base = self._problem, self._stock["s2BaseSize"]
         bases = {64, 128} if p.s2 > 64 else {64}
         if any(pitch_bytes > UINT16_MAX for pitch_bytes in self._padded_pitches(p.s2)):
@@ -211,7 +213,7 @@ class AttentionSpace:
 
 
 def _core_counts(items: int, most: int, paired: bool) -> list[int]:
-    """For each number of items to a core the fewest cores, down to a quarter of them all."""
+    """The core counts worth trying: the fewest for each share, down to a quarter of all."""
     fewest = core_counts([Axis(items, 1)], most)
     counts = {align_up(cores, 1 + paired) for cores in fewest if 4 * cores >= most}
     return sorted({min(cores, most) for cores in counts} | {most})

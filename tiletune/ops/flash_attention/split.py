@@ -93,7 +93,10 @@ def stock_weights(grid: Grid, q_len: int, kv_len: int) -> list[int]:
 
 
 def _var_len_span(grid: Grid, row: int, q_len: int, kv_len: int) -> int:
-    """The host forgets that right-down causal masks and plain bands skip tiles too."""
+    """The keys that the host counts for a TND block.
+
+    The host forgets that right-down causal masks and plain bands skip tiles too.
+    """
     if grid.tiling["sparseType"] not in (CAUSAL, VAR_LEN_BAND):
         return kv_len
     start, end = grid.reach(row, q_len, kv_len)
@@ -113,7 +116,7 @@ def stock_starts(grid: Grid, cores: int) -> tuple[int, ...]:
 
 
 def _coarse_starts(loads: Loads, cores: int) -> list[int]:
-    """Each core takes about an equal part of what is left."""
+    """A first split, in which each core takes about an equal part of what is left."""
     starts, left = [0], loads.total
     target = ceil_div(left, cores)
     for core in range(1, MAX_CORES):

@@ -30,7 +30,7 @@ SPARE_EVENT = 3  # an id of V_MTE2 that vec1 does not carry from one sub-tile to
 
 
 class BmmTask(NamedTuple):
-    """A kind of matrix multiply, for `rows` queries and `width` keys."""
+    """The sizes of a matrix multiply, which select its routine: `rows` queries, `width` keys."""
 
     rows: int
     width: int
@@ -38,7 +38,10 @@ class BmmTask(NamedTuple):
 
 
 class Stages:
-    """Step t of a core runs Q K^T of task t, vec1 and P V of task t - 1, and vec2 of t - 2."""
+    """The state that a core's stages share, and the two stages on the cube.
+
+    Step t of a core runs Q K^T of task t, vec1 and P V of task t - 1, and vec2 of t - 2.
+    """
 
     def __init__(self, core: Core, schedule: Schedule, workspace_owners: int) -> None:
         p, tiling = schedule.problem, schedule.tiling
@@ -113,7 +116,7 @@ class Stages:
             )
 
     def _load_rows(self, dst: Rows, src: GlobalTensor, *, zeroes: bool) -> None:
-        """From rows of float32 with no gaps. A copy can pad only up to the end of a block."""
+        """Loads float32 rows that have no gaps in GM. A copy can pad only to the end of a block."""
         core, (start, rows, width, pitch) = self.core, dst
         if width == pitch and width % 8 == 0:
             core.DataCopy(start, src, DataCopyParams(rows, width // 8))
@@ -128,7 +131,7 @@ class Stages:
         core.DataCopyPad(start, src, DataCopyParams(rows, 4 * width, 0, int(spare_block)), padding)
 
     def _load_strips(self, dst: Rows, src: GlobalTensor, strip_rows: int) -> None:
-        """Some rows of a float32 matrix in the cube's format, by way of stage1PongBuf."""
+        """Loads rows of a float32 matrix in the cube's format, by way of stage1PongBuf."""
         staging, strips = self.buffers.get("stage1PongBuf"), ceil_div(dst.columns, FRACTAL)
         params = DataCopyParams(strips, 2 * dst.rows, 2 * (strip_rows - dst.rows), 1)
         self.core.DataCopy(staging, src, params)
@@ -136,7 +139,7 @@ class Stages:
         self.core.NzToNd(dst, staging)
 
     def _in_blocks(self, stats: LocalTensor, rows: int) -> LocalTensor:
-        """The same values, with a whole block for each."""
+        """Spreads values so that each fills a 32 B block."""
         if self._copies == STATS_COPIES:
             return stats
         spread = self.buffers.get("softmaxTempBuf")

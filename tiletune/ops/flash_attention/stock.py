@@ -43,7 +43,7 @@ def stock_sizes(p: AttentionProblem, chip: Chip) -> Tiling:
 
 
 def grid_of(p: AttentionProblem, fields: Tiling) -> Grid:
-    """For sizes of at least 1, with any other `fields` that are given."""
+    """The grid of a tiling's `fields`. Its sizes must be at least 1."""
     return Grid(p, sparsity(p)._asdict() | fields)
 
 
@@ -92,7 +92,7 @@ def stock_knobs(p: AttentionProblem, chip: Chip, given: Tiling) -> Tiling:
 
 
 def _slope_table(grid: Grid) -> tuple[int, int]:
-    """Its rows and columns. The vendor's rows are too few for some widths, so they are raised."""
+    """The shape of the slopes' table. Rows are added where the vendor's are too few."""
     p = grid.problem
     if not p.has_slopes:
         return 0, 0

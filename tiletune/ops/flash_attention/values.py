@@ -39,7 +39,7 @@ def inputs_at(p: AttentionProblem, seed: int) -> dict[str, ValuesAt]:
 
 
 def _by_distance(p: AttentionProblem, bias: ValuesAt) -> ValuesAt:
-    """A table may hold any function of the distance. A random one hides no shift."""
+    """An ALiBi table that is a random function of the distance, so that any shift shows."""
 
     def table(positions: Array) -> Array:
         rows, columns = np.divmod(positions, p.s2)
@@ -55,7 +55,7 @@ def _triangle(positions: Array) -> Array:
 
 
 def _plain_mask(p: AttentionProblem, chance: ValuesAt) -> ValuesAt:
-    """Random within the promised band. Each row keeps its first key, unless rows may be empty."""
+    """A random mask within the band. A row keeps its first key, unless rows may be empty."""
     pre, following = (p.pre_tokens, p.next_tokens) if p.sparse_mode == 0 else (p.s1, p.s2)
 
     def mask(positions: Array) -> Array:

@@ -24,7 +24,10 @@ _HIGHEST = float(np.finfo(np.float32).max)
 
 
 class Vec1Task(NamedTuple):
-    """A kind of vec1. `first` and `last` are within the block. `kv_len` is 0 if it has no say."""
+    """What selects a vec1 routine. `first` and `last` are within the block.
+
+    `kv_len` is 0 where the stage does not use it.
+    """
 
     rows: int
     width: int
@@ -34,6 +37,8 @@ class Vec1Task(NamedTuple):
 
 
 class Vec1(Stages):
+    """The stage that scales, biases and masks the scores, and takes their softmax."""
+
     def vec1(
         self,
         task: Vec1Task,
@@ -47,7 +52,10 @@ class Vec1(Stages):
         keys_before: Int,
         keys_after: Int,
     ) -> None:
-        """The first row comes in two parts, since ALiBi repeats itself with each table height."""
+        """Runs the stage on one task.
+
+        The first row comes in two parts, since ALiBi repeats itself with each table height.
+        """
         core, schedule = self.core, self.schedule
         base, padded = schedule.vec1_rows(task.rows, task.width), schedule.padded(task.width)
         cause = f"a tile of {task.width} columns has a vec1S1BaseSize of 0"
@@ -85,7 +93,7 @@ class Vec1(Stages):
     def _scores(
         self, task: Vec1Task, tile: SubTile, first_row: Int, mask_place: tuple[Int, Int, Int]
     ) -> None:
-        """Leaves them scaled, biased and masked in stage1PingBuf."""
+        """Loads a sub-tile's scores, and leaves them scaled, biased and masked in stage1PingBuf."""
         core, p, masking = self.core, self.problem, self.masking
         scores, incoming = self.buffers.get("stage1PingBuf"), self.buffers.get("stage1PongBuf")
         source = self._in(self.workspace.scores, 1 - self.slot)

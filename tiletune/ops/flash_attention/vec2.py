@@ -19,7 +19,7 @@ from tiletune.ops.shared import UINT16_MAX
 
 
 class Vec2Task(NamedTuple):
-    """A kind of vec2."""
+    """What selects a vec2 routine. `first` and `last` are within the block."""
 
     rows: int
     first: bool
@@ -27,8 +27,10 @@ class Vec2Task(NamedTuple):
 
 
 class Vec2(Stages):
+    """The stage that rescales the running sum and adds a task's P V to it."""
+
     def vec2(self, task: Vec2Task, item: Int, out_at: Int, stats_at: Int) -> None:
-        """The running sum does not stay in the UB: each task loads it and stores it again."""
+        """Runs the stage on one task. The running sum is loaded and stored again each time."""
         core, d16, base = self.core, self.problem.d16, self.tiling["vec2S1BaseSize"]
         running, product = self.buffers.get("stage2TBuf"), self.buffers.get("commonTBuf")
         if task.first:

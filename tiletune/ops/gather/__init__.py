@@ -73,7 +73,7 @@ class Gather(Indexed):
 
     @cached_property
     def length(self) -> int:
-        """Of a row of the output."""
+        """The length of a row of the output."""
         return prod(self.indices)
 
     def tensors(self) -> list[Tensor]:
@@ -88,7 +88,7 @@ class Gather(Indexed):
         return [Axis(prod(self.shape[:-1]), 1), Axis(self.length, tile)]
 
     def _paths(self, tile: int, tmp_bytes: int) -> dict[int, str]:
-        """By the length of the call: that of a full tile, and then that of the last."""
+        """The path that each length of tile takes: the full tile first, and then the last."""
         full = max(min(tile, self.length), 1)
         counts, given_bytes = (full, self.length % full or full), align_up(tmp_bytes, BLOCK_BYTES)
         return {count: self.row.path(count, given_bytes) for count in counts}
@@ -112,7 +112,7 @@ class Gather(Indexed):
 
     @property
     def _index_bytes(self) -> int:
-        """What a full load needs for each index."""
+        """The bytes of the temp buffer that a full load needs for each index."""
         return 12 if self.index_dtype is int64 else 4
 
     def derive(self, knobs: Tiling) -> Tiling:

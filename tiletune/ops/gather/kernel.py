@@ -23,7 +23,7 @@ PATHS = ("all_gm", "index_in_ub", "full_load")
 
 
 class SourceRow(NamedTuple):
-    """What is gathered from: `length` elements, by indices of `index_dtype`."""
+    """A row that is gathered from: `length` elements, picked by indices of `index_dtype`."""
 
     dtype: DType
     index_dtype: DType
@@ -31,7 +31,7 @@ class SourceRow(NamedTuple):
 
     @property
     def padded_bytes(self) -> int:
-        """As the kernel has it, in 32 bits."""
+        """The row's size in whole blocks, cut to 32 bits as in the kernel."""
         return align_up(self.length * self.dtype.size, BLOCK_BYTES) & UINT32_MAX
 
     def index_bytes(self, count: int) -> int:
@@ -42,7 +42,7 @@ class SourceRow(NamedTuple):
         return (self.padded_bytes + self.index_bytes(count) + narrowed_bytes) & UINT32_MAX
 
     def path(self, count: int, tmp_bytes: int) -> str:
-        """Of one call, which gathers `count` elements."""
+        """The path that one call takes to gather `count` elements."""
         if tmp_bytes < count * self.index_dtype.size:
             return "all_gm"
         return "index_in_ub" if tmp_bytes < self.full_load_bytes(count) else "full_load"
@@ -79,7 +79,10 @@ def _load(core: Core, place: LocalTensor, source: GlobalTensor, count: int) -> L
 
 
 def _full_load(core: Core, call: GatherCall) -> None:
-    """The two barriers are not the vendor's, who leaves them to the compiler."""
+    """Gathers from a row that is whole in the UB.
+
+    The two barriers are not the vendor's, who leaves them to the compiler.
+    """
     row, count = call.row, call.length
     core.SetWaitFlag("V_MTE2")
     core.SetWaitFlag("MTE3_MTE2")
@@ -99,7 +102,7 @@ def _full_load(core: Core, call: GatherCall) -> None:
 
 
 def gather(core: Core, row: SourceRow, axes: list[Axis], tiling: Tiling) -> None:
-    """`axes` are the rows and the indices."""
+    """One core's share of the gather. `axes` are the rows and the indices."""
     own = shares(core, axes)
     if own is None:
         return

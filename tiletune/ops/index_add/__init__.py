@@ -125,7 +125,7 @@ class IndexAdd(Indexed):
 
     @property
     def keeps_order(self) -> bool:
-        """Integer sums are the same in any order."""
+        """Whether sums must be made in index order. Those of integers are the same in any."""
         return self.deterministic and self.dtype.is_float
 
     def tensors(self) -> list[Tensor]:
@@ -198,7 +198,7 @@ class IndexAdd(Indexed):
 
     @property
     def _largest_source(self) -> float:
-        """Products are as large as self's values, so that neither drowns in the sum."""
+        """The limit of the source's values, which makes the products as large as self's values."""
         return min(_MAX_VALUE / abs(self.problem.alpha or 1), _LARGEST[self.dtype.name] / 4)
 
     def inputs(self, seed: int) -> dict[str, Array]:
@@ -226,7 +226,7 @@ class IndexAdd(Indexed):
         return sample_of(self.problem, self._rules(), self._values(seed), index, chunk)
 
     def tolerance(self, tiling: Tiling) -> Tolerance | None:
-        """What the roundings of the longest sum can add up to, in two different orders."""
+        """The error of the longest sum, where the cores may add its terms in another order."""
         if not (tiling["splitIndex"] and self.dtype.is_float and self.indices):
             return None
         _, repeats = np.unique(self.index_input(self.problem.extent, 0), return_counts=True)

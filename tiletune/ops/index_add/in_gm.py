@@ -9,7 +9,7 @@ from tiletune.ops.shared.grid import Share, shares
 def buffer_bytes(
     problem: IndexAddProblem, sizes: TileSizes
 ) -> tuple[dict[str, int], dict[str, int]]:
-    """The buffers that there are `bufferNum` of, and those that there is one of."""
+    """The sizes of the buffers: those that `bufferNum` multiplies, and the single ones."""
     rows, cols = problem.layout(sizes, sizes.indices)
     queues = {
         "sourceQue": rows * cols * problem.dtype.size,
@@ -22,6 +22,8 @@ def buffer_bytes(
 
 
 class InGM:
+    """The gm variant's kernel, which adds with atomic stores."""
+
     def __init__(self, core: Core, problem: IndexAddProblem, sizes: TileSizes) -> None:
         self.core, self.pto, self.problem, self.sizes = core, PTO(core), problem, sizes
 
@@ -81,7 +83,7 @@ class InGM:
         return self.pto.TASSIGN(tile, data)
 
     def _element(self, place: LocalTensor) -> Tile:
-        """A store has to start on a 32 B boundary, so the element goes to `temp` first."""
+        """Adds one element. It goes to `temp` first, as a store must start on a 32 B boundary."""
         core, problem = self.core, self.problem
         temp, value = self.single["temp"].Get(problem.dtype), core.GetValue(place)
         if problem.scales:

@@ -11,7 +11,7 @@ from tiletune.ops.shared.grid import shares
 def buffer_bytes(
     problem: IndexAddProblem, sizes: TileSizes
 ) -> tuple[dict[str, int], dict[str, int]]:
-    """The buffers that there are `bufferNum` of, and those that there is one of."""
+    """The sizes of the buffers: those that `bufferNum` multiplies, and the single ones."""
     own, source = (prod(problem.layout(sizes, each)) for each in (problem.extent, problem.count))
     queues = {"selfQue": own * problem.dtype.size, "sourceQue": source * problem.dtype.size}
     single = {"index": problem.count * problem.index_dtype.size, "temp": BLOCK_BYTES}
@@ -23,6 +23,8 @@ def buffer_bytes(
 
 
 class InUB:
+    """The ub variant's kernel, which holds the whole indexed axis in the UB and adds there."""
+
     def __init__(self, core: Core, problem: IndexAddProblem, sizes: TileSizes) -> None:
         self.core, self.pto, self.problem, self.sizes = core, PTO(core), problem, sizes
 
@@ -70,7 +72,7 @@ class InUB:
         return Tile(name, self.problem.dtype, rows, cols, window.valid(self.problem))
 
     def _whole_rows(self, data: LocalTensor, rows: int, cols: int) -> Tile:
-        """Vector work runs over the padding too."""
+        """A tile with its rows' padding, which vector work runs over too."""
         return self.pto.TASSIGN(Tile(data.memory.home.name, data.dtype, rows, cols), data)
 
     def _convert(self, dst: Tile, src: Tile, mode: str) -> None:

@@ -37,6 +37,8 @@ class TileSizes(NamedTuple):
 
 @dataclass(frozen=True)
 class IndexAddProblem:
+    """A case with its axes merged into outer, the indexed one, and inner."""
+
     dtype: DType
     index_dtype: DType
     outer: int
@@ -48,7 +50,7 @@ class IndexAddProblem:
 
     @cached_property
     def alpha(self) -> float:
-        """After its way through float32 into the data's type."""
+        """The factor as the kernel has it: rounded to float32, and then to the data's type."""
         alpha: float = self.dtype.from_float32(self.given_alpha)
         return alpha
 
@@ -66,7 +68,7 @@ class IndexAddProblem:
 
     @property
     def rounds_each_sum(self) -> bool:
-        """In the ub variant. Otherwise the sums stay in float32 until the end."""
+        """Whether the ub variant rounds every sum. Otherwise sums stay in float32 until the end."""
         return not self.widens or self.scales or self.index_dtype is not int64
 
     @property
@@ -74,7 +76,7 @@ class IndexAddProblem:
         return Rounding(self.dtype, flushes=self.dtype is bfloat16)
 
     def scaled(self, values: Array) -> Array:
-        """The scalar unit's product."""
+        """The values times alpha, rounded as the scalar unit does it."""
         exact = float32.numpy if self.dtype.is_float else self.dtype.numpy
         return self.scalar_rounding(values.astype(exact) * exact.type(self.alpha))
 
@@ -89,6 +91,6 @@ class IndexAddProblem:
         return sizes.outer * on_axis, self.padded(sizes.inner)
 
     def axes(self, sizes: TileSizes) -> list[Axis]:
-        """Outer, inner and index."""
+        """The outer, inner and index axes, cut into tiles."""
         inner = Axis(self.inner, 1 if self.on_last_axis else sizes.inner)
         return [Axis(self.outer, sizes.outer), inner, Axis(self.count, sizes.indices)]

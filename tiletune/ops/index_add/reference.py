@@ -10,6 +10,8 @@ _WIDE_ROW_ELEMENTS = 128  # from here, a loop over rows beats np.add.at
 
 
 class SumRules(NamedTuple):
+    """What decides how the products and the sums are rounded."""
+
     alpha: float
     in_ub: bool
     on_last_axis: bool
@@ -28,7 +30,7 @@ def _products(source: Array, alpha: Any, flushes: bool) -> Array:
 
 
 def index_add(own: Array, source: Array, index: Array, rules: SumRules) -> Array:
-    """`own` is [outer, extent, inner], and `source` [outer, the indices, inner]."""
+    """The result. `own` is [outer, extent, inner], and `source` [outer, the indices, inner]."""
     dtype, alpha = own.dtype, np.float32(rules.alpha).astype(own.dtype)
     is_bfloat16, is_one = dtype.name == "bfloat16", abs(float(alpha) - 1) <= 1e-6
     flushes = is_bfloat16 and rules.on_last_axis

@@ -16,7 +16,7 @@ def sample_of(
     index: Array,
     chunk: int,
 ) -> Sample:
-    """The source is zero for the indices that a sampled run may skip.
+    """A Sample whose source is zero for the indices that a sampled run may skip.
 
     It does run the first and the last chunk; of single atomic elements, only each chunk's ends.
     """
@@ -31,7 +31,7 @@ def sample_of(
         return np.where(np.isin(entries, live), given, given.dtype.type(0))
 
     def expected(positions: Array) -> Array:
-        """Works on just the rows and the lines across them that are asked for."""
+        """The output at some positions, worked out from only the elements that reach them."""
         planes, within = divmod(positions, extent * inner)
         lines, line_of = np.unique(planes * inner + within % inner, return_inverse=True)
         rows, planes = np.union1d(within // inner, index[live]), lines[:, None] // inner

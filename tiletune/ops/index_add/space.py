@@ -39,7 +39,7 @@ def _largest(most: int, need_bytes: Callable[[int], int], room_bytes: int) -> in
 
 
 class _Sizer:
-    """Fixes a tile's extents one after another. Those yet to come count as their least."""
+    """Chooses a tile's extents one after another, taking those not yet chosen at their least."""
 
     def __init__(self, problem: IndexAddProblem, variant: str, buffers: int, given: Tiling) -> None:
         self._problem, self._variant, self._buffers = problem, variant, buffers
@@ -64,7 +64,7 @@ def _most_rows(problem: IndexAddProblem) -> tuple[int, int]:
 
 
 def default(problem: IndexAddProblem, chip: Chip, given: Tiling) -> Tiling:
-    """The gm variant in index order, on rows of up to 2 KiB."""
+    """The default tiling: the gm variant in index order, on rows of up to 2 KiB."""
     variant, buffers = given.get("variant", "gm"), given.get("bufferNum", 2)
     sizer, room_bytes = _Sizer(problem, variant, buffers, given), _DEFAULT_UB_BYTES
     most_outer, most_indices = _most_rows(problem)

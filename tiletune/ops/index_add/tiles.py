@@ -31,7 +31,7 @@ class Window(NamedTuple):
         return (outer, on_axis) if problem.on_last_axis else (outer * on_axis, inner)
 
     def within(self, tensor: GlobalTensor, problem: IndexAddProblem, extent: int) -> GlobalTile:
-        """Of a tensor that has `extent` entries along the indexed axis."""
+        """The window's place in a tensor that has `extent` entries along the indexed axis."""
         (top, outer), (first, on_axis), (left, inner) = self
         corner = tensor[(top * extent + first) * problem.inner + left]
         if problem.on_last_axis:

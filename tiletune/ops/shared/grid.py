@@ -46,7 +46,7 @@ def busy_cores(axes: Sequence[Axis], cores: int) -> int:
 
 
 def core_counts(axes: Sequence[Axis], cores: int) -> list[int]:
-    """The launches, of up to `cores`, that leave no core idle."""
+    """The core counts, up to `cores`, that leave no core idle."""
     return sorted({busy_cores(axes, count) for count in range(1, cores + 1)})
 
 

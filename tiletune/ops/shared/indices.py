@@ -39,7 +39,7 @@ class Indexed(Operator):
         return next(each for each in self.arguments if each.name == "index")
 
     def validate_index(self, extent: int) -> None:
-        """The kernels check no index, so a bad one would read or write some other element."""
+        """Refuses an index that is out of range, since the kernels check none."""
         self.require_dtype(self.index_dtype, (int32, int64), "index_dtype")
         count, given = prod(self.index.shape), self.index_values
         if isinstance(given, str):

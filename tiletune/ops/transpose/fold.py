@@ -13,6 +13,8 @@ _LONGEST_ROW = 4096
 
 
 class Folded(NamedTuple):
+    """A transpose reduced to one of the kernel's three forms, and its shape in that form."""
+
     form: Form
     shape: tuple[int, ...]
 

@@ -63,7 +63,10 @@ class Kernel(AddressLists):
 
 
 def repeated(times: int, dst_stride: int, src_stride: int) -> TransDataTo5HDParams:
-    """A single repeat needs strides of 0. The kernel tests the count after narrowing it."""
+    """The parameters of a TransDataTo5HD.
+
+    A single repeat needs strides of 0. The kernel tests the count after narrowing it.
+    """
     if times & UINT8_MAX == 1:
         return TransDataTo5HDParams(times, 0, 0)
     return TransDataTo5HDParams(times, dst_stride, src_stride)

@@ -15,7 +15,7 @@ from tiletune.ops.transpose.tiling import ROWS
 
 
 class Transpose021(Kernel):
-    """`tall` and `wide` are H and W with their padding."""
+    """The kernel for 021. `tall` and `wide` are H and W with their padding."""
 
     def __init__(self, core: Core, tiling: Tiling, element_bytes: int) -> None:
         super().__init__(core, tiling, element_bytes, "tasksTail")

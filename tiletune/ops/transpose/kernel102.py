@@ -63,7 +63,7 @@ class Transpose102(Kernel):
         divmod(self.dim2, self.dim2_once_max)
 
     def packed_rows(self, rows: int) -> DataCopyExtParams:
-        """Rows that are adjacent in GM."""
+        """The parameters of a copy of rows that are adjacent in GM."""
         if self.dim3 == self.dim3_align:
             return DataCopyExtParams(1, rows * self.row_bytes)
         return DataCopyExtParams(rows, self.row_bytes)

@@ -24,7 +24,7 @@ KEYS = {"021": (KEY_021,), "102": (KEY_102_TRANS, KEY_102_COPY), "0213": (KEY_02
 
 @lru_cache(maxsize=4096)
 def _core_counts(tasks: int, cores: int) -> list[int]:
-    """One more core only helps if it shortens the longest share."""
+    """The core counts worth trying: those that shorten the longest share."""
     return core_counts([Axis(tasks, 1)], cores)
 
 
@@ -93,7 +93,10 @@ class TransposeSpace:
 
     @staticmethod
     def _expect(choose: Chooser, extents: list[int], slices: int, transposes: bool) -> None:
-        """A strided copy has a burst for each index of one axis, in each tile of the other."""
+        """States the busiest core's queue calls and bursts.
+
+        A strided copy has a burst for each index of one axis, in each tile of the other.
+        """
         tiles = [ceil_div(extents[n], choose.knobs[f"dim{n + 1}OnceMax"]) for n in (0, 1)]
         sub_mode = choose.knobs["subMode"]
         choose.expect(
@@ -104,7 +107,7 @@ class TransposeSpace:
 
     @staticmethod
     def _extent(choose: Chooser, axis: int, extent: int, sizes: Sequence[int]) -> int:
-        """A OnceMax beyond the share or the axis does no harm."""
+        """Chooses a tile's length along an axis. A OnceMax beyond `extent` acts as `extent`."""
         name = f"dim{axis + 1}OnceMax"
         once = choose(name, sizes)
         choose.require(once > 0, f"{name} must be at least 1")
@@ -155,7 +158,7 @@ class TransposeSpace:
                 choose.expect_calls(down * across, swap_one_tile, self._size, self._shape[-1], p, q)
 
     def _is_plain_copy(self, tasks_once: int) -> bool:
-        """A matrix of one row or column needs no transposing, where its steps stay aligned."""
+        """Whether the matrix is one row or column, with aligned steps, and needs no transposing."""
         _, height, width = self._shape
         return 1 in (height, width) and (tasks_once == 1 or width % self._block == 0)
 

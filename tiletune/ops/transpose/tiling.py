@@ -22,5 +22,5 @@ KEY_021, KEY_102_TRANS, KEY_102_COPY, KEY_0213 = 0, 100, 101, 201
 
 
 def buffer_bytes(buffer_count: int) -> int:
-    """The kernel halves the UB between its two queues, whatever the tile size."""
+    """The size of one buffer. The kernel halves the UB between its queues, whatever the tile."""
     return MAX_UB_BYTES // 2 // buffer_count
