@@ -12,7 +12,7 @@ count. An error fails its case and makes the exit status 1; a warning does neith
 
 ```text
 error[ub-overflow] case shipped: a tile needs 49152 B, but each queIn buffer holds 49088 B
-  core 0, tile 0.0, load of 1 x 49152 B (kernel102.py:87)
+  core 0, tile 0.0, load of 1 x 49152 B (kernel102.py:82)
   fix: dim1OnceMax <= 23, or doubleBuffer: 1
 ```
 
