@@ -103,7 +103,7 @@ class AttentionProblem:
 
     @cached_property
     def has_alibi_table(self) -> bool:
-        """Whether the bias is read as an ALiBi table. At exactly 1024 queries it is a plain bias."""
+        """Whether the bias is read as an ALiBi table. At 1024 queries it is a plain bias."""
         return self.pse_shape in TABLE_PSE and (self.is_tnd or self.s1 > ALIBI_ROWS)
 
     @cached_property
