@@ -7,7 +7,7 @@ from tests.support import DATA, ROOT
 from tiletune.ascendc.calls import FAMILIES
 from tiletune.ascendc.calls.declaring.registry import NOTES, OVERLOADS, WRITTEN_IN_CPP
 from tiletune.ascendc.calls.refused import refused_names
-from tiletune.ascendc.toolchain.diagnostics import INCLUDE
+from tiletune.ascendc.toolchain.includes import INCLUDE
 
 PAGE = ROOT / "docs" / "calls.md"
 _HEAD = """# Ascend C calls
