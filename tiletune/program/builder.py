@@ -18,6 +18,7 @@ from tiletune.program.isa.rearrange import Rearrangements
 from tiletune.program.isa.reduce import Reductions
 from tiletune.program.isa.scalar import Scalars
 from tiletune.program.isa.scalar_loops import ScalarLoops
+from tiletune.program.isa.scratch import Scratch
 from tiletune.program.isa.select import Selections
 from tiletune.program.isa.softmax import Softmaxes
 from tiletune.program.isa.sync import Synchronisation
@@ -46,6 +47,7 @@ class Core(
     Matmuls,
     Softmaxes,
     L1Loads,
+    Scratch,
     Routines,
 ):
     """A vector core, as a kernel sees it. Its methods have the names of Ascend C."""

@@ -60,12 +60,13 @@ class Tensor:
 class Buffer:
     """Some of the UB: `slots` adjacent pieces of `size_bytes` each. Only a queue has several."""
 
-    __slots__ = ("address", "generation", "name", "size_bytes", "slots", "source")
+    __slots__ = ("address", "generation", "is_queue", "name", "size_bytes", "slots", "source")
     space = UB
 
     def __init__(self, name: str, address: int, size_bytes: int, slots: int = 1) -> None:
         self.name, self.address, self.size_bytes, self.slots = name, address, size_bytes, slots
         self.generation = 0  # buffers of different generations may share addresses
+        self.is_queue = False  # instructions reach it through leases
         self.source = ("", 0)
 
     @property

@@ -10,6 +10,7 @@ from tiletune.ground.dtypes import DType
 from tiletune.ground.findings import Code, Finding, finding
 from tiletune.program.index import Affine, Index, Int
 from tiletune.program.memory import Buffer
+from tiletune.program.registers import FULL_MASK, MaskValue, Registers
 from tiletune.program.steps import Loop, Statement, Step
 
 _BUILDER_FOLDER = str(Path(__file__).parent)
@@ -24,6 +25,7 @@ def kernel_line(frame: FrameType | None) -> tuple[str, int]:
 
 class Recorder:
     _buffers: list[Buffer]
+    _generation: int
 
     def __init__(self, *, unroll: bool = False) -> None:
         self._phases: list[list[Statement]] = [[]]
@@ -31,6 +33,8 @@ class Recorder:
         self._open_loops: list[Loop] = []
         self._flaws: list[Finding] = []
         self._unroll = unroll
+        self._registers = Registers()
+        self._mask_reads = 0
 
     def loop(self, count: Int, *, period: int = 1) -> Iterator[Int]:
         """Like `range(count)`, but passes that do the same are recorded once.
@@ -54,7 +58,7 @@ class Recorder:
             index = Index(1 if self._unroll else (count - done) // width, len(self._open_loops) + 1)
             number = Affine(done, {index: width}) if index.count > 1 else done
             self._open(Loop(index, independent, number if independent and width == 1 else None))
-            depth = len(self._open_loops)
+            depth, before, mask_reads = len(self._open_loops), self._registers, self._mask_reads
             try:
                 if width == 1:
                     yield number
@@ -69,7 +73,39 @@ class Recorder:
                 raise
             finally:
                 self._close(depth - 1)
+            if self._would_differ(before, mask_reads):
+                index.count = 1
             done += index.count * width
+
+    def _would_differ(self, before: Registers, mask_reads: int) -> bool:
+        """Whether the next pass of a loop would see other registers than the one just recorded.
+
+        Most calls set their own mask, so a changed mask matters only to a body that reads it.
+        """
+        if mask_reads == self._mask_reads:
+            return self._registers[1:] != before[1:]
+        return self._registers != before
+
+    def _read_mask(self) -> MaskValue:
+        self._mask_reads += 1
+        return self._registers.mask
+
+    def _set_mask(self, mask: MaskValue) -> None:
+        """Sets the mask, and leaves its mode."""
+        if mask != self._registers.mask:
+            self._registers = Registers(mask, *self._registers[1:])
+
+    def _set_counter_mode(self, counter_mode: bool) -> None:
+        if counter_mode != self._registers.counter_mode:
+            self._registers = self._registers._replace(counter_mode=counter_mode)
+
+    def _reset_mask(self) -> None:
+        """A full mask in normal mode, as a call with a count leaves it."""
+        self._set_mask(FULL_MASK)
+        self._set_counter_mode(False)
+
+    def _reset_atomic(self) -> None:
+        self._registers = self._registers._replace(atomic=None)
 
     def _open(self, loop: Loop) -> None:
         self._body.append(loop)

@@ -8,7 +8,7 @@ for the first call, and a later call that would get another answer records anoth
 import itertools
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from tiletune.program.index import (
     Affine,
@@ -24,9 +24,18 @@ from tiletune.program.index import (
 )
 from tiletune.program.reach import Routine
 from tiletune.program.recorder import Recorder
+from tiletune.program.registers import Registers
 from tiletune.program.steps import Assign, Loop, QueueCall, RoutineCall, steps_in
 
 Key = TypeVar("Key", bound=Hashable)
+
+
+class _Variant(NamedTuple):
+    """A recording, the registers that it leaves, and how often it reads the mask."""
+
+    routine: Routine
+    registers: Registers
+    mask_reads: int
 
 
 class Library:
@@ -34,7 +43,7 @@ class Library:
 
     def __init__(self) -> None:
         self.routines: list[Routine] = []
-        self.variants: dict[object, list[Routine]] = {}
+        self.variants: dict[object, list[_Variant]] = {}
         self.variables: dict[str, Variable] = {}
         self.call_numbers = itertools.count()
 
@@ -66,13 +75,17 @@ class Routines(Recorder):
             function(key, *arguments)
             return
         firsts = [each.first if isinstance(each, Affine) else each for each in arguments]
-        name = (function.__code__, key, len(self._phases))
+        name = (function.__code__, key, len(self._phases), self._registers)
         variants = self._library.variants.setdefault(name, [])
-        for routine in variants:
+        for routine, registers, mask_reads in variants:
             if not routine.conditions or _holds(routine, firsts):
+                self._registers = registers
+                self._mask_reads += mask_reads
                 break
         else:
-            variants.append(routine := self._record(function, key, firsts))
+            mask_reads = self._mask_reads
+            routine = self._record(function, key, firsts)
+            variants.append(_Variant(routine, self._registers, self._mask_reads - mask_reads))
         if routine.conditions:
             _holds(routine, arguments)  # cuts the caller's loops where they no longer would
         self._emit(RoutineCall(routine, arguments, next(self._library.call_numbers)))

@@ -48,6 +48,8 @@ class Costs:
             return (
                 self._load(instruction) if instruction.kind == "load" else self._store(instruction)
             )
+        if instruction.kind == "scratch":
+            return Cost(0.0)
         if instruction.kind == "l1_load":
             return self._load(instruction)
         if isinstance(instruction, Trans5HD):

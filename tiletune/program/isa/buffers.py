@@ -86,6 +86,7 @@ class TPipe(Recorder):
         if not slots:
             self._flaw(Code.PARAM_RANGE, f"{name} has no buffers")
         buffer = self._allocate(name, position, max(slots, 1), size_bytes)
+        buffer.is_queue = True
         return TQue(self, buffer, READY_EVENTS[position], depth)
 
     def TBuf(self, name: str, size_bytes: Int, address: int | None = None) -> TBuf:

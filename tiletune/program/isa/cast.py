@@ -107,11 +107,9 @@ class Conversion(VectorInstruction):
 
 
 class Casts(Vectors):
-    _deq_scale = 1.0
-
     def SetDeqScale(self, scale: float) -> None:
         """The factor of later casts from int32 to float16."""
-        self._deq_scale = scale
+        self._registers = self._registers._replace(deq_scale=float(scale))
 
     def Cast(self, dst: LocalTensor, src: LocalTensor, mode: str, *extent: Any) -> None:
         """`mode` is "NONE", "RINT", "FLOOR", "CEIL", "ROUND", "TRUNC" or "ODD"."""
@@ -124,4 +122,7 @@ class Casts(Vectors):
             message = f"this chip has no Cast from {src.dtype} to {dst.dtype} with CAST_{mode}"
             self._flaw(Code.PARAM_RANGE, message, fix=fix)
         lanes = self._lanes((dst, src), extent)
-        self._emit_vector(Conversion(src.dtype, dst.dtype, mode, lanes, self._deq_scale))
+        scale = self._registers.deq_scale
+        self._emit_vector(
+            Conversion(src.dtype, dst.dtype, mode, lanes, 1.0 if scale is None else scale)
+        )

@@ -1,6 +1,6 @@
 """DataCopy and DataCopyPad. Every stride here is a gap, from a burst's end to the next one."""
 
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,13 +11,13 @@ from tiletune.ground.findings import Code
 from tiletune.program.index import Int
 from tiletune.program.memory import GM, Region
 from tiletune.program.recorder import Recorder
+from tiletune.program.registers import Atomic
 from tiletune.program.steps import Data, Instruction, Machine, Pipe
 from tiletune.program.tensors import GlobalTensor, View
 
 MAX_BURSTS = 4095
 MAX_BURST_BYTES = 2097151
 
-Atomic = Literal["add", "max", "min"]
 _ATOMIC_DTYPES = (dtypes.int8, dtypes.int16, dtypes.int32, *dtypes.FLOATS)
 
 
@@ -107,10 +107,6 @@ def _bits(value: float, dtype: DType) -> int:
 
 
 class Copies(Recorder):
-    _atomic: tuple[Atomic, DType] | None = None
-    _pad_value: float | None = None
-    _uncached: frozenset[object] = frozenset()
-
     def DataCopy(self, dst: View, src: View, params: DataCopyParams | Int) -> None:
         """Moves whole 32 B blocks. With an element count, a partial last block is dropped."""
         if not isinstance(params, DataCopyParams):
@@ -164,7 +160,7 @@ class Copies(Recorder):
         limit = BLOCK_BYTES // dtype.size
         left = self._param("leftPadding", pad.leftPadding, UINT8, limit)
         right = self._param("rightPadding", pad.rightPadding, UINT8, limit)
-        value = pad.paddingValue if pad.isPad else self._pad_value
+        value = pad.paddingValue if pad.isPad else self._registers.pad_value
         if value is None or not left + right:
             return Padding(left, right)
         return Padding(left, right, _bits(value, dtype), pad.isPad)
@@ -175,17 +171,17 @@ class Copies(Recorder):
             self._flaw(
                 Code.PARAM_RANGE, f"{name} cannot copy from GM to GM", fix="go through the UB"
             )
-        if self._atomic and move.kind == "store":
-            move.atomic, move.dtype = self._atomic
+        if self._registers.atomic and move.kind == "store":
+            move.atomic, move.dtype = self._registers.atomic
             move.only_moves = False
-        if self._uncached:
-            move.bypasses_l2 = src.memory in self._uncached or dst.memory in self._uncached
+        if uncached := self._registers.uncached:
+            move.bypasses_l2 = src.memory in uncached or dst.memory in uncached
         self._emit(move)
         return move
 
     def SetPadValue(self, value: float) -> None:
         """The padding of later loads that have `isPad` off."""
-        self._pad_value = value
+        self._registers = self._registers._replace(pad_value=float(value))
 
     def SetAtomicAdd(self, dtype: DType, operation: Atomic = "add") -> None:
         """Makes later stores add to what is in GM, until SetAtomicNone.
@@ -202,12 +198,13 @@ class Copies(Recorder):
 
     def _set_atomic(self, operation: Atomic, dtype: DType) -> None:
         self._require_dtype("an atomic store", dtype, _ATOMIC_DTYPES)
-        self._atomic = operation, dtype
+        self._registers = self._registers._replace(atomic=(operation, dtype))
 
     def SetAtomicNone(self) -> None:
-        self._atomic = None
+        self._reset_atomic()
 
     def SetL2CacheHint(self, tensor: GlobalTensor, *, bypass: bool) -> None:
         """With `bypass`, later copies of this tensor do not go through the L2 cache."""
-        others = self._uncached - {tensor.memory}
-        self._uncached = others | {tensor.memory} if bypass else others
+        others = self._registers.uncached - {tensor.memory}
+        uncached = others | {tensor.memory} if bypass else others
+        self._registers = self._registers._replace(uncached=uncached)

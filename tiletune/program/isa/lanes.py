@@ -8,6 +8,7 @@ from tiletune.ground.findings import Code
 from tiletune.program.index import Int
 from tiletune.program.memory import Region
 from tiletune.program.recorder import Recorder
+from tiletune.program.registers import FULL_MASK
 from tiletune.program.steps import Instruction, Pipe
 from tiletune.program.tensors import View
 
@@ -82,27 +83,24 @@ def _region(view: View, lanes: Sequence[int], repeats: int, strides: tuple[int, 
 
 
 class Vectors(Recorder):
-    _mask: Int | tuple[int, int] | None = None
-    _mask_counts = False
-
     def SetVectorMask(self, mask: Int | tuple[int, int]) -> None:
         """The mask of later calls whose own is None."""
-        self._mask = mask
+        self._set_mask(mask if isinstance(mask, tuple) else int(mask))
 
     def SetMaskCount(self) -> None:
         """Makes the mask an element count; repeatTime is then ignored."""
-        self._mask_counts = True
+        self._set_counter_mode(True)
 
     def SetMaskNorm(self) -> None:
-        self._mask_counts = False
+        self._set_counter_mode(False)
 
     def ResetMask(self) -> None:
-        self._mask = None
+        self._set_mask(FULL_MASK)
 
     def _lanes(self, operands: Sequence[View], extent: Extent) -> Lanes:
         per_repeat = REPEAT_BYTES // max([view.dtype.size for view in operands])
         if len(extent) == 1:
-            self._mask, self._mask_counts = None, False
+            self._reset_mask()
             return self._counted(operands, self._param("count", extent[0], INT32), per_repeat)
         mask, repeat_time, *params = extent
         strides = self._strides(params[0] if params else BinaryRepeatParams(), len(operands))
@@ -134,7 +132,7 @@ class Vectors(Recorder):
         strides: Sequence[tuple[int, int]],
         per_repeat: int,
     ) -> Lanes:
-        if self._mask_counts:
+        if self._registers.counter_mode:
             return self._counted_by_mask(operands, mask, strides, per_repeat)
         repeats = self._param("repeatTime", repeat_time, UINT8)
         active = self._active_lanes(mask, per_repeat)
@@ -152,8 +150,10 @@ class Vectors(Recorder):
 
     def _mask_count(self, mask: Mask) -> int:
         """The elements that a mask stands for in counter mode."""
-        given = self._mask if mask is None else mask
-        return self._param("count", given[0] if isinstance(given, tuple) else given or 0, INT32)
+        given = self._read_mask() if mask is None else mask
+        if given == FULL_MASK:
+            return 0
+        return self._param("count", given[0] if isinstance(given, tuple) else given, INT32)
 
     def _counted_by_mask(
         self,
@@ -178,10 +178,10 @@ class Vectors(Recorder):
 
     def _active_lanes(self, mask: Mask, per_repeat: int) -> Sequence[int]:
         if mask is None:
-            if self._mask is None:
+            mask = self._read_mask()
+            if mask == FULL_MASK:
                 return range(per_repeat)
-            mask = self._mask
-        self._mask = mask
+        self.SetVectorMask(mask)
         if not isinstance(mask, tuple):
             return range(min(self._param("mask", mask, INT32, per_repeat), per_repeat))
         bits = mask[0] | mask[1] << 64

@@ -79,7 +79,7 @@ class Packing(Vectors):
             pack.pattern = PATTERNS[pattern]
         elif isinstance(pattern, int):
             self._flaw(Code.PARAM_RANGE, f"src1Pattern = {pattern} is outside 1 to 7")
-        self._mask, self._mask_counts = None, False
+        self._reset_mask()
         self._emit(pack)
 
     def Broadcast(

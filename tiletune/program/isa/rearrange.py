@@ -95,7 +95,7 @@ class Rearrangements(Vectors):
         params: CopyRepeatParams,
     ) -> None:
         self._require_dtype("Copy", dst.dtype, MOVABLE)
-        if not self._mask_counts:
+        if not self._registers.counter_mode:
             lanes = self._lanes((dst, src), (mask, repeatTime, params))
             self._emit_vector(VectorCopy("Copy", "copy", dst.dtype, lanes))
             return

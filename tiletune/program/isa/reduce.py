@@ -98,14 +98,18 @@ class Reductions(Vectors):
         self, mask: Mask, dst: LocalTensor, dst_pitch_bytes: Int, src: LocalTensor, src_stride: Int
     ) -> Iterator[tuple[LocalTensor, LocalTensor, int, int]]:
         """A counter mask as normal calls: the operands, the lanes and the repeats of each."""
-        given, per_repeat = self._mask if mask is None else mask, REPEAT_BYTES // src.dtype.size
+        given, per_repeat = (
+            self._read_mask() if mask is None else mask,
+            REPEAT_BYTES // src.dtype.size,
+        )
         whole, rest = divmod(self._mask_count(mask), per_repeat)
         calls = [(first, per_repeat, min(whole - first, 255)) for first in range(0, whole, 255)]
-        self._mask_counts = False
+        self.SetMaskNorm()
         for first, lanes, repeats in calls + [(whole, rest, 1)] * (rest > 0):
             source = _moved(src, first * BLOCK_BYTES * src_stride)
             yield _moved(dst, first * dst_pitch_bytes), source, lanes, repeats
-        self._mask, self._mask_counts = given, True
+        self.SetVectorMask(given)
+        self.SetMaskCount()
 
     def WholeReduce(
         self,
@@ -123,7 +127,7 @@ class Reductions(Vectors):
         order = "ONLY_VALUE" if reducer == "Sum" else order.removeprefix("ORDER_")
         size = src.dtype.size
         unit_bytes = {"ONLY_VALUE": size, "ONLY_INDEX": 4}.get(order, 2 * size)
-        if self._mask_counts:
+        if self._registers.counter_mode:
             strides = dstRepStride, srcBlkStride, srcRepStride
             calls = self._counted_calls(mask, dst, unit_bytes * dstRepStride, src, srcRepStride)
             for to, source, count, repeats in calls:
@@ -149,7 +153,7 @@ class Reductions(Vectors):
         """BlockReduceSum, Max or Min: one result for each block that has an active lane."""
         size = src.dtype.size
         per_block = BLOCK_BYTES // size
-        if self._mask_counts:
+        if self._registers.counter_mode:
             strides = dstRepStride, srcBlkStride, srcRepStride
             calls = self._counted_calls(
                 mask, dst, BLOCKS_PER_REPEAT * size * dstRepStride, src, srcRepStride
@@ -230,7 +234,7 @@ class Reductions(Vectors):
         srcRepStride: Int = 8,
     ) -> None:
         """The sum of each two neighbours. `dstRepStride` counts half repeats."""
-        if self._mask_counts:
+        if self._registers.counter_mode:
             strides = dstRepStride, srcBlkStride, srcRepStride
             calls = self._counted_calls(
                 mask, dst, REPEAT_BYTES // 2 * dstRepStride, src, srcRepStride
