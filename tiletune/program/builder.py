@@ -11,7 +11,6 @@ from tiletune.program.index import Affine, Index, Int
 from tiletune.program.isa.buffers import TPipe
 from tiletune.program.isa.cast import Casts
 from tiletune.program.isa.copies import Copies
-from tiletune.program.isa.elementwise import Elementwise
 from tiletune.program.isa.l1 import L1Loads
 from tiletune.program.isa.matmul import Matmuls
 from tiletune.program.isa.rearrange import Rearrangements
@@ -23,6 +22,9 @@ from tiletune.program.isa.select import Selections
 from tiletune.program.isa.softmax import Softmaxes
 from tiletune.program.isa.sync import Synchronisation
 from tiletune.program.isa.trans5hd import Transposes
+from tiletune.program.library.broadcast import Broadcasts
+from tiletune.program.library.functions import Functions
+from tiletune.program.library.reduce import AxisReductions
 from tiletune.program.memory import Tensor
 from tiletune.program.program import CoreGroup, Program, cite
 from tiletune.program.routines import Library, Routines
@@ -37,7 +39,9 @@ class Core(
     Synchronisation,
     Copies,
     Transposes,
-    Elementwise,
+    Functions,
+    Broadcasts,
+    AxisReductions,
     Casts,
     Selections,
     Rearrangements,

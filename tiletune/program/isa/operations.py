@@ -1,7 +1,6 @@
 """What each element-wise operation computes, on which types, and at which rate."""
 
 from collections.abc import Callable
-from importlib import import_module
 from typing import NamedTuple
 
 import numpy as np
@@ -56,24 +55,6 @@ def _fused(src0: Array, src1: Array, dst: Array) -> Array:
     return _multiply_add(src0, dst, src1)
 
 
-def _library(function: Callable[..., Array], dtypes: tuple[DType, ...] = REAL) -> Operation:
-    """A function that the vendor builds from many instructions. This one is exactly rounded."""
-
-    def rounded(*operands: Array) -> Array:
-        exact = function(*[each.astype(np.float64) for each in operands])
-        return exact.astype(operands[0].dtype)
-
-    return Operation(rounded, dtypes, "exp")
-
-
-def _special(name: str) -> Callable[[Array], Array]:
-    return lambda values: np.asarray(getattr(import_module("scipy.special"), name)(values))
-
-
-def _gelu(x: Array) -> Array:
-    return np.asarray(x / (1 + np.exp(-1.59576912 * (x + 0.044715 * x**3))))
-
-
 OPERATIONS = {
     "Add": Operation(np.add, ARITHMETIC, "add"),
     "Sub": Operation(np.subtract, ARITHMETIC, "add"),
@@ -105,36 +86,4 @@ OPERATIONS = {
     "MulAddDst": Operation(_multiply_add, REAL, "add", accumulates=True),
     "FusedMulAdd": Operation(_fused, REAL, "add", accumulates=True),
     "FusedMulAddRelu": Operation(lambda *each: _relu(_fused(*each)), REAL, "add", accumulates=True),
-    "Xor": Operation(np.bitwise_xor, (int16, uint16), "exp", bitwise=True),
-    "Floor": _library(np.floor),
-    "Ceil": _library(np.ceil),
-    "Round": _library(np.rint),
-    "Trunc": _library(np.trunc),
-    "Frac": _library(lambda x: x - np.trunc(x)),
-    "Sign": _library(np.sign),
-    "Log": _library(np.log),
-    "Log2": _library(np.log2),
-    "Log10": _library(np.log10),
-    "Sin": _library(np.sin),
-    "Cos": _library(np.cos),
-    "Tan": _library(np.tan),
-    "Asin": _library(np.arcsin),
-    "Acos": _library(np.arccos),
-    "Atan": _library(np.arctan),
-    "Sinh": _library(np.sinh),
-    "Cosh": _library(np.cosh),
-    "Tanh": _library(np.tanh),
-    "Asinh": _library(np.arcsinh),
-    "Acosh": _library(np.arccosh),
-    "Atanh": _library(np.arctanh),
-    "Erf": _library(_special("erf")),
-    "Erfc": _library(_special("erfc")),
-    "Lgamma": _library(_special("gammaln")),
-    "Digamma": _library(_special("digamma")),
-    "Sigmoid": _library(lambda x: 1 / (1 + np.exp(-x))),
-    "Silu": _library(lambda x: x / (1 + np.exp(-x))),
-    "Gelu": _library(_gelu),
-    "Fmod": _library(np.fmod),
-    "Power": _library(np.power, (*REAL, int32)),
-    "PowerOfScalar": _library(lambda x, base: base**x, (*REAL, int32)),
 }

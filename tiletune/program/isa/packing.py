@@ -1,4 +1,4 @@
-"""GatherMask, which packs chosen lanes together, and Broadcast, which spreads a row or a column."""
+"""GatherMask, which packs chosen lanes together."""
 
 import numpy as np
 
@@ -8,7 +8,6 @@ from tiletune.ground.findings import Code
 from tiletune.program.index import Int
 from tiletune.program.isa.lanes import Lanes, VectorInstruction, Vectors
 from tiletune.program.isa.operations import MOVABLE
-from tiletune.program.isa.rearrange import VectorCopy
 from tiletune.program.memory import Region
 from tiletune.program.steps import Data, Machine
 from tiletune.program.tensors import LocalTensor
@@ -81,22 +80,3 @@ class Packing(Vectors):
             self._flaw(Code.PARAM_RANGE, f"src1Pattern = {pattern} is outside 1 to 7")
         self._reset_mask()
         self._emit(pack)
-
-    def Broadcast(
-        self,
-        dst: LocalTensor,
-        src: LocalTensor,
-        dst_shape: tuple[int, int],
-        src_shape: tuple[int, int],
-    ) -> None:
-        """As NumPy broadcasts a matrix. Both are dense."""
-        if any(have not in (1, want) for have, want in zip(src_shape, dst_shape, strict=True)):
-            self._flaw(Code.PARAM_RANGE, f"{src_shape} cannot be broadcast to {dst_shape}")
-        (rows, columns), size = dst_shape, src.dtype.size
-        row_pitch = src_shape[1] * size * (src_shape[0] > 1)
-        regions = (
-            dst.region(columns * size, (rows, columns * size)),
-            src.region(size * (columns if src_shape[1] > 1 else 1), (rows, row_pitch)),
-        )
-        work = ceil_div(regions[0].size_bytes, REPEAT_BYTES)
-        self._emit(VectorCopy("Broadcast", "copy", src.dtype, Lanes(regions, work, (1, 1))))

@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from tiletune.ground.arith import BLOCK_BYTES, INT32, REPEAT_BYTES, UINT8, ceil_div
+from tiletune.ground.arith import BLOCK_BYTES, INT32, REPEAT_BYTES, UINT8
 from tiletune.ground.dtypes import Array, DType
 from tiletune.ground.findings import Code
 from tiletune.program.index import Int
@@ -203,25 +203,6 @@ class Reductions(Vectors):
         lanes = Lanes((dst.region(size * (1 + index)), source), repeats, (1, 1))
         order = "VALUE_INDEX" if index else "ONLY_VALUE"
         self._emit(Reduction("Reduce", reducer, src.dtype, lanes, 0, order))
-
-    def ReduceAxis(
-        self,
-        reducer: Reducer,
-        dst: LocalTensor,
-        src: LocalTensor,
-        axis: int,
-        shape: tuple[int, int],
-        pitch: int,
-    ) -> None:
-        """Reduces one axis of a matrix whose rows are `pitch` elements apart."""
-        self._require_dtype("a reduction", src.dtype, REAL)
-        size = src.dtype.size
-        kept, reduced = ((shape[0], pitch * size), (shape[1], size))[:: 1 if axis else -1]
-        table = tuple(range(0, reduced[0] * reduced[1], reduced[1] or 1))
-        source = Region(src.memory, src.start, size if table else 0, (kept,), table)
-        repeats = ceil_div(source.size_bytes, REPEAT_BYTES)
-        lanes = Lanes((dst.region(size, (kept[0], size), (1, 0)), source), repeats, (1, 1))
-        self._emit(Reduction("Reduce", reducer, src.dtype, lanes, 0, "ONLY_VALUE"))
 
     def PairReduceSum(
         self,

@@ -1,0 +1,1 @@
+"""The library: calls that the vendor makes of several instructions."""
