@@ -36,6 +36,7 @@ class Chooser:
         self.knobs: Tiling = {}
         self._pick = pick
         self.work = LeastWork()
+        self.excerpts: list[Excerpt] = []
 
     def __call__(self, name: str, values: Sequence[T]) -> T:
         """Picks a knob from `values`, which ascend, or returns the user's value, which may be any.
@@ -69,8 +70,7 @@ class Chooser:
 
         A search records and times their vector work once, for all tilings with these arguments.
         """
-        excerpts = (*self.work.excerpts, (runs, Excerpt(issue, arguments)))
-        self.work = self.work._replace(excerpts=excerpts)
+        self.excerpts.append(Excerpt(runs, issue, arguments))
 
     def fit(self, need_bytes: int, room_bytes: int, what: str = "a tile") -> None:
         """Requires that something fits its room. A miss keeps its size, for the report."""

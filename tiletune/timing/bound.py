@@ -20,23 +20,24 @@ from tiletune.timing.traffic import Traffic
 class Excerpt(NamedTuple):
     """A part of a kernel, such as one tile's arithmetic, made by `issue(core, *arguments)`."""
 
+    runs: int
     issue: Callable[..., None]
     arguments: tuple[Hashable, ...]
 
 
 class LeastWork(NamedTuple):
-    """What the busiest core is sure to do. Each of the `excerpts` comes with how often it runs."""
+    """What the busiest core is sure to do."""
 
     queue_calls: int = 0
     load_bursts: int = 0
     store_bursts: int = 0
-    excerpts: tuple[tuple[int, Excerpt], ...] = ()
+    excerpts: Sequence[Excerpt] = ()
 
 
 @lru_cache(maxsize=1 << 16)
-def _vector_ns(excerpt: Excerpt, chip: Chip) -> float:
-    """How long an excerpt keeps the vector pipe busy, at the prices of a whole Program."""
-    program = build(lambda core: excerpt.issue(core, *excerpt.arguments), ())
+def _vector_ns(issue: Callable[..., None], arguments: tuple[Hashable, ...], chip: Chip) -> float:
+    """How long one run of an excerpt keeps the vector pipe busy, priced as in any Program."""
+    program = build(lambda core: issue(core, *arguments), ())
     costs = Costs(chip, Traffic([]))
     on_vector_pipe = (each for each in program.instructions if each[0].pipe is Pipe.V)
     return sum(site.runs * costs.of(step).busy_ns for step, site in on_vector_pipe)
@@ -46,7 +47,7 @@ def _least_core_us(work: LeastWork, chip: Chip) -> float:
     """The time of the core's busiest pipe."""
     constants = chip.timing
     return max(
-        sum(runs * _vector_ns(excerpt, chip) for runs, excerpt in work.excerpts) / 1000,
+        sum(runs * _vector_ns(issue, given, chip) for runs, issue, given in work.excerpts) / 1000,
         work.queue_calls * constants["queue_call_cycles"] / chip.clock_mhz,
         work.load_bursts * constants["load_burst_ns"] / 1000,
         work.store_bursts * constants["store_burst_ns"] / 1000,

@@ -8,7 +8,7 @@ from tiletune.chips.cores import BlockKind
 from tiletune.jobs.evaluate import complete
 from tiletune.operator.space import Chooser, Illegal, Tiling
 from tiletune.spec.case import Case
-from tiletune.timing.bound import LeastWork, bound_us
+from tiletune.timing.bound import Excerpt, LeastWork, bound_us
 
 
 class Bound:
@@ -19,6 +19,7 @@ class Bound:
 
     def __init__(self, case: Case, knobs: Tiling) -> None:
         self._case, self.knobs, self._work, self.rough_us = case, knobs, LeastWork(), 0.0
+        self._excerpts: list[Excerpt] = []
         operator, chooser = case.operator, Chooser(lambda _, values: values[0], knobs)
         try:
             operator.space(chooser)
@@ -28,8 +29,8 @@ class Bound:
         self._cores = BlockKind.of(mixed=operator.mixed).vector_cores(block_dim)
         # A derived field that the user has fixed may change the work from what the knobs imply.
         if case.tiling.keys() <= operator.knobs.keys():
-            self._work = chooser.work
-        self.rough_us = self._for(self._work._replace(excerpts=()))
+            self._work, self._excerpts = chooser.work, chooser.excerpts
+        self.rough_us = self._for(self._work)
 
     def _for(self, work: LeastWork) -> float:
         case, operator = self._case, self._case.operator
@@ -39,7 +40,8 @@ class Bound:
 
     @cached_property
     def least_us(self) -> float:
-        return self._for(self._work) if self._work.excerpts else self.rough_us
+        excerpts = self._excerpts
+        return self._for(self._work._replace(excerpts=excerpts)) if excerpts else self.rough_us
 
     def may_beat(self, time_us: float) -> bool:
         return self.rough_us < time_us and self.least_us < time_us

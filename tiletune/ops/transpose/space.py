@@ -29,6 +29,12 @@ def _core_counts(tasks: int, cores: int) -> list[int]:
 
 
 @lru_cache(maxsize=4096)
+def _copy_sizes(extent: int, limit: int, aligning_rows: int) -> list[int]:
+    """The tile sizes of copy mode: the even splits, and those that keep bursts aligned."""
+    return tile_sizes(extent, limit, also=tile_sizes(extent, limit, aligning_rows))
+
+
+@lru_cache(maxsize=4096)
 def _trans_sizes(extent: int, limit: int, aligning_rows: int) -> list[int]:
     """Beside the even splits: sizes that waste no padding, that keep bursts aligned, and odd ones,
     whose pitches spread TransDataTo5HD over the banks."""
@@ -125,9 +131,14 @@ class TransposeSpace:
         rows = room_bytes // row_bytes
         aligned = self._shape[-1] % self._block == 0
         most_outer = max(rows // extents[inner], 1) if aligned else 1
-        count = self._extent(choose, outer, extents[outer], tile_sizes(extents[outer], most_outer))
-        aligning = tile_sizes(extents[inner], rows, self._aligning_rows)
-        sizes = [extents[inner]] if count > 1 else tile_sizes(extents[inner], rows, also=aligning)
+        count = self._extent(
+            choose, outer, extents[outer], _copy_sizes(extents[outer], most_outer, 1)
+        )
+        sizes = (
+            [extents[inner]]
+            if count > 1
+            else _copy_sizes(extents[inner], rows, self._aligning_rows)
+        )
         length = self._extent(choose, inner, extents[inner], sizes)
         choose.fit(count * length * row_bytes, room_bytes)
         choose.require(
