@@ -23,7 +23,7 @@ from tiletune.ground.findings import Code, Finding, Refusal, finding
 from tiletune.operator.array_values import ArrayValues
 from tiletune.operator.inputs import Labels, Numbers
 from tiletune.operator.keys import Key
-from tiletune.operator.parts import Sample
+from tiletune.operator.parts import SYSTEM_WORKSPACE_BYTES, Sample
 from tiletune.operator.python import Operator
 from tiletune.operator.space import Chooser, Illegal, Tiling, tile_sizes
 from tiletune.operator.structs import Field, Struct
@@ -54,6 +54,7 @@ __all__ = [
     "MAX_SLOTS_PER_POSITION",
     "PTO",
     "REPEAT_BYTES",
+    "SYSTEM_WORKSPACE_BYTES",
     "Array",
     "ArrayValues",
     "Axes",

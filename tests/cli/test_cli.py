@@ -125,7 +125,15 @@ def test_a_closed_pipe_is_no_traceback(folder, arguments):
     )
     os.close(writing)
     assert done.stderr == b""
-    assert done.returncode != 0
+    assert done.returncode == 2
+
+
+def test_a_closed_standard_error_changes_no_status(folder):
+    reading, writing = os.pipe()
+    os.close(reading)
+    done = subprocess.run(command("plan", "absent"), cwd=folder, env=ENVIRONMENT, stderr=writing)
+    os.close(writing)
+    assert done.returncode == 2
 
 
 @pytest.mark.parametrize(

@@ -8,14 +8,16 @@ from pathlib import Path
 
 from tiletune.ascendc.device.child import Launch
 from tiletune.ascendc.device.record import Recording
-from tiletune.ascendc.device.target import kernel_target
+from tiletune.ascendc.device.target import kernel_target, signature
 from tiletune.ascendc.toolchain import prelude
 from tiletune.ascendc.toolchain.build import Recipe, build
 from tiletune.ascendc.toolchain.headers import read_struct
 from tiletune.ascendc.toolchain.includes import find_sources
 from tiletune.chips import Chip
+from tiletune.fingerprints import code_fingerprint
 from tiletune.ground.dtypes import Array
 from tiletune.ground.findings import Code, Refusal
+from tiletune.operator.base import Parameter
 from tiletune.operator.structs import Struct
 from tiletune.program.builder import check_block_dim
 from tiletune.program.memory import Tensor
@@ -49,16 +51,20 @@ class CompiledKernel:
         self._macros = {**prelude.dtype_defines(self.arguments, self._sources), **self.defines}
         self._executables: dict[int | None, Path] = {}
         self.struct: Struct | None = None
+        files = list(self._sources.files)
         if self.struct_file:
+            files += find_sources(self.struct_file, self.include, self._macros).all_files
             self.struct = read_struct(
                 self.struct_file, self.struct_name, self.include, self._macros
             )
+        self.files = list(dict.fromkeys([*files, *self._sources.possible]))
+        # Taken now, so that an edit during a long search leaves its table stale.
+        self.fingerprint = code_fingerprint(self.files)
 
     @cached_property
     def recipe(self) -> Recipe:
-        files, declarations = list(self._sources.files), ""
+        declarations = ""
         if self.struct and (header := self.struct_file):
-            files += [header] * (header not in files)
             declarations = prelude.struct_prelude(
                 self.struct, header, self._sources.files, self.include, self._macros
             )
@@ -69,7 +75,7 @@ class CompiledKernel:
             self.include,
             self._macros,
             declarations,
-            files,
+            self.files,
             self._sources.stand_ins,
         )
 
@@ -86,6 +92,17 @@ class CompiledKernel:
                 recipe = recipe._replace(entry=entry, defines=defines)
             self._executables[key] = build(recipe)
         return self._executables[key]
+
+    def parameters(self, tiling_key: int) -> list[Parameter]:
+        """What each of the entry's parameters is, as `launch_entry` fills them."""
+        kinds = signature(self._executable(tiling_key))
+        further: list[Parameter] = ["workspace", "tiling"]
+        further = further[: max(kinds.count("p") - len(self.arguments), 0)]
+        if further == ["workspace"] and self.struct and "v" not in kinds:
+            further = ["tiling"]
+        pointers: list[Parameter] = ["tensor" for _ in self.arguments]
+        pointers += further
+        return [pointers.pop(0) if each == "p" else "value" for each in kinds]
 
     def record(
         self,

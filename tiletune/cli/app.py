@@ -1,6 +1,5 @@
 """The `tiletune` program, and its exit status."""
 
-import io
 import os
 import sys
 from contextlib import suppress
@@ -11,6 +10,7 @@ import typer
 
 from tiletune import __version__
 from tiletune.cli.common import BAD_INPUT, INTERRUPTED, complain
+from tiletune.cli.streams import is_output_lost, prepare_streams
 from tiletune.ground.errors import InputError
 
 # Each command, and the module and function that are it.
@@ -56,14 +56,14 @@ def _app(first_argument: str) -> typer.Typer:
 
 def main(arguments: list[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else arguments
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+    prepare_streams()
     try:
         try:
             _app("".join(arguments[:1]))(arguments, prog_name="tiletune")
         finally:
             sys.stdout.flush()
+            if is_output_lost():
+                sys.exit(BAD_INPUT)
     except InputError as error:
         for problem in error.problems:
             complain(str(problem))
@@ -76,6 +76,5 @@ def main(arguments: list[str] | None = None) -> None:
     except OSError as error:
         with suppress(OSError, ValueError):  # or Python complains again when it flushes at exit
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        if not isinstance(error, BrokenPipeError):
-            complain(str(error))
+        complain(str(error))
         sys.exit(BAD_INPUT)

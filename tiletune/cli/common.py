@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, NoReturn, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, NoReturn, TypeVar
 
 import typer
 
@@ -15,6 +15,7 @@ from tiletune.text.files import check_writable, display_name
 
 if TYPE_CHECKING:
     from tiletune.jobs.result import Result
+    from tiletune.jobs.tables.table import Entry
     from tiletune.spec.case import Case
 
 T = TypeVar("T")
@@ -77,24 +78,32 @@ def check_output(output: Path, *inputs: Path) -> None:
 
 
 def load_cases(
-    spec: Path,
-    chip: str | None,
-    names: Sequence[str] | None,
-    no_user_code: bool,
-    table: Path | None = None,
+    spec: Path, chip: str | None, names: Sequence[str] | None, no_user_code: bool
 ) -> list[Case]:
-    """Also makes sure, before any work, that the `table` can be written."""
     from tiletune.spec.loader import load
 
     cases = load(spec, chip=chip, user_code=not no_user_code)
     if not cases:
         raise InputError(Problem("cases: the list is empty; add a case", display_name(spec)))
-    if table:
-        from tiletune.jobs.tables.incremental import read_entries
-
-        check_writable(table)
-        read_entries(table)
     return select(cases, names, spec)
+
+
+class OutputTable(NamedTuple):
+    """The table of `-o`, and the entries that this run drops unless it writes them again."""
+
+    path: Path
+    droppable: Sequence[Entry]
+
+
+def open_table(path: Path | None, *, some_cases: bool) -> OutputTable | None:
+    """Makes sure, before any work, that the table can be written."""
+    if path is None:
+        return None
+    from tiletune.jobs.tables.incremental import read_entries
+
+    check_writable(path)
+    entries = read_entries(path)
+    return OutputTable(path, () if some_cases else entries)
 
 
 @contextmanager
@@ -123,10 +132,9 @@ def run_each(verb: str, cases: Sequence[Case], job: Callable[[Case], T]) -> list
 def finish(
     outcomes: Sequence[tuple[Case, Result]],
     as_json: bool,
-    table: Path | None = None,
+    table: OutputTable | None = None,
     *,
     more: Any = None,
-    some_cases: bool = False,
     interrupted: bool = False,
 ) -> NoReturn:
     """Writes the table, prints the results and exits. A table that fails still leaves those."""
@@ -135,7 +143,8 @@ def finish(
         if table:
             from tiletune.jobs.tables.incremental import update_table
 
-            update_table(table, outcomes, keep_others=some_cases, interrupted=interrupted)
+            droppable = () if interrupted else table.droppable
+            update_table(table.path, outcomes, droppable=droppable, interrupted=interrupted)
     finally:
         if as_json:
             from tiletune.report.as_json import json_report

@@ -74,7 +74,9 @@ def export(
         raise InputError(f"{len(cases)} cases need a file each; give -o a folder, or use --case")
     if output and not folder:
         common.check_output(output, table)
-    if to not in (Format.cpp, Format.csv):
+    if to is Format.msprof:
+        shipped.require_bytes([each for each in cases if each.operator.checked_code != "source"])
+    elif to not in (Format.cpp, Format.csv):
         shipped.require_bytes(cases)
 
     with common.progress("verifying", len(cases)) as show:

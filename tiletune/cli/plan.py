@@ -15,6 +15,7 @@ def plan(
     """A legal tiling for each case, with its UB map, static checks and predicted time."""
     from tiletune.jobs.plan import plan as plan_case
 
-    cases = common.load_cases(spec, chip, case, no_user_code, output)
+    cases = common.load_cases(spec, chip, case, no_user_code)
+    table = common.open_table(output, some_cases=bool(case))
     outcomes = common.run_each("planning", cases, lambda each: plan_case(each, stock=stock))
-    common.finish(outcomes, as_json, output, some_cases=bool(case))
+    common.finish(outcomes, as_json, table)

@@ -63,7 +63,8 @@ def search(
     no_user_code: common.NoUserCode = False,
 ) -> None:
     """The fastest tiling for each case, verified."""
-    cases = common.load_cases(spec, chip, case, no_user_code, output)
+    cases = common.load_cases(spec, chip, case, no_user_code)
+    table = common.open_table(output, some_cases=bool(case))
     with _gentle_interrupt() as stopped, common.progress("searching", len(cases)) as show:
         from tiletune.jobs.search import search_all
         from tiletune.jobs.search.result import Settings
@@ -71,7 +72,7 @@ def search(
 
         # A table cannot say whether an entry is proved, nor what came second.
         reuses = output and not (retune or exhaustive or top)
-        current = current_results(output, cases) if output and reuses else {}
+        current = current_results(output, cases, seed) if output and reuses else {}
         results = {each: kept for each, kept in current.items() if kept.measured_us or not measure}
         left = [each for each in cases if each not in results]
         settings = Settings(
@@ -92,4 +93,4 @@ def search(
             results[each] = result
             show(len(results))
     outcomes = [(each, results[each]) for each in cases]
-    common.finish(outcomes, as_json, output, some_cases=bool(case), interrupted=stopped())
+    common.finish(outcomes, as_json, table, interrupted=stopped())

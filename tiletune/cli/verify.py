@@ -21,6 +21,7 @@ def verify(
     from tiletune.jobs.verify import verify as verify_case
 
     common.check_depth(static, full)
-    cases = common.load_cases(spec, chip, case, no_user_code, output)
+    cases = common.load_cases(spec, chip, case, no_user_code)
+    table = common.open_table(output, some_cases=bool(case))
     job = partial(verify_case, static=static, full=full, seed=seed, stock=stock)
-    common.finish(common.run_each("verifying", cases, job), as_json, output, some_cases=bool(case))
+    common.finish(common.run_each("verifying", cases, job), as_json, table)

@@ -46,7 +46,10 @@ def built_in_fingerprint(operator_name: str) -> str:
 
 
 def _python_code(source: bytes) -> bytes:
-    tree = ast.parse(source)
+    try:
+        tree = ast.parse(source)
+    except (SyntaxError, ValueError):  # a module that is never imported
+        return source
     for node in ast.walk(tree):
         has_body = isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef)
         if has_body and ast.get_docstring(node) is not None:  # type: ignore[arg-type]

@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from tiletune.ground.findings import Finding, errors
 from tiletune.jobs.evaluate import Evaluation
+from tiletune.operator.parts import TilingRule
 from tiletune.operator.space import Tiling
 from tiletune.program.index import extremes
 from tiletune.program.memory import GM, UB
@@ -76,7 +77,8 @@ def result_of(case: Case, evaluation: Evaluation, stock: Evaluation | None) -> R
         result.stock_tiling, result.stock_time_us = stock.tiling, rounded_us(stock.time_us)
     if program := evaluation.program:
         result.ub_bytes = ub_bytes(program.buffers)
-        result.workspace_bytes = operator.workspace_bytes(tiling)
+        least_bytes = TilingRule.workspace_bytes(operator, tiling)  # an override may be too low
+        result.workspace_bytes = max(operator.workspace_bytes(tiling), least_bytes)
         result.counts = counts(program)
         result.ub_map = ub_map(program)
         result.core_split = _core_split(program)

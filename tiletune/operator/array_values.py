@@ -4,11 +4,13 @@ import os
 import tokenize
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from tiletune.fingerprints import digest
 from tiletune.ground.dtypes import Array
 from tiletune.ground.errors import spelling_key, suggest
 from tiletune.text.kinds import Integer, Kind, Number, listed
@@ -24,6 +26,10 @@ class GivenArray:
     values: Array
     file: str | None = None
     folder: Path = Path()
+
+    @cached_property
+    def file_digest(self) -> str:
+        return digest(self.values.dtype.str, contents=[self.values.tobytes()]) if self.file else ""
 
 
 def _items(node: Node) -> Iterator[Node]:
@@ -94,6 +100,9 @@ class ArrayValues(Kind[GivenArray | str]):
             return value.file
         path = value.folder / value.file
         return Path(os.path.relpath(path.parent.resolve() / path.name, folder.resolve())).as_posix()
+
+    def fingerprint(self, value: GivenArray | str) -> str:
+        return "" if isinstance(value, str) else value.file_digest
 
     def schema(self) -> dict[str, Any]:
         return {"type": ["array", "string", "number"], "examples": [*self.words, "values.npy"]}

@@ -4,7 +4,7 @@ from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import ClassVar, Self
+from typing import ClassVar, Literal, Self
 
 import numpy as np
 
@@ -17,6 +17,8 @@ from tiletune.operator.space import Tiling
 from tiletune.operator.structs import Struct
 from tiletune.program.memory import Tensor
 from tiletune.program.program import Program
+
+Parameter = Literal["tensor", "workspace", "tiling", "value"]
 
 
 class BaseOperator(Keyed, TilingRule, Reference):
@@ -72,6 +74,11 @@ class BaseOperator(Keyed, TilingRule, Reference):
     def entry_name(self) -> str:
         """The kernel's name in exports, with any template arguments."""
         return self.name
+
+    def entry_parameters(self, tiling: Tiling) -> list[Parameter]:
+        """What each of the kernel's parameters is, in order. The tensors are the `arguments`."""
+        tensors: list[Parameter] = ["tensor" for _ in self.arguments]
+        return [*tensors, "workspace", "tiling"]
 
     def kernel_files(self) -> Sequence[Path]:
         """The user's files that make up the kernel. A built-in operator has none."""

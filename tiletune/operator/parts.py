@@ -15,6 +15,8 @@ from tiletune.program.memory import Tensor
 from tiletune.program.program import Program
 from tiletune.text.kinds import Kind
 
+SYSTEM_WORKSPACE_BYTES = 16 << 20
+
 
 class TilingRule(ABC):
     """The host's side of an operator: which tilings are legal, and which one it would pick.
@@ -54,9 +56,9 @@ class TilingRule(ABC):
         return None
 
     def workspace_bytes(self, tiling: Tiling) -> int:
-        """The size of the workspace that the host asks for."""
+        """What the host asks for: the system's part, which comes first, and the kernel's own."""
         own = self.workspace(tiling)
-        return own.size_bytes if own else 0
+        return SYSTEM_WORKSPACE_BYTES + own.size_bytes if own and own.size_bytes else 0
 
     def notes(self, tiling: Tiling) -> Iterator[str]:
         """Lines for the report."""

@@ -1,20 +1,23 @@
 """Running a user's Python, so that what goes wrong is told with their file and line."""
 
+import importlib
 import os
 import sys
 import traceback
 import types
 from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stdout
+from contextlib import contextmanager, nullcontext, redirect_stdout
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from tiletune.fingerprints import code_fingerprint
 from tiletune.ground.dtypes import Array
 from tiletune.ground.errors import InputError, Problem
 from tiletune.ground.findings import Code, Refusal
 from tiletune.operator.space import Illegal
+from tiletune.operator.user_modules import UserModules
 from tiletune.program.memory import Tensor
 from tiletune.program.program import cite
 from tiletune.text.files import read_bytes
@@ -46,6 +49,18 @@ class UserPath(NamedTuple):
         return Path(os.path.relpath(self.path, folder.resolve())).as_posix()
 
 
+class UserCode(NamedTuple):
+    """A Python file that has run. `contents` has it, and the user's modules that it imports."""
+
+    module: types.ModuleType
+    contents: dict[Path, bytes]
+    fingerprint: str
+
+
+_imports: dict[Path, UserModules] = {}
+_loaded: dict[Path, UserCode] = {}
+
+
 def _told(error: BaseException, file: Path) -> tuple[str, tuple[str, int]]:
     """The error, and the innermost line of `file` that led to it."""
     if isinstance(error, SyntaxError):
@@ -61,8 +76,9 @@ def guarded(file: Path, crashing: str = "") -> Iterator[None]:
 
     What the code prints goes to standard error, and leaves our results readable.
     """
+    modules = _imports.get(file)
     try:
-        with redirect_stdout(sys.stderr):
+        with redirect_stdout(sys.stderr), modules.active() if modules else nullcontext():
             yield
     except (Refusal, Illegal, InputError):
         raise
@@ -75,24 +91,30 @@ def guarded(file: Path, crashing: str = "") -> Iterator[None]:
         raise InputError(Problem(message, *source)) from None
 
 
-_modules: dict[Path, tuple[bytes, types.ModuleType]] = {}
+def _contents(modules: UserModules) -> dict[Path, bytes]:
+    try:
+        return {each: each.read_bytes() for each in modules.files()}
+    except OSError:
+        return {}
 
 
-def load_module(path: Path) -> types.ModuleType:
-    """Runs the file, once for each content that it has. It may import its neighbours."""
-    content = read_bytes(path)
-    if path not in _modules or _modules[path][0] != content:
-        module = types.ModuleType(f"tiletune_user_{len(sys.modules)}_{path.stem}")
-        module.__file__ = str(path)
-        sys.modules[module.__name__] = module
-        sys.path.append(str(path.parent))
-        try:
-            with guarded(path):
-                exec(compile(content, str(path), "exec"), vars(module))
-        finally:
-            sys.path.remove(str(path.parent))
-        _modules[path] = content, module
-    return _modules[path][1]
+def load_module(path: Path) -> UserCode:
+    """Runs the file, once for each content that it and the user's modules that it imports have."""
+    content, known = read_bytes(path), _loaded.get(path)
+    if known and known.contents == _contents(_imports[path]):
+        return known
+    _loaded.pop(path, None)
+    importlib.invalidate_caches()
+    modules = _imports[path] = UserModules(path)
+    modules.files()  # so that it knows which names to keep apart
+    module = types.ModuleType(f"tiletune_user_{len(sys.modules)}_{path.stem}")
+    module.__file__ = str(path)
+    sys.modules[module.__name__] = module
+    with guarded(path):
+        exec(compile(content, str(path), "exec"), vars(module))
+    contents = _contents(modules)
+    _loaded[path] = UserCode(module, contents, code_fingerprint(contents))
+    return _loaded[path]
 
 
 def as_tensor(values: Any, tensor: Tensor, giver: str) -> Array:

@@ -11,7 +11,7 @@ from tiletune.ascendc.compiled_kernel import CompiledKernel
 from tiletune.chips import Chip
 from tiletune.emulator.compare import Tolerance
 from tiletune.ground.dtypes import Array, uint8
-from tiletune.operator.base import BaseOperator
+from tiletune.operator.base import BaseOperator, Parameter
 from tiletune.operator.parts import Reference, TilingRule
 from tiletune.operator.space import Chooser, Tiling
 from tiletune.program.memory import Tensor
@@ -89,7 +89,13 @@ class CompiledOperator(BaseOperator):
         return self.kernel.entry
 
     def kernel_files(self) -> Sequence[Path]:
-        return self.kernel.recipe.files
+        return self.kernel.files
+
+    def fingerprint(self) -> str:
+        return self.kernel.fingerprint
+
+    def entry_parameters(self, tiling: Tiling) -> list[Parameter]:
+        return self.kernel.parameters(tiling["tilingKey"])
 
     def for_seed(self, seed: int) -> Self:
         other = copy(self)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from tiletune.fingerprints import code_fingerprint
 from tiletune.ground.dtypes import Array
 from tiletune.ground.errors import InputError, Problem, suggest
 from tiletune.ground.findings import Code, Refusal
@@ -28,7 +29,8 @@ def from_file(node: Node, folder: Path) -> type[Operator]:
     """The operator that a spec names as `my_op.py`, or among several as `my_op.py:Softmax`."""
     file, _, wanted = node.text().rpartition(".py")
     place = UserPath.parse(node, f"{file}.py", folder)
-    module = load_module(place.path)
+    code = load_module(place.path)
+    module = code.module
     found = {
         name: value
         for name, value in vars(module).items()
@@ -42,7 +44,12 @@ def from_file(node: Node, folder: Path) -> type[Operator]:
     if not wanted and len(leaves) > 1:
         raise node.error(f"name one of its operators, as in {place.spelled}:{leaves[0].__name__}")
     chosen = found[wanted[1:]] if wanted else leaves[0]
-    return _fenced(chosen, place.path, lambda folder: place.seen_from(folder) + wanted)
+    return _fenced(
+        chosen,
+        list(code.contents),
+        code.fingerprint,
+        lambda folder: place.seen_from(folder) + wanted,
+    )
 
 
 def from_entry_point(node: Node, entry_point: Any) -> type[Operator]:
@@ -52,7 +59,8 @@ def from_entry_point(node: Node, entry_point: Any) -> type[Operator]:
         raise node.error(f"{entry_point.value} does not load: {error!r}") from None
     if not _is_operator(operator):
         raise node.error(f"{entry_point.value} is not a subclass of tiletune.kernel.Operator")
-    return _fenced(operator, Path(inspect.getfile(operator)), lambda _: str(entry_point.name))
+    files = [Path(inspect.getfile(operator))]
+    return _fenced(operator, files, code_fingerprint(files), lambda _: str(entry_point.name))
 
 
 def _check_class(operator: type[Operator], file: Path) -> None:
@@ -67,8 +75,11 @@ def _check_class(operator: type[Operator], file: Path) -> None:
         raise InputError(Problem(f"{operator.__name__} {problem}", str(file)))
 
 
-def _fenced(base: Any, file: Path, spelled: Callable[[Path | None], str]) -> type[Operator]:
+def _fenced(
+    base: Any, files: Sequence[Path], digest: str, spelled: Callable[[Path | None], str]
+) -> type[Operator]:
     """A subclass that turns the user's exceptions and bad return values into clear errors."""
+    file = files[0]
     _check_class(base, file)
 
     def describing(name: str) -> Callable[..., Any]:
@@ -97,7 +108,10 @@ def _fenced(base: Any, file: Path, spelled: Callable[[Path | None], str]) -> typ
             return spelled(folder)
 
         def kernel_files(self) -> Sequence[Path]:
-            return [file]
+            return files
+
+        def fingerprint(self) -> str:
+            return digest
 
         def space(self, choose: Chooser) -> None:
             with guarded(file):

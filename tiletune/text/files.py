@@ -5,7 +5,7 @@ import shutil
 import sys
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from tiletune.ground.errors import InputError, Problem
@@ -90,6 +90,25 @@ def write_whole(path: Path, content: str | bytes) -> None:
             draft.replace(path.resolve())
         finally:
             draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
+    """Keeps other runs from updating a file at the same time. It leaves nothing behind."""
+    from filelock import FileLock
+
+    if _is_stream(path):
+        yield
+        return
+    lock_file = path.resolve().with_name(".tiletune.lock")
+    with _explained("write", path):
+        lock = FileLock(lock_file).acquire()
+    with lock:
+        try:
+            yield
+        finally:
+            with suppress(OSError):  # filelock makes a waiter try again on a new file
+                lock_file.unlink()
 
 
 def make_folder(path: Path) -> None:

@@ -55,6 +55,10 @@ class Kind(ABC, Generic[T]):
     def dump_in(self, value: T, folder: Path | None) -> Any:
         return self.dump(value)
 
+    def fingerprint(self, value: T) -> str:
+        """A digest of the Python or the data that the value has loaded from files, if it has."""
+        return ""
+
 
 class Integer(Kind[int]):
     """A whole number from `low` to `high`."""

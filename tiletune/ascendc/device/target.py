@@ -1,5 +1,6 @@
 """What is built around a kernel's entry, so that it runs in a child process."""
 
+import re
 from functools import cache
 from pathlib import Path
 
@@ -12,8 +13,13 @@ from tiletune.ascendc.toolchain.build import Target
 _OPTIONS = ("-O0", "-g1", "-gdwarf-4", "-fsanitize=thread,integer-divide-by-zero", "-fno-builtin")
 _CALLER = """\
 #include "tiletune/launch.h"
+#include "tiletune/signature.h"
 #line 1 "<entry>"
-void tiletune::run_kernel() { tiletune::launch_entry(&::$entry); }
+void tiletune::run_kernel() {
+    auto entry = &::$entry;
+    tiletune::signature_of(entry);
+    tiletune::launch_entry(entry);
+}
 """
 
 
@@ -28,3 +34,8 @@ def kernel_target() -> Target:
         generated=generated_headers()
         | {"generated/protocol.h": protocol_header(), "generated/refused.h": refused_header()},
     )
+
+
+def signature(executable: Path) -> str:
+    """The entry's parameters: p for each pointer, and v for each that is passed by value."""
+    return str(re.findall(rb"\0@entry\(([pv]*)\)\0", executable.read_bytes())[0], "ascii")

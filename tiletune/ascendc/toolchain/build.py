@@ -2,6 +2,7 @@
 
 import os
 import re
+import stat
 from codecs import BOM_UTF8
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -10,15 +11,23 @@ from pathlib import Path
 from string import Template
 from typing import NamedTuple
 
-from tiletune.ascendc.toolchain.cache import build_digest, cache_folder, draft_folder
+from tiletune.ascendc.toolchain.cache import (
+    build_digest,
+    cache_folder,
+    draft_folder,
+    keep,
+    read_kept,
+)
 from tiletune.ascendc.toolchain.compiler import Compiler, find_compiler, run_compiler
 from tiletune.ascendc.toolchain.includes import INCLUDE
+from tiletune.ascendc.toolchain.source_lines import forget_lines
 from tiletune.ground.findings import Finding, Refusal
 
 _LANGUAGE = ("-std=c++17", "-pipe", "-w", "-fno-pie", "-fdiagnostics-color=never")
 _LENIENT = ("-fwrapv", "-fno-strict-aliasing", "-fno-exceptions", "-fno-threadsafe-statics")
 _GCC = ("-fpermissive", "-Wno-narrowing")
 _CLANG = ("-Wno-c++11-narrowing", "-fdelayed-template-parsing")
+_SEARCH_PATHS = ("CPATH", "CPLUS_INCLUDE_PATH")
 _LAUNCH = re.compile(rb"\b[\w:]+\s*(<[^;{}<>]*>\s*)?<<<[^;{}]*?>>>\s*\([^;]*\)")
 
 
@@ -70,12 +79,12 @@ def write_headers(folder: Path, headers: Mapping[str, str]) -> Path:
 
 def _runtime(target: Target, compiler: Compiler, folder: Path) -> Path:
     path = folder / f"runtime-{build_digest(_own_files(target.runtime), target, compiler)}.o"
-    if not path.exists():
+    if read_kept(path) is None:
         with draft_folder(folder) as draft:
             generated = write_headers(draft, target.generated)
             options = (*_LANGUAGE, "-O2", "-fno-exceptions", "-I", INCLUDE, "-I", generated)
             run_compiler(compiler, *options, "-c", target.runtime, "-o", draft / "runtime.o")
-            (draft / "runtime.o").replace(path)
+            keep(path, (draft / "runtime.o").read_bytes())
     return path
 
 
@@ -131,22 +140,31 @@ def _link(recipe: Recipe, compiler: Compiler, folder: Path, name: str) -> Path:
         sources = _compile(recipe, compiler, draft)
         objects = draft / "kernel.o", _runtime(recipe.target, compiler, folder)
         run_compiler(compiler, "-no-pie", *objects, "-o", draft / "kernel")
-        executable = (draft / "kernel").replace(folder / build_digest(sources, name))
-        (draft / "sources").write_bytes(b"\0".join(map(os.fsencode, sources)))
-        (draft / "sources").replace(folder / f"{name}.sources")
+        executable = folder / build_digest(sources, name)
+        keep(executable, (draft / "kernel").read_bytes())
+        keep(folder / f"{name}.sources", b"\0".join(map(os.fsencode, sources)))
     return executable
+
+
+def _built_before(folder: Path, name: str) -> Path | None:
+    """The compiler's own list of what it read counts too, as it also searches CPATH."""
+    with suppress(OSError):
+        if listed := read_kept(folder / f"{name}.sources"):
+            sources = [Path(os.fsdecode(each)) for each in listed.split(b"\0")]
+            executable = folder / build_digest(sources, name)
+            if read_kept(executable) and executable.stat().st_mode & stat.S_IXUSR:
+                return executable
+    return None
 
 
 def build(recipe: Recipe) -> Path:
     """The executable. Raises Refusal where the kernel does not compile."""
     compiler, folder = find_compiler(), cache_folder()
     files = [*_own_files(recipe.target.runtime), *recipe.files]
-    name = build_digest(files, recipe, compiler, _LENIENT)
-    with suppress(OSError):  # the compiler may have read more files than the recipe knows of
-        listed = (folder / f"{name}.sources").read_bytes().split(b"\0")
-        executable = folder / build_digest([Path(os.fsdecode(each)) for each in listed], name)
-        if executable.exists():
-            return executable
+    name = build_digest(files, recipe, compiler, _LENIENT, list(map(os.getenv, _SEARCH_PATHS)))
+    forget_lines()
+    if executable := _built_before(folder, name):
+        return executable
     if name not in _failures:
         try:
             return _link(recipe, compiler, folder, name)

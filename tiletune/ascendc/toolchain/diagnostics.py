@@ -2,7 +2,7 @@
 
 import re
 
-from tiletune.ascendc.toolchain.source_lines import forget_lines, is_users, quoted
+from tiletune.ascendc.toolchain.source_lines import is_users, quoted
 from tiletune.ground.findings import Code, Refusal
 
 _MESSAGE = re.compile(
@@ -43,7 +43,6 @@ def _named(pattern: re.Pattern[str], text: str) -> str:
 
 def build_refusal(output: str) -> Refusal:
     """The compiler's first error. One that is only our headers' lack is named as that."""
-    forget_lines()
     messages = [(file, int(n), kind, text) for file, n, kind, text in _MESSAGE.findall(output)]
     errors = [n for n, each in enumerate(messages) if each[2] == "error"]
     if not errors:

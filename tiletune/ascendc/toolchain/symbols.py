@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
-from tiletune.ascendc.toolchain.source_lines import NOWHERE, Source, forget_lines, is_users
+from tiletune.ascendc.toolchain.source_lines import NOWHERE, Source, is_users
 
 
 class Symbols:
@@ -43,5 +43,4 @@ class Symbols:
 
 @cache
 def symbols_of(executable: Path) -> Symbols:
-    forget_lines()
     return Symbols(executable)

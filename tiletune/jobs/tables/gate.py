@@ -14,6 +14,10 @@ from tiletune.jobs.verify import verify
 from tiletune.spec.case import Case
 
 _SUBJECTS = {"kernel": "the kernel", "chip": "the chip", "timing": "the timing model"}
+_NO_SOURCES = (
+    "the baseline names today's sources, so a slower kernel goes unseen; take it from a checkout"
+)
+_SLOWER_KERNEL_FIX = "look at what changed in the kernel, or run tiletune search --retune"
 _REFRESH = "run tiletune search SPEC -o TABLE"
 
 
@@ -69,7 +73,8 @@ def as_it_stands(case: Case, options: GateOptions) -> Result:
 def _staleness(case: Case, strict: bool) -> Iterator[Finding]:
     stored = case.stored.get("fingerprints")
     if isinstance(stored, dict):
-        changed = [_SUBJECTS[k] for k, now in fingerprints(case).items() if stored.get(k) != now]
+        names = [name for name, now in fingerprints(case).items() if stored.get(name) != now]
+        changed = [_SUBJECTS.get(name, f"a file of '{name}'") for name in names]
         if not changed:
             return
         message = f"changed since this entry was made: {', '.join(changed)}"
@@ -78,14 +83,27 @@ def _staleness(case: Case, strict: bool) -> Iterator[Finding]:
     yield replace(finding(Code.STALE, message), severity="error" if strict else "warning")
 
 
+def _lacks_its_sources(old: Case, case: Case) -> bool:
+    """Whether the baseline names today's very files, though it was made from others."""
+    files, stored = old.operator.kernel_files(), old.stored.get("fingerprints")
+    is_stale = isinstance(stored, dict) and stored.get("kernel") != old.operator.fingerprint()
+    return bool(files) and is_stale and files == case.operator.kernel_files()
+
+
 def _compare(case: Case, verdict: Verdict, old: Case, options: GateOptions) -> None:
-    """Times the baseline's tiling on today's kernel and chip."""
-    if old.tiling == verdict.tiling:
+    """Times the baseline's tiling on its own kernel, with today's chip and timing model."""
+    operator = case.operator
+    if old.operator.fingerprint() != operator.fingerprint():
+        operator = type(old.operator)(case.chip, old.operator.values)
+        verdict.notes.append("the kernel has changed, so the baseline is timed on its own sources")
+    elif _lacks_its_sources(old, case):
+        verdict.notes.append(_NO_SOURCES)
+    if operator is case.operator and old.tiling == verdict.tiling:
         verdict.baseline_time_us = verdict.time_us
         return
-    tiling = {name: value for name, value in old.tiling.items() if name in case.operator.fields}
-    former = replace(case, tiling=tiling)
-    before = verify(former, static=True, stock=bool(tiling))
+    tiling = {name: value for name, value in old.tiling.items() if name in operator.fields}
+    former = replace(case, operator=operator, tiling=tiling)
+    before = verify(former, static=True, seed=options.seed, stock=bool(tiling))
     now = verdict.tiling or case.tiling
     verdict.changes = {
         name: (value, now[name])
@@ -99,15 +117,16 @@ def _compare(case: Case, verdict: Verdict, old: Case, options: GateOptions) -> N
         before = verify(former, full=options.full, seed=options.seed, stock=bool(tiling))
     if not before.ok:
         verdict.baseline_time_us = None
-        verdict.notes.append("the baseline's tiling is faulty, so its time does not count")
+        faulty = "tiling" if operator is case.operator else "kernel or tiling"
+        verdict.notes.append(f"the baseline's {faulty} is faulty, so its time does not count")
     elif is_slower:
         message = (
             f"predicted {verdict.time_us:.2f} us, {percent:.2f}% above the baseline's "
             f"{before.time_us:.2f} us; the limit is {limit:g}%"
         )
-        verdict.findings.append(
-            finding(Code.REGRESSION, message, f"baseline {old.file}:{old.line}")
-        )
+        fix = "" if operator is case.operator else _SLOWER_KERNEL_FIX
+        where = f"baseline {old.file}:{old.line}"
+        verdict.findings.append(finding(Code.REGRESSION, message, where, fix=fix))
 
 
 def _duplicates(cases: Sequence[Case]) -> Iterator[tuple[Case, Finding]]:

@@ -5,7 +5,7 @@ Old entries are handled as plain data, so they need no operator and run no user'
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -15,9 +15,20 @@ from tiletune.fingerprints import digest, plain_bytes
 from tiletune.ground.errors import InputError, Problem
 from tiletune.jobs.plan import plan
 from tiletune.jobs.result import Result
-from tiletune.jobs.tables.table import Entry, as_text, entry, fingerprints, seal, write_entries
+from tiletune.jobs.tables.table import (
+    Entry,
+    as_text,
+    entry,
+    file_fingerprints,
+    fingerprints,
+    seal,
+    write_entries,
+)
+from tiletune.jobs.verify import verify
+from tiletune.operator.base import BaseOperator
 from tiletune.spec.case import Case
 from tiletune.spec.loader import TABLE_FORMAT, parse_tiling
+from tiletune.text.files import locked
 from tiletune.text.formats import check_format
 from tiletune.text.tree import Node, read_document
 
@@ -97,7 +108,7 @@ def _agrees(old: Entry, given: dict[str, Any]) -> bool:
     return as_text({name: tiling.get(name) for name in given}) == as_text(given)
 
 
-def _kept(case: Case, old: Entry) -> "SearchResult | None":
+def _kept(case: Case, old: Entry, seed: int) -> "SearchResult | None":
     stored = _part(old, "result")
     is_fresh = as_text(stored.get("fingerprints")) == as_text(fingerprints(case))
     is_whole = stored.get("ok") is True and not stored.get("partial")
@@ -108,8 +119,12 @@ def _kept(case: Case, old: Entry) -> "SearchResult | None":
         return None
     from tiletune.jobs.search.result import SearchResult  # its package imports optuna
 
-    result = plan(replace(case, tiling=parse_tiling(Node.of(old["tiling"]), case.operator)))
-    result.checked = stored["checked"]
+    case = replace(case, tiling=parse_tiling(Node.of(old["tiling"]), case.operator))
+    if case.operator.kernel_files():  # a user's code may read what no fingerprint covers
+        result = verify(case, seed=seed)
+    else:
+        result = plan(case)
+        result.checked = stored["checked"]
     result.notes.append("kept from the table, where it is current; --retune searches it again")
     measurements = _measurements(old)
     measured_us = _time_of(old["tiling"], measurements)
@@ -117,7 +132,7 @@ def _kept(case: Case, old: Entry) -> "SearchResult | None":
     return kept if kept.ok else None
 
 
-def current_results(path: Path, cases: Sequence[Case]) -> "dict[Case, SearchResult]":
+def current_results(path: Path, cases: Sequence[Case], seed: int = 0) -> "dict[Case, SearchResult]":
     """The cases for which the table holds the outcome of a finished search that still stands.
 
     Not one that is partial, failed, stale, edited, only planned, or against the given fields.
@@ -128,7 +143,7 @@ def current_results(path: Path, cases: Sequence[Case]) -> "dict[Case, SearchResu
         old = by_name.get(case.name)
         if old and _keys(old) == _keys(case.spelled_out(path.parent)):
             with suppress(InputError):  # its fields are no longer the operator's
-                if kept := _kept(case, old):
+                if kept := _kept(case, old, seed):
                     current[case] = kept
     return current
 
@@ -140,49 +155,65 @@ def _hardware(of: Entry) -> str:
     return _keys(of | {"chip": settings})
 
 
-def _has_same_kernel(old: Entry, case: Case) -> bool:
+def _text_digests(operator: BaseOperator) -> Iterator[str]:
+    """The first release knew only the first of a kernel's files, and then its struct's header."""
+    contents = [plain_bytes(each) for each in operator.kernel_files()]
+    for count in range(1, len(contents) + 1):
+        for header in b"", *contents[count:]:
+            yield digest(contents=[*contents[:count], header])
+
+
+def _has_same_work(old: Entry, case: Case) -> bool:
     stored, operator = _part(_part(old, "result"), "fingerprints"), case.operator
+    data = {name: each for name, each in file_fingerprints(case).items() if name != "reference"}
+    if any(str(stored.get(name, each)) != each for name, each in data.items()):
+        return False
     if stored.get("timing") != _FIRST_RELEASE_TIMING:
         return str(stored.get("kernel")) == operator.fingerprint()
     # The first release took a digest of the files' text. Its built-in kernels are still ours.
-    files = operator.kernel_files()
-    return not files or str(stored.get("kernel")) == digest(contents=map(plain_bytes, files))
+    return not operator.kernel_files() or str(stored.get("kernel")) in _text_digests(operator)
 
 
 def _carry_over(old: Entry, new: Entry, case: Case) -> None:
-    """Notes stay, and so do measurements while the kernel and the hardware do."""
+    """Notes stay, and so do measurements while the kernel, its data and the hardware do."""
     new |= {key: value for key, value in old.items() if key.startswith("x-")}
     result, measurements = new["result"], _measurements(old)
-    still_hold = measurements and _hardware(old) == _hardware(new) and _has_same_kernel(old, case)
+    still_hold = measurements and _hardware(old) == _hardware(new) and _has_same_work(old, case)
     if still_hold and "measurements" not in result:
         if time_us := _time_of(new["tiling"], measurements):
             result["measured_us"] = time_us
         result["measurements"] = measurements
 
 
+def _merged(old: Entry, case: Case, result: Result, path: Path, interrupted: bool) -> Entry:
+    """After an interrupt, a sound entry is not given up for a partial result of the same case."""
+    new, stored = entry(case, result, path.parent), _part(old, "result")
+    _carry_over(old, new, case)
+    is_better = stored.get("ok") is True and not stored.get("partial")
+    is_cut_short = interrupted and new["result"].get("partial")
+    stays = is_cut_short and is_better and _keys(old) == _keys(new)
+    return old if stays and _agrees(old, case.tiling) else new
+
+
 def update_table(
     path: Path,
     outcomes: Sequence[tuple[Case, Result]],
     *,
-    keep_others: bool = False,
+    droppable: Sequence[Entry] = (),
     interrupted: bool = False,
 ) -> None:
-    """Writes the outcomes. With either flag, the entries of cases that did not run stay too.
+    """Writes the outcomes. Of the other entries, only those that are `droppable` go.
 
-    After an interrupt, a sound entry is not given up for the partial result of the same case.
+    So an entry that another run has written in the meantime stays.
     """
-    old_entries = read_entries(path)
-    by_name = {str(old.get("name")): old for old in old_entries}
-    written = {}
-    for case, result in outcomes:
-        new, old = entry(case, result, path.parent), by_name.get(case.name, {})
-        _carry_over(old, new, case)
-        stored = _part(old, "result")
-        is_better = stored.get("ok") is True and not stored.get("partial")
-        is_cut_short = interrupted and new["result"].get("partial")
-        stays = is_cut_short and is_better and _keys(old) == _keys(new)
-        written[case.name] = old if stays and _agrees(old, case.tiling) else new
-    entries = []
-    if keep_others or interrupted:
-        entries = [written.pop(str(old.get("name")), old) for old in old_entries]
-    write_entries(path, [*entries, *written.values()])
+    with locked(path):
+        old_entries = read_entries(path)
+        by_name = {str(old.get("name")): old for old in old_entries}
+        written = {
+            case.name: _merged(by_name.get(case.name, {}), case, result, path, interrupted)
+            for case, result in outcomes
+        }
+        dropped = set(map(repr, droppable))
+        staying = [old for old in old_entries if repr(old) not in dropped]
+        entries = [written.pop(str(old.get("name")), old) for old in staying]
+        write_entries(path, [*entries, *written.values()])

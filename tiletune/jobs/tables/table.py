@@ -48,11 +48,20 @@ def dump_for(path: Path, document: Any) -> str:
     return dump_yaml(dict(head)) + "cases:\n" + "".join(dump_yaml([each]) for each in items)
 
 
+def file_fingerprints(case: Case) -> dict[str, str]:
+    """By key: of the reference, and of the .npy files."""
+    keys, values = case.operator.spec_keys(), case.operator.values
+    given = {name: value for name, value in values.items() if name in keys and value is not None}
+    digests = {name: keys[name].kind.fingerprint(given[name]) for name in sorted(given)}
+    return {name: each for name, each in digests.items() if each}
+
+
 def fingerprints(case: Case) -> dict[str, str]:
     return {
         "kernel": case.operator.fingerprint(),
         "chip": case.chip.fingerprint,
         "timing": timing_fingerprint(),
+        **file_fingerprints(case),
     }
 
 

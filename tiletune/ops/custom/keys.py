@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from tiletune.emulator.compare import Tolerance
+from tiletune.fingerprints import digest
 from tiletune.ground.dtypes import DType
 from tiletune.ground.errors import Problems, suggest
 from tiletune.operator.array_values import ArrayValues, GivenArray
@@ -225,6 +226,7 @@ class UserFunction(NamedTuple):
     file: UserPath
     name: str
     function: Callable[..., Any]
+    fingerprint: str
 
 
 class FunctionSource(_InFolder[UserFunction]):
@@ -235,11 +237,15 @@ class FunctionSource(_InFolder[UserFunction]):
         if not file or not name.isidentifier():
             raise node.error("expected FILE.py:FUNCTION, as in reference.py:add")
         place = UserPath.parse(node, file, folder)
-        functions = {k: v for k, v in vars(load_module(place.path)).items() if callable(v)}
+        code = load_module(place.path)
+        functions = {k: v for k, v in vars(code.module).items() if callable(v)}
         if name not in functions:
             hint = suggest(name, functions) if functions else "it defines none"
             raise node.error(f"{file} has no function {name}; {hint}")
-        return UserFunction(place, name, functions[name])
+        return UserFunction(place, name, functions[name], code.fingerprint)
+
+    def fingerprint(self, value: UserFunction) -> str:
+        return value.fingerprint
 
     def dump_in(self, value: UserFunction, folder: Path | None) -> Any:
         return f"{value.file.seen_from(folder)}:{value.name}"
@@ -317,3 +323,8 @@ class ArgumentList(_InFolder[Sequence[Argument]]):
 
     def dump_in(self, value: Sequence[Argument], folder: Path | None) -> Any:
         return [each.dump(folder) for each in value]
+
+    def fingerprint(self, value: Sequence[Argument]) -> str:
+        given = (each.values for each in value if isinstance(each.values, GivenArray))
+        digests = [each.file_digest for each in given if each.file]
+        return digest(digests) if digests else ""

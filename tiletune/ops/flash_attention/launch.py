@@ -5,6 +5,7 @@ from functools import cache, partial
 from itertools import combinations
 
 from tiletune.kernel import (
+    SYSTEM_WORKSPACE_BYTES,
     Chip,
     Code,
     Core,
@@ -25,7 +26,6 @@ from tiletune.ops.flash_attention.memory import Workspace
 from tiletune.ops.flash_attention.problem import AttentionProblem
 from tiletune.ops.flash_attention.rules import modelled_template
 from tiletune.ops.flash_attention.schedule import MAX_CORES, Block, Run, Schedule
-from tiletune.ops.flash_attention.stock import SYSTEM_WORKSPACE_BYTES
 
 _TILING_BYTES = 1400  # about: the struct also holds two cube tilings, which only CANN can fill
 _SAMPLE_SCORES = 24 << 20

@@ -1,6 +1,6 @@
 """The vendor's choice of sizes, and the fields that follow from any choice."""
 
-from tiletune.kernel import Chip, Tiling, align_up, ceil_div
+from tiletune.kernel import SYSTEM_WORKSPACE_BYTES, Chip, Tiling, align_up, ceil_div
 from tiletune.ops.flash_attention import pse
 from tiletune.ops.flash_attention.problem import AttentionProblem
 from tiletune.ops.flash_attention.rules import (
@@ -14,7 +14,6 @@ from tiletune.ops.flash_attention.rules import (
 from tiletune.ops.flash_attention.schedule import MAX_CORES, Grid, uses_start_list
 from tiletune.ops.flash_attention.split import stock_starts, stock_weights
 
-SYSTEM_WORKSPACE_BYTES = 16 << 20
 NO_STARTS = (0,) * MAX_CORES
 
 

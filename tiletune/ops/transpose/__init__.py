@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from tiletune.kernel import (
+    SYSTEM_WORKSPACE_BYTES,
     Array,
     Axes,
     Chooser,
@@ -36,7 +37,6 @@ from tiletune.ops.transpose.tiling import (
     KEY_102_COPY,
     KEY_102_TRANS,
     STRUCT,
-    SYSTEM_WORKSPACE_BYTES,
 )
 
 _KNOBS = [

@@ -4,7 +4,6 @@ from tiletune.kernel import Struct, int64, uint64
 
 MAX_UB_BYTES = 196352  # fixed in the kernel, whatever the chip
 ROWS = 16  # of the matrix that one TransDataTo5HD repeat transposes
-SYSTEM_WORKSPACE_BYTES = 16 << 20
 
 _UNSIGNED = """dim1Len dim2Len dim3Len dim3LenAlign tasksPerCore tailCore subMode
     dim1OnceMax dim2OnceMax doubleBuffer"""

@@ -59,13 +59,21 @@ def macro_structs(path: Path, include: Sequence[Path], defines: Mapping[str, str
     return [_struct(each.layout) for each in own if each.is_macro_style and each.layout]
 
 
+def _text_or_nothing(path: Path) -> str:
+    """An include may lie in a branch that is not taken, so its fault counts only if it is read."""
+    try:
+        return read_text(path, MAX_HEADER_BYTES)
+    except InputError as error:
+        return f"#error unreadable include: {error.problems[0].message}"
+
+
 def _declared(
     path: Path, include: Sequence[Path], defines: Mapping[str, str], ending: str = ""
 ) -> list[_Declared]:
     text = read_text(path, MAX_HEADER_BYTES)
-    others = list(find_sources(path, include, defines, text).files)[1:]
+    sources = find_sources(path, include, defines, text)
     texts = {"./" * (str(path) == STDIN) + display_name(path): text + ending}
-    texts |= {str(each): read_text(each, MAX_HEADER_BYTES) for each in others}
+    texts |= {str(each): _text_or_nothing(each) for each in sources.all_files[1:]}
     return [_Declared(**each) for each in parse(texts, [path.parent, *include], defines)]
 
 

@@ -40,7 +40,7 @@ _OPTIONS = (
 _KEEP_GOING = 0x200  # after an include that is not found
 _BROKEN_DIRECTIVE = re.compile(
     r"unterminated|nested too deeply|preprocessor (sub)?expression|function-like macro .* not def"
-    r"|#pragma pack|#(endif|else|elif) (without|after)"
+    r"|unreadable include|#pragma pack|#(endif|else|elif) (without|after)"
 )
 _UNKNOWN = re.compile(r"(?:(?:unknown|no) (type) named?|undeclared identifier) '(\w+)'")
 _ADVICE = "declare it, or add the folder of its header to the includes"

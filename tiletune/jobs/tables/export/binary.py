@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from tiletune.jobs.tables.export.shipped import Shipped, file_stems
+from tiletune.program.memory import Tensor
 
 Files = dict[str, bytes]
 
@@ -18,33 +19,59 @@ def _input_file(stem: str, tensor_name: str) -> str:
     return f"{stem}+{file_stems([tensor_name])[0]}.data"  # no stem has a plus sign
 
 
-def _parameters(each: Shipped, stem: str) -> Iterator[dict[str, Any]]:
-    for tensor in each.case.operator.arguments:
-        if 0 in tensor.shape:
-            raise each.error(f"msprof takes no empty tensor, and {tensor.name} is one")
-        is_output = tensor.role == "output"
-        yield {
-            "param_type": "output" if is_output else "input",
-            "name": tensor.name,
-            "type": tensor.dtype.name,
-            "shape": list(tensor.shape) or [1],
-            **({} if is_output else {"data_path": _input_file(stem, tensor.name)}),
-        }
-    own = each.case.operator.workspace(each.tiling)
-    yield {"param_type": "workspace", "user_workspace_size": own.size_bytes if own else 0}
-    size_bytes = len(each.content())
-    yield {
-        "param_type": "tiling",
-        "tiling_data_size": size_bytes,
-        "tiling_data_path": f"{stem}.bin",
+def _tensor_entry(each: Shipped, tensor: Tensor, stem: str) -> dict[str, Any]:
+    if 0 in tensor.shape:
+        raise each.error(f"msprof takes no empty tensor, and {tensor.name} is one")
+    is_output = tensor.role == "output"
+    return {
+        "param_type": "output" if is_output else "input",
+        "name": tensor.name,
+        "type": tensor.dtype.name,
+        "shape": list(tensor.shape) or [1],
+        **({} if is_output else {"data_path": _input_file(stem, tensor.name)}),
     }
+
+
+def _tiling_entry(stem: str, content: bytes) -> dict[str, Any]:
+    path = f"{stem}.bin"
+    return {"param_type": "tiling", "tiling_data_size": len(content), "tiling_data_path": path}
+
+
+def _parameters(each: Shipped, stem: str, content: bytes) -> Iterator[dict[str, Any]]:
+    """One entry for each parameter of the kernel, since msprof passes them by position."""
+    operator = each.case.operator
+    kinds, tensors = each.parameters(), iter(operator.arguments)
+    if "value" in kinds and (kinds.count("value") + kinds.count("tiling") > 1 or not content):
+        raise each.error(
+            "msprof has no entry for parameters that are passed by value; "
+            "give the kernel one tiling parameter, or export with --to csv or --to cpp"
+        )
+    for kind in kinds:
+        if kind == "tensor":
+            yield _tensor_entry(each, next(tensors), stem)
+        elif kind == "workspace":
+            own = operator.workspace(each.tiling)
+            yield {"param_type": "workspace", "user_workspace_size": own.size_bytes if own else 0}
+        else:
+            yield _tiling_entry(stem, content)
+
+
+def _tiling_bytes(each: Shipped) -> bytes:
+    """A compiled kernel may have no struct. Its tiling parameter, if it has one, is then unread."""
+    operator = each.case.operator
+    if operator.struct or operator.checked_code != "source":
+        return each.content()
+    return bytes(8) if "tiling" in each.parameters() else b""
 
 
 def msprof(shipped: Sequence[Shipped], kernel_path: str | None, kernel_name: str | None) -> Files:
     """A JSON for each case, since msprof profiles one at a time. Its paths are relative to it."""
-    files = bins(shipped)
+    files = {}
     for stem, each in zip(file_stems([each.case.name for each in shipped]), shipped, strict=True):
         operator = each.case.operator
+        if content := _tiling_bytes(each):
+            files[f"{stem}.bin"] = content
+        parameters = list(_parameters(each, stem, content))
         name = kernel_name or operator.entry_name.partition("<")[0]
         config = {
             "kernel_name": name,
@@ -54,7 +81,7 @@ def msprof(shipped: Sequence[Shipped], kernel_path: str | None, kernel_name: str
             "device_id": 0,
             **({"tiling_key": each.key} if "tilingKey" in each.tiling else {}),
             "magic": "RT_DEV_BINARY_MAGIC_ELF" + ("" if operator.mixed else "_AIVEC"),
-            "test_cases": [{"case_name": stem, "param_desc": list(_parameters(each, stem))}],
+            "test_cases": [{"case_name": stem, "param_desc": parameters}],
         }
         files[f"{stem}.json"] = (json.dumps(config, indent=2) + "\n").encode()
     return files

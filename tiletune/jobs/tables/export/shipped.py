@@ -8,10 +8,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from tiletune.ground.errors import InputError, Problem
+from tiletune.ground.findings import Refusal
 from tiletune.jobs.parallel import map_parallel
 from tiletune.jobs.result import Result
 from tiletune.jobs.tables.gate import GateOptions, as_it_stands
 from tiletune.jobs.verify import verify
+from tiletune.operator.base import Parameter
 from tiletune.operator.space import Tiling
 from tiletune.operator.structs import Struct
 from tiletune.spec.case import Case
@@ -37,6 +39,12 @@ class Shipped:
     @property
     def workspace_bytes(self) -> int:
         return self.result.workspace_bytes or 0
+
+    def parameters(self) -> list[Parameter]:
+        try:
+            return self.case.operator.entry_parameters(self.tiling)
+        except Refusal as refusal:  # with --force
+            raise self.error(f"its parameters are not known: {refusal.finding.message}") from None
 
     def content(self) -> bytes:
         """The struct, as the kernel gets it."""
