@@ -61,13 +61,12 @@ def found(kernel, tensors=(X, Y), expected=DOUBLED, **options):
         ("gm-out-of-bounds", {"shift": 8}, {"shift": 0}),
         ("gm-out-of-bounds", {"shift": -8}, {"shift": 0}),
         ("misaligned", {"buffer": 72, "start": 4}, {"buffer": 72, "start": 8}),
-        ("param-range", {"buffers": 9}, {"buffers": 8}),
+        ("param-range", {"buffers": 9, "tile": 16}, {"buffers": 8, "tile": 16}),
         ("uninitialized", {"loaded": 63}, {"loaded": 64}),
         ("unwritten-output", {"tiles": 3}, {"tiles": 4}),
         ("core-overlap", {"stored": lambda at: at % 256}, {"stored": lambda at: at % 512}),
         ("wrong-result", {"factor": 2.001}, {"factor": 2}),
         ("queue-misuse", {"leak": True}, {"leak": False}),
-        ("queue-misuse", {"leak": True, "tile": 256, "buffer": 256}, {"tile": 256, "buffer": 256}),
     ],
 )
 def test_fault_in_a_queue_kernel(code, fault, twin):
@@ -194,7 +193,6 @@ def test_narrowing_is_an_error_only_where_it_has_an_effect(bursts, severity):
         lambda q, other, core: [q.FreeTensor(t := q.AllocTensor(float32)), q.FreeTensor(t)],
         lambda q, other, core: other.FreeTensor(q.AllocTensor(float32)),
         lambda q, other, core: [q.EnQue(q.AllocTensor(float32)) for _ in "ab"],
-        lambda q, other, core: [q.FreeTensor(t := q.AllocTensor(float32)), core.Duplicate(t, 0, 8)],
     ],
 )
 def test_queue_call_in_the_wrong_state(misuse):

@@ -1,56 +1,69 @@
-"""Flag pairing and queue state. A loop is followed only until its state repeats."""
+"""Flag pairing, event ids and queue state. A loop is followed only until its state repeats."""
 
-from typing import assert_never
+from collections.abc import Hashable
+from dataclasses import replace
+from typing import Any, assert_never
 
-from tiletune.ground.findings import Code, Finding, FindingMerger, Refusal, finding
+from tiletune.ground.findings import Code, Finding, FindingMerger, finding
+from tiletune.program.events import Events, contested_events
 from tiletune.program.index import Index
 from tiletune.program.memory import Lease
 from tiletune.program.program import CoreGroup, Program, cite
-from tiletune.program.queues import QueueMisuse, Queues
 from tiletune.program.reach import Routine
 from tiletune.program.steps import (
     Assign,
     Barrier,
     Body,
     CacheFlush,
+    Event,
     EventFlag,
+    EventIdCall,
     Instruction,
     Loop,
-    Pipe,
     QueueCall,
     RoutineCall,
     Setup,
     Step,
 )
 
-_Raised = dict[tuple[Pipe, Pipe, int], EventFlag]
-_AfterCalls = dict[tuple[Routine, frozenset[object]], _Raised]
+_AfterCalls = dict[tuple[Routine, Hashable], dict[Any, Any]]  # the flags that are then set
 
 
 class _Core:
-    def __init__(self, program: Program, after_calls: _AfterCalls) -> None:
+    def __init__(self, program: Program, contested: set[Event], after_calls: _AfterCalls) -> None:
+        self.findings: dict[str, Finding] = {}  # the first with each message
         self._program, self._after_calls = program, after_calls
-        self._queues: Queues[None] = Queues()
-        self._raised: _Raised = {}
+        self._events: Events[None] = Events(contested)
         self._env: dict[Index, int] = {}
-        self._last_alloc: dict[object, QueueCall] = {}
+        self._last_calls: dict[tuple[object, str], QueueCall] = {}
 
     def run(self, group: CoreGroup) -> None:
         for phase in group.phases:
             self._body(phase)
-        for flag in self._raised.values():
-            raise self._fault(
-                Code.SYNC, "a flag is still set at the end, for the next kernel", flag
-            )
-        for buffer, count in self._queues.still_held().items():
-            message = f"{count} tensor{'s' * (count > 1)} of {buffer.name} never freed"
-            raise self._fault(Code.QUEUE_MISUSE, f"a leak: {message}", self._last_alloc[buffer])
+        if self._events.queues.is_stuck:
+            return
+        left_set = "is still set at the end, for the next kernel"
+        for flag in self._events.left_by_the_kernel():
+            self._add(finding(Code.SYNC, f"a flag {left_set}"), flag)
+        for buffer, (held, enqueued) in self._events.queues.left_over().items():
+            if enqueued:
+                message = f"a tensor of {buffer.name} is never dequeued, so its flag {left_set}"
+                self._add(finding(Code.QUEUE_MISUSE, message), self._last_calls[buffer, "EnQue"])
+            elif held:
+                message = f"a leak: {held} tensor{'s' * (held > 1)} of {buffer.name} never freed"
+                leak = finding(Code.QUEUE_MISUSE, message, warning=True)
+                self._add(leak, self._last_calls[buffer, "AllocTensor"])
 
-    def _fault(self, code: Code, message: str, step: Step, *more: str) -> Refusal:
-        return Refusal(code, message, self._program.site_of(step).where(self._env), *more)
+    def _add(self, found: Finding, step: Step) -> None:
+        if found.message not in self.findings:
+            place = self._program.site_of(step).where(self._env)
+            self.findings[found.message] = replace(found, where=(place, *found.where))
 
     def _body(self, body: Body) -> None:
+        events = self._events
         for node in body:
+            if events.queues.is_stuck:
+                return
             match node:
                 case Instruction():
                     self._use(node)
@@ -59,20 +72,24 @@ class _Core:
                 case QueueCall():
                     self._queue_call(node)
                 case EventFlag():
-                    self._flag(node)
+                    events.flag(node, None)
                 case RoutineCall():
                     self._call(node.routine)
+                case EventIdCall():
+                    events.id_call(node)
                 case Barrier() | Assign() | CacheFlush() | Setup():
                     pass
                 case _:
                     assert_never(node)
+            while events.faults:
+                self._add(*events.faults.pop(0))
 
     def _call(self, routine: Routine) -> None:
-        before = (routine, frozenset(self._raised))
+        before = (routine, self._events.state())
         if before not in self._after_calls:
             self._body(routine.body)
-            self._after_calls[before] = self._raised
-        self._raised = self._after_calls[before].copy()
+            self._after_calls[before] = self._events.raised
+        self._events.raised = self._after_calls[before].copy()
 
     def _loop(self, loop: Loop) -> None:
         count = loop.index.count if loop.synchronises else 1
@@ -80,7 +97,7 @@ class _Core:
         done = 0
         while done < count:
             if count > 1:
-                state = (frozenset(self._raised), self._queues.state())
+                state = self._events.state()
                 if state in seen:
                     done = count - (count - done) % (done - seen[state])
                     seen.clear()
@@ -91,46 +108,30 @@ class _Core:
             done += 1
 
     def _use(self, instruction: Instruction) -> None:
+        """Where something does take a freed slot again, a race or a wrong value will show."""
         for region in instruction.reads + instruction.writes:
-            if isinstance(region.memory, Lease) and not self._queues.is_held(region.memory):
+            if isinstance(region.memory, Lease) and not self._events.queues.is_held(region.memory):
                 message = f"a tensor of {region.memory.home.name} is used after FreeTensor"
-                raise self._fault(Code.QUEUE_MISUSE, message, instruction)
+                fix = "call FreeTensor after the tensor's last use"
+                self._add(finding(Code.QUEUE_MISUSE, message, fix=fix, warning=True), instruction)
 
     def _queue_call(self, call: QueueCall) -> None:
-        try:
-            self._queues.apply(call, None)
-        except QueueMisuse as misuse:
-            earlier = self._last_alloc.get(call.queue) if call.name == "AllocTensor" else None
-            leak = [f"an earlier tensor was never freed{cite(earlier.source)}"] if earlier else []
-            raise self._fault(
-                Code.QUEUE_MISUSE, f"{call.describe()}: {misuse}", call, *leak
-            ) from None
-        if call.name == "AllocTensor":
-            self._last_alloc[call.queue] = call
-
-    def _flag(self, flag: EventFlag) -> None:
-        earlier = self._raised.pop(flag.key, None)
-        if flag.wait:
-            if earlier is None:
-                raise self._fault(
-                    Code.SYNC, "a wait with no set before it, so the core hangs", flag
-                )
-        elif earlier is None:
-            self._raised[flag.key] = flag
-        else:
-            message = "a flag is set twice with no wait between, which may hang"
-            raise self._fault(Code.SYNC, message, flag, f"first set{cite(earlier.source)}")
+        self._events.queue_call(call, None)
+        if self._events.queues.is_stuck and call.name == "AllocTensor":
+            earlier = self._last_calls[call.queue, call.name]
+            leak = f"an earlier tensor was never freed{cite(earlier.source)}"
+            self._add(replace(self._events.faults.pop()[0], where=(leak,)), call)
+        self._last_calls[call.queue, call.name] = call
 
 
 def check_sync(program: Program) -> list[Finding]:
-    """The first fault of each group of cores: what follows it has no meaning."""
+    """Each fault of each group of cores, as far as its cores get."""
     merger = FindingMerger()
+    contested = contested_events(program)
     after_calls: _AfterCalls = {}
     for group in program.groups:
-        try:
-            _Core(program, after_calls).run(group)
-        except Refusal as refusal:
-            fault = refusal.finding
-            folded = finding(fault.code, fault.message, *fault.where, count=group.index.count)
-            merger.add(folded, fault.message)
+        core = _Core(program, contested, after_calls)
+        core.run(group)
+        for message, found in core.findings.items():
+            merger.add(replace(found, count=group.index.count), message)
     return merger.findings

@@ -101,9 +101,12 @@ class Batch(BatchMemory):
         fifo = self._fifos.setdefault(call.queue, [])
         if call.name == "AllocTensor":
             self._copies[call.lease] = self._fresh(call.queue)
-        elif call.name == "EnQue":
+        elif call.name == "FreeTensor":  # a later use has to be watched, as its slot may be taken
+            freed = self._copies[call.lease]
+            self._copies = {key: each for key, each in self._copies.items() if each is not freed}
+        elif call.name == "EnQue" and call.depth:
             fifo.append(self._copies[call.lease])
-        elif call.name == "DeQue":
+        elif call.name == "DeQue" and call.depth:
             self._copies[call.lease] = fifo.pop(0)
 
     def _loop(self, loop: Loop) -> None:

@@ -65,7 +65,7 @@ def independence(loop: Loop) -> Independent | None:
         match step:
             case QueueCall():
                 backlog[step.queue] += {"EnQue": runs, "DeQue": -runs}.get(step.name, 0)
-                if step.name in ("AllocTensor", "DeQue"):
+                if step.name == "AllocTensor" or (step.name == "DeQue" and step.depth):
                     own.add(step.lease)
                 elif step.lease not in own:
                     return None

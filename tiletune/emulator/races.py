@@ -1,54 +1,45 @@
 """Finds accesses of one core that no flag, queue event or barrier orders.
 
-Each pipe has a vector clock, so order is transitive. Of a long loop only the first passes and the
-last are followed as they are. A few more stand for the whole middle, with their addresses widened
-over it. If one of those seems to race, every pass is followed.
+Each pipe has a vector clock, so order is transitive. A long loop is followed until its flags and
+queues come round, and once more round. Those passes stand for all after the first, with their
+addresses widened. That misses nothing: if two passes are not ordered, neither are the two nearest
+that use the same slots. If a widened access seems to race, every pass is followed.
 """
 
+from collections import defaultdict
+from collections.abc import Hashable
+from contextlib import suppress
 from math import lcm
-from typing import NamedTuple, assert_never
+from typing import assert_never
 
+from tiletune.emulator.accesses import Access, Stretch, access_of, conflict
 from tiletune.emulator.independence import Doubt
 from tiletune.emulator.plain import passes, sample_of
 from tiletune.ground.findings import Code, Finding, FindingMerger, finding
-from tiletune.program.index import Affine, Index, Variable, depends_on_data
-from tiletune.program.memory import Region, Tensor, first_shared_byte
+from tiletune.program.events import Events, contested_events
+from tiletune.program.index import Index, Variable, steps
+from tiletune.program.memory import Region, Tensor
 from tiletune.program.program import CORE, CoreGroup, Program
-from tiletune.program.queues import Queues
 from tiletune.program.steps import (
     Assign,
     Barrier,
     Body,
     CacheFlush,
     EventFlag,
+    EventIdCall,
     Instruction,
     Loop,
     Pipe,
     QueueCall,
     RoutineCall,
     Setup,
+    Step,
     steps_in,
 )
 
 Clock = tuple[int, ...]
 
-_MAX_WIDENED_RUNS = 100_000
 _ENOUGH_RACES = 1000
-
-
-class _Access(NamedTuple):
-    low: int
-    high: int
-    region: Region
-    widening: tuple[tuple[int, int], ...]
-    instruction: Instruction
-    env: dict[Index, int]
-
-    def widened(self) -> Region:
-        region = self.region
-        if depends_on_data(region.start):
-            return Region(region.memory, 0, self.high - self.low)
-        return Region(region.memory, 0, region.run_bytes, self.widening + region.dims, region.table)
 
 
 class _Epoch:
@@ -56,43 +47,67 @@ class _Epoch:
 
     __slots__ = ("accesses", "high", "low", "number")
 
-    def __init__(self, number: int, first: _Access) -> None:
+    def __init__(self, number: int, first: Access) -> None:
         self.number, self.low, self.high, self.accesses = number, first.low, first.high, [first]
 
 
 _Log = dict[tuple[Pipe, bool], list[_Epoch]]  # by pipe, and by whether it wrote
 
 
+class _Stuck(Exception):
+    pass
+
+
 class _Enough(Exception):
     pass
 
 
+class _Search:
+    """What the cores of one Program have in common. Of GM, only the `watched` tensors can race."""
+
+    def __init__(self, program: Program, watched: set[Tensor], sampled: bool) -> None:
+        self.program, self.watched, self.sampled = program, watched, sampled
+        self.contested = contested_events(program)
+        self.races: list[tuple[Finding, object]] = []  # each with its subject
+        self.error_count = 0
+
+    def follow(self, group: CoreGroup, widen: bool) -> None:
+        differ = group.index.count > 1 and self._cores_differ(group)
+        for number in passes(group.index, self.sampled) if differ else [0]:
+            with suppress(_Stuck):
+                _Core(self, group, number, widen).run()
+
+    def _cores_differ(self, group: CoreGroup) -> bool:
+        """They cannot, if all accesses that may meet move equally far from core to core."""
+        moves: dict[object, set[int]] = defaultdict(set)
+        for site in self.program.sites:
+            if site.group is not group:
+                continue
+            if isinstance(step := site.step, RoutineCall | Assign):
+                return True
+            for region in step.reads + step.writes if isinstance(step, Instruction) else ():
+                tensor = region.memory if isinstance(region.memory, Tensor) else None
+                if tensor is None or tensor in self.watched:
+                    moves[site.phase, tensor].add(steps(region.start).get(group.index, 0))
+        return any(len(each) > 1 for each in moves.values())
+
+
 class _Core:
-    def __init__(
-        self,
-        program: Program,
-        merger: FindingMerger,
-        watched: set[Tensor],
-        widen: bool,
-        sampled: bool,
-    ) -> None:
-        self._program, self._merger, self._watched = program, merger, watched
-        self._widen, self._sampled = widen, sampled
+    def __init__(self, search: _Search, group: CoreGroup, number: int, widen: bool) -> None:
+        self._search, self._program, self._group = search, search.program, group
+        self._widen = widen
         self._epochs = [1] * len(Pipe)
         self._finished: list[Clock] = [(0,) * len(Pipe)] * len(Pipe)  # as each pipe knows it
-        self._flags: dict[object, Clock] = {}
-        self._queues: Queues[Clock] = Queues()
+        self._events: Events[Clock] = Events(search.contested)
         self._logs: dict[object, _Log] = {}
-        self._env: dict[Index, int] = {}
-        self._widened: dict[Index, int] = {}
-        self._pending: list[tuple[_Log, bool, _Access]] = []  # an instruction never races itself
-        self._race_count = 0
-        self._buffers_alias = False
-
-    def run(self, group: CoreGroup) -> None:
+        self._env: dict[Index, int] = {CORE: group.first_core + number, group.index: number}
+        self._stretches: dict[Index, Stretch] = {}
+        self._pending: list[tuple[_Log, bool, Access]] = []  # an instruction never races itself
         self._buffers_alias = any(buffer.generation for buffer in group.buffers)
-        self._env = {CORE: group.first_core}
-        for phase in group.phases:
+        self._lacks_waits = False  # that auto-sync may add on only some of a stretch's passes
+
+    def run(self) -> None:
+        for phase in self._group.phases:
             self._body(phase)
 
     def _set(self, pipe: Pipe) -> Clock:
@@ -117,12 +132,17 @@ class _Core:
                     self._loop(node)
                 case QueueCall():
                     sets = node.name in ("EnQue", "FreeTensor")
-                    if clock := self._queues.apply(node, self._set(node.event[0]) if sets else ()):
+                    token = self._set(node.event[0]) if sets else ()
+                    if clock := self._events.queue_call(node, token):
                         self._wait(node.event[1], clock)
-                case EventFlag(wait=True):
-                    self._wait(node.event[1], self._flags.pop(node.key))
+                    if self._events.queues.is_stuck:
+                        raise _Stuck
                 case EventFlag():
-                    self._flags[node.key] = self._set(node.event[0])
+                    token = () if node.wait else self._set(node.event[0])
+                    if clock := self._events.flag(node, token):
+                        self._wait(node.event[1], clock)
+                case EventIdCall():
+                    self._events.id_call(node)
                 case Barrier():
                     self._barrier(node.pipe)
                 case Assign():
@@ -148,56 +168,45 @@ class _Core:
         elif pipe != Pipe.V or not self._program.auto_sync:
             self._wait(pipe, self._set(pipe))
 
-    def _schedule(self, loop: Loop) -> list[tuple[int, int]] | None:
-        """The passes to follow, each with the number that it stands for. None is all of them."""
-        count = loop.index.count
-        if not self._widen or count == 1:
-            return None
-        steps = list(steps_in(loop.body))
-        if any(isinstance(step, RoutineCall | Assign) for step in steps):
-            return None
-        if (
-            self._program.auto_sync
-            and not loop.synchronises
-            and all(getattr(step, "pipe", None) == Pipe.V for step in steps)
-        ):
-            return [(0, count)]
-        period = lcm(*[step.queue.slots for step in steps if isinstance(step, QueueCall)])
-        if count <= 3 * period:
-            return None
-        middle = range(period, 2 * period + (count - 1) % period)
-        return [
-            *((n, 1) for n in range(period)),
-            *((n, count - 1 - n) for n in middle),
-            (count - 1, 1),
-        ]
-
     def _loop(self, loop: Loop) -> None:
-        everything = ((n, 1) for n in passes(loop.index, self._sampled and loop.independent))
-        for number, span in self._schedule(loop) or everything:
-            self._env = {**self._env, loop.index: number}
-            self._widened[loop.index] = span
-            self._body(loop.body)
+        index = loop.index
+        body = list(steps_in(loop.body)) if self._widen and index.count > 1 else []
+        may_widen = body and not any(isinstance(step, RoutineCall | Assign) for step in body)
+        period = lcm(*[step.queue.slots for step in body if isinstance(step, QueueCall)])
+        if may_widen and self._program.auto_sync and all(map(_is_vector_work, body)):
+            self._stretches[index] = Stretch(index, 0)  # its passes are ordered anyway
+            self._pass(loop, 0)
+        elif may_widen and index.count > 3 * period:
+            self._pass(loop, 0)
+            self._stretches[index] = Stretch(index, 1)
+            self._two_rounds(loop)
+        else:
+            for number in passes(index, self._search.sampled and loop.independent):
+                self._pass(loop, number)
+        self._stretches.pop(index, None)
+
+    def _two_rounds(self, loop: Loop) -> None:
+        """From the second pass on. It ends at the place in a round where the whole loop does."""
+        seen: dict[Hashable, int] = {}
+        done, end = 1, loop.index.count
+        while done < end:
+            if period := done - seen.setdefault(self._events.state(), done):
+                end = min(end, done + period + (end - done) % period)
+            self._pass(loop, done)
+            done += 1
+
+    def _pass(self, loop: Loop, number: int) -> None:
+        self._env = {**self._env, loop.index: number}
+        self._body(loop.body)
 
     def _access(self, instruction: Instruction, region: Region, writes: bool) -> None:
-        memory, start = region.memory, region.start
-        if not region.reach_bytes or (isinstance(memory, Tensor) and memory not in self._watched):
+        memory = region.memory
+        if not region.reach_bytes or (
+            isinstance(memory, Tensor) and memory not in self._search.watched
+        ):
             return
-        base = self._queues.address(memory)
-        widening: tuple[tuple[int, int], ...] = ()
-        if not isinstance(start, Affine):
-            low = high = base + start
-        elif depends_on_data(start):
-            low, high = base, base + memory.size_bytes - region.reach_bytes
-        else:
-            low = high = base + start.first
-            for index, step in start.terms.items():
-                low += step * self._env.get(index, 0)
-                high += step * self._env.get(index, 0)
-                if (span := self._widened.get(index, 1)) > 1:
-                    low, high = low + min(step, 0) * (span - 1), high + max(step, 0) * (span - 1)
-                    widening += ((span, abs(step)),)
-        access = _Access(low, high + region.reach_bytes, region, widening, instruction, self._env)
+        base = self._events.queues.address(memory)
+        access = access_of(instruction, region, base, self._env, self._stretches)
         key = memory if isinstance(memory, Tensor) else 0 if self._buffers_alias else base
         log = self._logs.setdefault(key, {})
         for (pipe, wrote), epochs in log.items():
@@ -217,7 +226,7 @@ class _Core:
         self._pending.clear()
 
     def _look_back(
-        self, access: _Access, writes: bool, other: Pipe, wrote: bool, epochs: list[_Epoch]
+        self, access: Access, writes: bool, other: Pipe, wrote: bool, epochs: list[_Epoch]
     ) -> None:
         pipe = access.instruction.pipe
         if pipe == other and (
@@ -232,35 +241,27 @@ class _Core:
                 return
             if epoch.low < access.high and access.low < epoch.high:
                 for earlier in epoch.accesses:
-                    if self._conflict(earlier, access):
+                    if conflict(earlier, access):
                         self._unordered(earlier, wrote, access, writes)
                         return
 
-    @staticmethod
-    def _conflict(earlier: _Access, later: _Access) -> bool:
-        if earlier.high <= later.low or later.high <= earlier.low:
-            return False
-        if earlier.instruction.atomic and later.instruction.atomic:
-            return False
-        first, second = earlier.widened(), later.widened()
-        if first.runs + second.runs > _MAX_WIDENED_RUNS:
-            return True
-        return first_shared_byte(first, earlier.low, second, later.low) is not None
-
-    def _unordered(self, earlier: _Access, wrote: bool, later: _Access, writes: bool) -> None:
+    def _unordered(self, earlier: Access, wrote: bool, later: Access, writes: bool) -> None:
         first, second = earlier.instruction.pipe, later.instruction.pipe
+        is_widened = bool(earlier.moves or later.moves)
         if self._program.auto_sync and Pipe.S in (first, second) and Pipe.M not in (first, second):
-            self._wait(second, self._set(first))  # as the compiler would
+            self._lacks_waits |= is_widened and second == Pipe.S
+            if first == Pipe.S or not self._lacks_waits:
+                self._wait(second, self._set(first))  # as the compiler would
             return
-        if earlier.widening or later.widening:
+        if is_widened or self._lacks_waits:
             raise Doubt("a widened access seems to race")
-        subject = (first, second, later.region.memory.home.name, wrote, writes)
-        self._merger.add(self._race(earlier, wrote, later, writes), subject)
-        self._race_count += 1
-        if self._race_count > _ENOUGH_RACES:
+        search, race = self._search, self._race(earlier, wrote, later, writes)
+        search.races.append((race, (first, second, later.region.memory.home.name, wrote, writes)))
+        search.error_count += race.severity == "error"
+        if search.error_count > _ENOUGH_RACES:
             raise _Enough
 
-    def _race(self, earlier: _Access, wrote: bool, later: _Access, writes: bool) -> Finding:
+    def _race(self, earlier: Access, wrote: bool, later: Access, writes: bool) -> Finding:
         first, second = earlier.instruction.pipe.name, later.instruction.pipe.name
         name = later.region.memory.home.name
         verbs = "overwrite" if writes else "read", "written" if wrote else "read"
@@ -277,6 +278,10 @@ class _Core:
         )
 
 
+def _is_vector_work(step: Step) -> bool:
+    return isinstance(step, Instruction | Barrier) and step.pipe == Pipe.V
+
+
 def find_races(
     program: Program, *, stored_once: bool = False, sampled: bool = False, widen: bool = True
 ) -> list[Finding]:
@@ -284,12 +289,15 @@ def find_races(
     program = sample_of(program) if sampled else program
     stored = {region.memory for each, _ in program.instructions for region in each.writes}
     watched = set() if stored_once else {each for each in program.tensors if each in stored}
-    merger = FindingMerger()
-    for group in program.groups:
-        try:
-            _Core(program, merger, watched, widen, sampled).run(group)
-        except Doubt:
-            return find_races(program, stored_once=stored_once, sampled=sampled, widen=False)
-        except _Enough:
-            break
+    search, merger = _Search(program, watched, sampled), FindingMerger()
+    with suppress(_Enough):
+        for group in program.groups:
+            known = len(search.races)
+            try:
+                search.follow(group, widen)
+            except Doubt:
+                del search.races[known:]
+                search.follow(group, widen=False)
+    for race, subject in search.races:
+        merger.add(race, subject)
     return merger.findings

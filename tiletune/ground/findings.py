@@ -110,14 +110,14 @@ class Code(StrEnum):
     SYNC = (
         "sync",
         Traits(
-            "A flag is unpaired, or the kernel hangs.",
+            "A flag is unpaired, or the kernel hangs. A warning where a flag shares a queue's id.",
             "pair every SetFlag with one later WaitFlag of the same event and id",
         ),
     )
     QUEUE_MISUSE = (
         "queue-misuse",
         Traits(
-            "A queue call in the wrong state.",
+            "A queue call in the wrong state. A warning for a leak, or a use after FreeTensor.",
             "take each tensor through AllocTensor, EnQue, DeQue and FreeTensor, once each",
         ),
     )
@@ -255,6 +255,10 @@ def finding(
     """A finding with its code's severity and, unless one is given, its code's fix."""
     severity = "warning" if warning else code.traits.severity
     return Finding(code, severity, message, fix or code.traits.fix, where, count)
+
+
+class Hang(Finding):
+    """An error at which a core stops for good, so that its outputs have no meaning."""
 
 
 class Refusal(Exception):

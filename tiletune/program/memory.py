@@ -79,13 +79,16 @@ class Buffer:
 
 
 class Lease:
-    """The slot that one AllocTensor or DeQue call hands out: on each pass, perhaps another."""
+    """The slot that one AllocTensor or DeQue call hands out: on each pass, perhaps another.
 
-    __slots__ = ("home", "size_bytes")
+    With a `slot` it is always that one, as for a tensor that is still used long after FreeTensor.
+    """
+
+    __slots__ = ("home", "size_bytes", "slot")
     space = UB
 
-    def __init__(self, home: Buffer) -> None:
-        self.home, self.size_bytes = home, home.size_bytes
+    def __init__(self, home: Buffer, slot: int | None = None) -> None:
+        self.home, self.size_bytes, self.slot = home, home.size_bytes, slot
 
 
 Memory = Tensor | Buffer | Lease

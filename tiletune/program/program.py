@@ -22,6 +22,7 @@ from tiletune.program.steps import (
     Body,
     CacheFlush,
     EventFlag,
+    EventIdCall,
     Instruction,
     Loop,
     QueueCall,
@@ -92,7 +93,7 @@ def _enrol(site: Site) -> bool:
                 for region in step.reads + step.writes:
                     region.start = routine.over_all_calls(region.start)
             return False
-        case QueueCall() | EventFlag():
+        case QueueCall() | EventFlag() | EventIdCall():
             return True
         case RoutineCall():
             step.routine.callers.append(Caller(step, site))
@@ -124,7 +125,9 @@ class Program:
     sites: list[Site] = field(init=False, default_factory=list)
 
     def __post_init__(self) -> None:
+        phase_count = self.phase_count
         for group in self.groups:
+            group.phases += [[] for _ in range(phase_count - len(group.phases))]  # it has ended
             for phase, body in enumerate(group.phases):
                 self._add_sites(body, group, phase, (), group.index.count)
         for routine in reversed(self.routines):
@@ -160,7 +163,7 @@ class Program:
 
     @property
     def phase_count(self) -> int:
-        return max(len(group.phases) for group in self.groups)
+        return max((len(group.phases) for group in self.groups), default=0)
 
     @property
     def buffers(self) -> list[Buffer]:

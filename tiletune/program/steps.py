@@ -42,6 +42,9 @@ class Pipe(IntEnum):
 
 Event = tuple[Pipe, Pipe]
 
+EVENT_IDS = 8
+LIBRARY_EVENT_ID = -1  # the lowest id that is free just then, which is what a library call takes
+
 
 def event_name(event: Event) -> str:
     return f"{event[0].name}_{event[1].name}"
@@ -69,7 +72,7 @@ class Machine(Protocol):
     env: dict[Index, Any]
     registers: dict[object, Data]
 
-    def fault(self, code: Code, message: str) -> None:
+    def fault(self, code: Code, message: str, *, fix: str = "") -> None:
         """Reports what only the data can show."""
 
     def read(self, region: Region, dtype: np.dtype[Any]) -> Data:
@@ -114,11 +117,19 @@ class Instruction(_Step):  # not an ABC, which would slow every reader's isinsta
     @abstractmethod
     def execute(self, machine: Machine) -> None: ...
 
+    def commutes_with(self, other: "Instruction") -> bool:
+        """Whether both are atomic stores of one kind, which may land in any order."""
+        return bool(self.atomic) and (self.atomic, self.dtype) == (
+            other.atomic,
+            other.atomic and other.dtype,
+        )
+
 
 class EventFlag(_Step):
-    """SetFlag, or WaitFlag."""
+    """SetFlag, or WaitFlag. A `fetched` one has the lowest free id, whatever `event_id` says."""
 
-    def __init__(self, event: Event, event_id: int, *, wait: bool) -> None:
+    def __init__(self, event: Event, event_id: int, *, wait: bool, fetched: bool = False) -> None:
+        self.fetched = fetched or event_id == LIBRARY_EVENT_ID
         self.name = "WaitFlag" if wait else "SetFlag"
         self.event, self.key, self.wait = event, (*event, event_id), wait
 
@@ -135,11 +146,14 @@ class Barrier(_Step):
         self.pipe = pipe
 
 
-QueueAction = Literal["AllocTensor", "EnQue", "DeQue", "FreeTensor"]
+QueueAction = Literal["AllocTensor", "EnQue", "DeQue", "FreeTensor", "FreeAllEvent", "InitBuffer"]
 
 
 class QueueCall(_Step):
-    """A call on a queue, with the event that it sets or waits for."""
+    """A call on a queue, with the event that it sets or waits for.
+
+    InitBuffer is a step only for a queue of depth 0, which takes its event ids there and then.
+    """
 
     def __init__(
         self, name: QueueAction, queue: Buffer, lease: Lease, event: Event, depth: int
@@ -208,6 +222,13 @@ class Setup(_Step):
 
     def __init__(self, name: str) -> None:
         self.name = name
+
+
+class EventIdCall(Setup):
+    """AllocEventID or ReleaseEventID. With no event, a TPipe frees all ids as it starts anew."""
+
+    def __init__(self, name: str, event: Event | None = None, event_id: int = 0) -> None:
+        self.name, self.event, self.event_id = name, event, event_id
 
 
 Step = Instruction | EventFlag | Barrier | QueueCall | RoutineCall | Assign | CacheFlush | Setup

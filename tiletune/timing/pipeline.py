@@ -48,7 +48,7 @@ class Pipeline:
                     free[0] += self._costs.issue_ns
                     source, target = event.event
                     if event.wait:
-                        free[target] = max(free[target], self._flags.pop(event.key))
+                        free[target] = max(free[target], self._flags.pop(event.key, 0.0))
                     else:
                         self._flags[event.key] = max(done[source], free[source], free[0])
                 case Await():
@@ -65,7 +65,11 @@ class Pipeline:
             self.run(routine.body)
             return
         effect = effect_of(routine, self._costs.issue_ns)
-        before = [*self.free_ns, *self.done_ns, *map(self._flags.pop, effect.awaits)]
+        before = [
+            *self.free_ns,
+            *self.done_ns,
+            *[self._flags.pop(key, 0.0) for key in effect.awaits],
+        ]
         after = (effect.delays_ns + before).max(1).tolist()
         self.free_ns[:], self.done_ns[:] = after[: len(Pipe)], after[len(Pipe) : 2 * len(Pipe)]
         self._flags.update(zip(effect.leaves, after[2 * len(Pipe) :], strict=True))

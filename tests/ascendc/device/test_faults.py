@@ -53,8 +53,6 @@ HUGE = {"cores": 48, "tile": 48000}
         ("NO_MTE3_V", {}, "race", "multiply"),
         ("NO_MTE3_MTE2", {}, "race", "load"),
         ("LONE_WAIT", {}, "sync", "lone wait"),
-        ("LEAK", {}, "queue-misuse", "leak"),
-        ("USE_AFTER_FREE", {}, "queue-misuse", "after free"),
         ("EMPTY_DEQUE", {}, "queue-misuse", "empty queue"),
         ("NO_INIT_BUFFER", {}, "crash", "no buffer"),
         ("STRAY_POINTER", {}, "crash", "stray pointer"),
@@ -68,6 +66,13 @@ def test_a_planted_fault_is_named(fault, options, code, mark):
     result = verify(fault, **options)
     assert code in codes(result)
     assert mark is None or marked("faults", mark) in cited(result, code)
+
+
+@pytest.mark.parametrize(("fault", "mark"), [("LEAK", "leak"), ("USE_AFTER_FREE", "after free")])
+def test_a_queue_fault_with_no_effect_is_a_warning(fault, mark):
+    result = verify(fault)
+    assert (result.ok, result.checked) == (True, "full")
+    assert marked("faults", mark) in cited(result, "queue-misuse")
 
 
 @pytest.mark.parametrize(

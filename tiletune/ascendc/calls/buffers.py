@@ -22,6 +22,7 @@ from tiletune.program.tensors import LocalTensor
 written_in_cpp(
     __name__,
     *("TPipe", "TQue", "TQueBind", "TBuf", "GetTPipePtr", "InitBuffer", "Reset", "Destroy"),
+    *("Init", "DestroyWithoutPipeAll", "FreeAllEvent"),
     *("AllocTensor", "EnQue", "DeQue", "FreeTensor", "Get", "GetWithOffset", "PopStackBuffer"),
 )
 
@@ -57,13 +58,17 @@ class NumberedBuffers(Core):
         raise NotImplementedError
 
     def memory(self, buffer: int, lease: int) -> Memory:
-        """Arguments count down from -1. Only a queue's tensor has a `lease` of 0 or more."""
+        """Arguments count down from -1. A `lease` of -1 is a TBuf, and one below it a slot.
+
+        A queue's slots count down from -2. They name a freed tensor whose lease has moved on.
+        """
         if buffer < 0:
             return self._arguments[-buffer - 1]
-        if lease < 0:
+        if lease == -1:
             return self.holders[buffer].buffer
         if (buffer, lease) not in self._leases:
-            self._leases[buffer, lease] = Lease(self.holders[buffer].buffer)
+            slot = -2 - lease if lease < 0 else None
+            self._leases[buffer, lease] = Lease(self.holders[buffer].buffer, slot)
         return self._leases[buffer, lease]
 
 
@@ -92,8 +97,27 @@ def place_buffer(core: NumberedBuffers, number: int, address: int, size_bytes: i
 
 @note("Reset")
 def reset(core: Core) -> None:
-    core.PipeBarrier("ALL")
     core.Reset()
+
+
+@note("InitPipe")
+def init_pipe(core: Core, constructs: bool) -> None:
+    if constructs:
+        core._reset_mask()
+        core._reset_atomic()
+    core._start_anew()
+
+
+@note("Destroy")
+def destroy(core: Core, drains: bool) -> None:
+    core._wait_for_queues()
+    if drains:
+        core.PipeBarrier("ALL")
+
+
+@note("FreeAllEvent")
+def free_all_event(core: NumberedBuffers, queue: int) -> None:
+    cast(TQue, core.holders[queue]).FreeAllEvent()
 
 
 def _event(event: HardEvent) -> str:
@@ -113,4 +137,4 @@ def queue_call(
     if isinstance(memory, Lease):
         holder.call(cast(QueueAction, name), memory, event)
     else:
-        getattr(holder, name)(LocalTensor(memory, uint8))
+        holder._give(cast(QueueAction, name), LocalTensor(memory, uint8))

@@ -1,13 +1,20 @@
 """Flags and barriers."""
 
 from enum import IntEnum
+from typing import Annotated
 
 from tiletune.ascendc.calls.declaring.parameters import (
+    AnyView,
     CallName,
+    Use,
+    operand,
 )
 from tiletune.ascendc.calls.declaring.registry import GLOBAL, call, cpp_enum, note, written_in_cpp
 from tiletune.ground.findings import Code, Refusal
 from tiletune.program.builder import Core
+from tiletune.program.isa.sync import event_named
+from tiletune.program.steps import EventIdCall
+from tiletune.program.tensors import View
 
 written_in_cpp(__name__, "SyncAll", "FetchEventID", "AllocEventID", "ReleaseEventID", "TQueSync")
 
@@ -46,7 +53,7 @@ def _flag(core: Core, event: str, event_id: int, *, wait: bool) -> None:
     source, target = vector_event(event).split("_")
     if source != target:
         (core.WaitFlag if wait else core.SetFlag)(event, event_id)
-    elif wait:
+    elif not wait:
         core.PipeBarrier(source)
 
 
@@ -72,6 +79,30 @@ def barrier_by_template(core: Core, *, pipe: pipe_t) -> None:
     barrier(core, pipe)
 
 
+@note("AllocEventID", "ReleaseEventID")
+def event_id(core: Core, name: CallName, event: HardEvent, eventID: int) -> None:
+    """The ids of V_V and of the cube core's events are never a queue's or a library call's."""
+    source, target = event.name.split("_")
+    if source != target and {source, target} <= _VECTOR_PIPES:
+        core._emit(EventIdCall(name, event_named(event.name), eventID))
+
+
 @note("SyncAll")
-def sync_all(core: Core) -> None:
+def sync_all(core: Core, isAIVOnly: bool) -> None:
+    if not isAIVOnly:
+        message = "SyncAll<false> waits for cube cores, which a vector kernel lacks, so it hangs"
+        core._flaw(Code.SYNC, message, fix="call SyncAll<true>")
     core.SyncAll()
+
+
+Landing = Annotated[View, operand("tiletune::View $", "$", Use.WRITTEN)]
+
+
+@note("SyncAll")
+def software_sync_all(core: Core, counters: AnyView, work: Landing, usedCores: int) -> None:
+    """In a vector kernel, its `isAIVOnly` changes nothing."""
+    cores = core.GetBlockNum()
+    if not 0 <= usedCores <= cores:
+        message = f"usedCores = {usedCores} is outside 0 to blockDim = {cores}, so SyncAll hangs"
+        core._flaw(Code.SYNC, message, fix="pass the number of cores that take part")
+    core._software_sync_all(counters, work, usedCores if 0 < usedCores < cores else cores)

@@ -2,7 +2,6 @@
 
 from collections import deque
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 
 import numpy as np
 
@@ -13,9 +12,8 @@ from tiletune.emulator.plain import CoreMachine, GlobalMemory, flat_bytes
 from tiletune.emulator.stores import Dense
 from tiletune.ground.dtypes import Array
 from tiletune.ground.findings import Code, Refusal, errors
-from tiletune.program.isa.scalar import Load
+from tiletune.program.isa.scalar import ScalarInstruction
 from tiletune.program.memory import Region, Tensor
-from tiletune.program.queues import QueueMisuse
 from tiletune.program.steps import Body, Instruction, Loop, Statement
 
 _BYTE = np.dtype(np.uint8)
@@ -40,18 +38,21 @@ class _Stores(dict[Tensor, Dense]):
 
 
 def _runnable(body: Body) -> list[Statement]:
-    """The body without its scalar reads, and without what the static checks will reject."""
+    """The body without what the static checks will reject."""
     kept: list[Statement] = []
     for node in body:
         if isinstance(node, Loop):
             node.body = _runnable(node.body)
             kept += [node] if node.body else []
-        elif not isinstance(node, Instruction) or not (
-            isinstance(node, Load)
-            or errors(node.flaws)
-            or any(
-                each.reach_bytes > each.memory.size_bytes + _FAR_BYTES
-                for each in node.reads + node.writes
+        elif (
+            not isinstance(node, Instruction)
+            or isinstance(node, ScalarInstruction)
+            or not (
+                errors(node.flaws)
+                or any(
+                    each.reach_bytes > each.memory.size_bytes + _FAR_BYTES
+                    for each in node.reads + node.writes
+                )
             )
         ):
             kept.append(node)
@@ -85,9 +86,9 @@ class Readback:
                 machine = CoreMachine(self._memory, core, self._ub_bytes)
                 self._cores[core] = self._new_builder(core), machine
             builder, machine = self._cores[core]
+            builder.skips_reads = True
             builder.play(*piece)
-            # The static checks will name a misuse, and no value matters after one.
-            with np.errstate(all="ignore"), suppress(QueueMisuse, KeyError):
+            with np.errstate(all="ignore"):
                 machine.run(_runnable(builder.take_steps()))
 
     def read(self, core: int, written: bool, place: Place, start: int, size_bytes: int) -> bytes:
@@ -98,10 +99,6 @@ class Readback:
             data = self._stores[tensor].read(Region(tensor, start, size_bytes), start, _BYTE)
         else:
             builder, machine = self._cores[core]
-            memory = builder.memory(*place)
-            try:
-                data = machine.read(Region(memory, start, size_bytes), _BYTE)
-            except KeyError:  # a lease that a misuse has left unserved
-                return bytes(2 * size_bytes)
+            data = machine.read(Region(builder.memory(*place), start, size_bytes), _BYTE)
         undefined = bytes(size_bytes) if data.undefined is None else data.undefined.tobytes()
         return data.values.tobytes() + undefined

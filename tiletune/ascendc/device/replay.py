@@ -85,6 +85,7 @@ class Replay(NumberedBuffers):
         self._offsets_are_values = offsets_are_values
         self._site = 0
         self.at_barrier = False
+        self.skips_reads = False  # the kernel's own GetValue, whose result no step uses
         self._sites_seen: set[int] = set()
 
     def _source(self) -> Source:
@@ -139,7 +140,8 @@ class Replay(NumberedBuffers):
         self._site, overload = call.site, call.overload
         self._sites_seen.add(call.site)
         self.at_barrier = overload.name == "SyncAll"
-        overload.handler(self, **overload.form.decode(_Arguments(self, call, addresses)))
+        if not (self.skips_reads and overload.name == "GetValue"):
+            overload.handler(self, **overload.form.decode(_Arguments(self, call, addresses)))
 
     def view(self, operand: Operand, start: Int) -> View:
         if operand.use == Use.ONE_ELEMENT and self._offsets_are_values:

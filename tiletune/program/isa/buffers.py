@@ -7,18 +7,26 @@ from tiletune.program.index import Int
 from tiletune.program.isa.sync import event_named
 from tiletune.program.memory import Buffer, Lease
 from tiletune.program.recorder import Recorder
-from tiletune.program.steps import Event, Pipe, QueueAction, QueueCall, Setup
+from tiletune.program.steps import (
+    EVENT_IDS,
+    Event,
+    EventIdCall,
+    Pipe,
+    QueueAction,
+    QueueCall,
+    Setup,
+)
 from tiletune.program.tensors import LocalTensor
 
 MAX_BUFFERS = 64
-MAX_SLOTS_PER_POSITION = 8  # each may hold one of the eight event ids
+MAX_SLOTS_PER_POSITION = EVENT_IDS  # each may hold one
 
 # The event that EnQue sets. FreeTensor sets its reverse.
 READY_EVENTS = {
     "VECIN": (Pipe.MTE2, Pipe.V),
     "VECOUT": (Pipe.V, Pipe.MTE3),
     "VECIN_VECOUT": (Pipe.MTE2, Pipe.MTE3),
-    "VECCALC": (Pipe.V, Pipe.V),
+    "VECCALC": (Pipe.MTE2, Pipe.MTE3),
 }
 
 
@@ -38,9 +46,10 @@ class TQue:
     def __init__(self, core: Recorder, buffer: Buffer, ready: Event, depth: int) -> None:
         self._core, self.buffer, self._depth = core, buffer, depth
         self._ready, self._free = ready, (ready[1], ready[0])
+        self.holds_ids = True  # or may, as it has not given them back
 
     def call(self, action: QueueAction, lease: Lease, event: str | None = None) -> None:
-        """Any of the four calls, for a caller that keeps its own leases."""
+        """Any of the calls, for a caller that keeps its own leases."""
         own = self._ready if action in ("EnQue", "DeQue") else self._free
         pipes = event_named(event) if event else own
         self._core._emit(QueueCall(action, self.buffer, lease, pipes, self._depth))
@@ -69,6 +78,11 @@ class TQue:
     def FreeTensor(self, tensor: LocalTensor) -> None:
         self._give("FreeTensor", tensor)
 
+    def FreeAllEvent(self) -> None:
+        """Waits for the events that FreeTensor has set, which gives their ids back."""
+        self.call("FreeAllEvent", Lease(self.buffer))
+        self.holds_ids = False
+
 
 class TPipe(Recorder):
     """Takes buffers from the UB in call order, from address 0."""
@@ -78,29 +92,60 @@ class TPipe(Recorder):
         self._buffers: list[Buffer] = []
         self._generation = 0
         self._next_address = 0
-        self._slots_by_position: dict[str, int] = {}
+        self._slots = 0
+        self._live_queues: list[TQue] = []
 
     def TQue(self, name: str, position: str, count: Int, size_bytes: Int, depth: int = 1) -> TQue:
         """InitBuffer for a queue at "VECIN" or "VECOUT", or a TQueBind at "VECIN_VECOUT"."""
         slots = self._param(f"the buffer count of {name}", count, UINT8, MAX_BUFFERS)
         if not slots:
             self._flaw(Code.PARAM_RANGE, f"{name} has no buffers")
-        buffer = self._allocate(name, position, max(slots, 1), size_bytes)
+        buffer = self._allocate(name, max(slots, 1), size_bytes)
         buffer.is_queue = True
-        return TQue(self, buffer, READY_EVENTS[position], depth)
+        self._live_queues.append(queue := TQue(self, buffer, READY_EVENTS[position], depth))
+        if not depth:
+            queue.call("InitBuffer", Lease(buffer))
+        self._count_ids(position)
+        return queue
+
+    def _count_ids(self, position: str) -> None:
+        """Warns of the manual's limit. The sync check tells whether the ids do run out."""
+        queue = self._live_queues[-1]
+        alike = [each for each in self._live_queues if each._ready == queue._ready]
+        if (slots := sum([each.buffer.slots for each in alike if each.holds_ids])) > EVENT_IDS:
+            message = f"{position} queues have {slots} buffers, but only {EVENT_IDS} event ids"
+            fix = "use fewer buffers, or call FreeAllEvent on queues that are done with"
+            self._flaw(Code.PARAM_RANGE, message, fix=fix, warning=True)
+            self._emit(Setup(f"InitBuffer({queue.buffer.name})"))
 
     def TBuf(self, name: str, size_bytes: Int, address: int | None = None) -> TBuf:
         """InitBuffer for a TBuf. With an `address`, a buffer placed by hand."""
-        return TBuf(self._allocate(name, "VECCALC", 1, size_bytes, address))
+        return TBuf(self._allocate(name, 1, size_bytes, address))
 
     def Reset(self) -> None:
-        """Gives the whole UB back, for new buffers."""
-        self._generation += 1
-        self._next_address = 0
-        self._slots_by_position.clear()
+        """Gives the whole UB back, and resets the mask and the atomic mode.
+
+        It is no barrier: only the pipe that would next fill a queue waits, for its freed tensors.
+        """
+        self._wait_for_queues()
+        self._reset_mask()
+        self._reset_atomic()
+        self._start_anew()
+
+    def _wait_for_queues(self) -> None:
+        for queue in self._live_queues:
+            queue.FreeAllEvent()
+
+    def _start_anew(self) -> None:
+        """Forgets all buffers and event ids, and waits for nothing."""
+        if self._body or self._buffers:
+            self._emit(EventIdCall("a new TPipe"))
+        self._generation += bool(self._buffers)
+        self._next_address = self._slots = 0
+        self._live_queues.clear()
 
     def _allocate(
-        self, name: str, position: str, slots: int, size_bytes: Int, address: int | None = None
+        self, name: str, slots: int, size_bytes: Int, address: int | None = None
     ) -> Buffer:
         size = align_up(self._param(f"the size of {name}", size_bytes, UINT32), BLOCK_BYTES)
         buffer = Buffer(name, self._next_address if address is None else address, size, slots)
@@ -110,17 +155,9 @@ class TPipe(Recorder):
             loop.index.count = 1
         if address is None:
             self._next_address = buffer.end_address
-            self._count_slots(position, slots)
+            self._slots += slots
+            if self._slots > MAX_BUFFERS:
+                self._flaw(Code.PARAM_RANGE, f"a kernel may have {MAX_BUFFERS} buffers at most")
         if self._flaws:
             self._emit(Setup(f"InitBuffer({name})"))
         return buffer
-
-    def _count_slots(self, position: str, slots: int) -> None:
-        taken = self._slots_by_position
-        taken[position] = taken.get(position, 0) + slots
-        if position != "VECCALC" and taken[position] > MAX_SLOTS_PER_POSITION:
-            limit = f"there are event ids for {MAX_SLOTS_PER_POSITION}"
-            message = f"{position} queues have {taken[position]} buffers, but {limit}"
-            self._flaw(Code.PARAM_RANGE, message, fix="use fewer buffers, or share a queue")
-        if sum(taken.values()) > MAX_BUFFERS:
-            self._flaw(Code.PARAM_RANGE, f"a kernel may have {MAX_BUFFERS} buffers at most")

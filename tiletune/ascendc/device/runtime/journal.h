@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <utility>
 
 #include "state.h"
 
@@ -45,12 +46,14 @@ public:
                  "a tensor points at no buffer and no argument: InitBuffer, AllocTensor "
                  "or SetGlobalBuffer is missing, or was given a stray pointer");
         }
-        if (view.memory < 0) return;
-        const Slot& slot = core->slots[view.memory - 1];
-        if (slot.lease >= 0 &&
-            core->buffers[slot.buffer].slot_of_lease[slot.lease] != view.memory) {
-            fail("queue-misuse", "a tensor is used after FreeTensor");
-        }
+    }
+
+    // A freed slot whose lease has gone to another goes by its place in the queue, from -2 down.
+    static int lease_of(int slot_number) {
+        const Slot& slot = core->slots[slot_number - 1];
+        const Buffer& buffer = core->buffers[slot.buffer];
+        if (slot.lease < 0 || buffer.slot_of_lease[slot.lease] == slot_number) return slot.lease;
+        return -2 - (slot_number - buffer.first_slot);
     }
 
     // Adds a buffer's number and a lease, or the negative number of an argument.
@@ -59,8 +62,7 @@ public:
         if (view.memory < 0) {
             words.insert(words.end(), {view.memory, -1});
         } else {
-            const Slot& slot = core->slots[view.memory - 1];
-            words.insert(words.end(), {slot.buffer, slot.lease});
+            words.insert(words.end(), {core->slots[view.memory - 1].buffer, lease_of(view.memory)});
         }
     }
 
@@ -139,6 +141,9 @@ inline void overwritten(View view) {
 void record(Site site, const char* key, Operands operands, Numbers numbers, Scalars scalars) {
     // A scalar access settles for itself, since a struct's assignment has to wait.
     if (operands.size() == 0 || operands.begin()->use != Use::ONE_ELEMENT) settle_raw_store();
+    // Most kernels end with a Destroy, which matters only if another call follows.
+    if (Site earlier = std::exchange(core->destroyed_at, 0))
+        note::Destroy(earlier, core->destroy_drains);
     journal.add(site == kCaller ? CALLER : site, key, operands, numbers, scalars);
     for (auto [view, use] : operands) {
         if (use == Use::WRITTEN) overwritten(view);

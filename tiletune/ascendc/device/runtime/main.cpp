@@ -107,10 +107,7 @@ void fail(const char* code, const char* message) {
     send_fault(core ? core->number : -1, code, message);
 }
 
-void sync_all() {
-    note::SyncAll(CALLER);
-    swapcontext(&core->context, &scheduler);
-}
+void wait_for_cores() { swapcontext(&core->context, &scheduler); }
 
 int64_t block_index() { return core->number; }
 int64_t block_count() { return launch.block_dim; }

@@ -5,12 +5,46 @@
 
 namespace tiletune {
 
+using AscendC::HardEvent;
+
+// Past the chip's eight ids, tiletune reports that they have run out.
+inline int lowest_free_id(HardEvent event) {
+    return __builtin_ctzll(~core->occupied_events[event] | uint64_t{1} << 63);
+}
+
+inline void take_id(HeldId& held, HardEvent event) {
+    if (held.id >= 0) return;
+    held = {event, lowest_free_id(event)};
+    core->occupied_events[event] |= uint64_t{1} << held.id;
+}
+
+inline void give_back(HeldId& held) {
+    if (held.id >= 0) core->occupied_events[held.event] &= ~(uint64_t{1} << held.id);
+    held.id = -1;
+}
+
+inline void set_up_events(Buffer& queue, BufferKind kind, int depth) {
+    bool loads = kind == BufferKind::VECIN, stores = kind == BufferKind::VECOUT;
+    queue.ready_event = loads    ? HardEvent::MTE2_V
+                        : stores ? HardEvent::V_MTE3
+                                 : HardEvent::MTE2_MTE3;
+    queue.free_event = loads    ? HardEvent::V_MTE2
+                       : stores ? HardEvent::MTE3_V
+                                : HardEvent::MTE3_MTE2;
+    queue.depth = depth;
+    for (int n = 0; n < queue.slots && !depth; ++n) {
+        Slot& slot = core->slots[queue.first_slot - 1 + n];
+        take_id(slot.ready, queue.ready_event), take_id(slot.freed, queue.free_event);
+    }
+}
+
 inline int add_buffer(int64_t address, int slots, int64_t size_bytes) {
     int number = core->buffers.size();
-    core->buffers.push_back({static_cast<int>(core->slots.size()) + 1, slots, 0, {}, {}});
+    core->buffers.push_back(
+        {static_cast<int>(core->slots.size()) + 1, slots, 0, {}, {}, {}, {}, 0});
     for (int n = 0; n < slots; ++n) {
         core->slots.push_back(
-            {number, -1, address + n * size_bytes, false, {size_bytes, true, {}}});
+            {number, -1, address + n * size_bytes, false, {size_bytes, true, {}}, {}, {}});
     }
     return number + 1;
 }
@@ -23,6 +57,7 @@ int init_buffer(BufferKind kind, int64_t slots, int64_t size_bytes, int depth) {
     note::InitBuffer(CALLER, core->buffers.size(), kind, slots, size_bytes, depth);
     int count = std::max<int>(static_cast<uint8_t>(slots), 1);
     int buffer = add_buffer(core->used_ub_bytes, count, whole_blocks(size_bytes));
+    if (kind != BufferKind::PLAIN) set_up_events(core->buffers.back(), kind, depth);
     core->used_ub_bytes += count * whole_blocks(size_bytes);
     return buffer;
 }
@@ -39,10 +74,21 @@ View placed_buffer(int64_t address, int64_t size_bytes, int32_t type) {
 int64_t used_ub_bytes() { return core->used_ub_bytes; }
 int64_t ub_bytes() { return launch.ub_bytes; }
 
-void reset_pipe() {
-    if (core->used_ub_bytes) note::Reset(CALLER);
+inline void start_anew() {
     core->used_ub_bytes = 0;
     core->occupied_events.clear();
+    for (Slot& slot : core->slots) slot.ready = slot.freed = {};
+}
+
+void init_pipe(bool constructs) { note::InitPipe(CALLER, constructs), start_anew(); }
+void reset_pipe() { note::Reset(CALLER), start_anew(); }
+
+void destroy_pipe(bool drains) {
+    for (Slot& slot : core->slots) {
+        if (core->buffers[slot.buffer].depth) give_back(slot.freed);
+    }
+    core->destroy_drains = drains || (core->destroyed_at && core->destroy_drains);
+    core->destroyed_at = CALLER;
 }
 
 View plain_buffer(int buffer, int32_t type) {
@@ -75,6 +121,7 @@ View alloc_tensor(int queue, int32_t type) {
         }
         leases.resize(std::max(leases.size(), lease + 1));
         leases[lease] = number, slot.lease = lease, slot.held = true;
+        if (buffer.depth) give_back(slot.freed);
         buffer.cursor = (place + 1) % buffer.slots;
         note::AllocTensor(CALLER, queue - 1, queue - 1, slot.lease);
         overwritten({number, type, 0});
@@ -93,40 +140,57 @@ inline Slot& given_slot(int queue, View tensor) {
     return core->slots[tensor.memory - 1];
 }
 
-inline void require_held(const Slot& slot, int queue) {
-    if (slot.buffer != queue - 1 || !slot.held) hang();
-}
-
-void en_que(int queue, View tensor, const AscendC::HardEvent* event) {
-    const Slot& slot = given_slot(queue, tensor);
+void en_que(int queue, View tensor, const HardEvent* event) {
+    Slot& slot = given_slot(queue, tensor);
+    int lease = Journal::lease_of(tensor.memory);
     if (event) {
-        note::EnQue(CALLER, queue - 1, slot.buffer, slot.lease, *event);
+        note::EnQue(CALLER, queue - 1, slot.buffer, lease, *event);
     } else {
-        note::EnQue(CALLER, queue - 1, slot.buffer, slot.lease);
+        note::EnQue(CALLER, queue - 1, slot.buffer, lease);
     }
-    require_held(slot, queue);
-    queue_numbered(queue).fifo.push_back(tensor.memory);
+    if (slot.buffer != queue - 1) hang();
+    Buffer& buffer = queue_numbered(queue);
+    take_id(slot.ready, event ? *event : buffer.ready_event);
+    if (!std::count(buffer.fifo.begin(), buffer.fifo.end(), tensor.memory))
+        buffer.fifo.push_back(tensor.memory);
 }
 
 void free_tensor(int queue, View tensor) {
     Slot& slot = given_slot(queue, tensor);
-    note::FreeTensor(CALLER, queue - 1, slot.buffer, slot.lease);
-    require_held(slot, queue);
+    note::FreeTensor(CALLER, queue - 1, slot.buffer, Journal::lease_of(tensor.memory));
+    if (slot.lease >= 0) take_id(slot.freed, queue_numbered(queue).free_event);
     slot.held = false;
 }
 
-View de_que(int queue, int32_t type, const AscendC::HardEvent* event) {
-    auto& fifo = queue_numbered(queue).fifo;
-    int number = fifo.empty() ? 0 : fifo.front();
-    int lease = number ? core->slots[number - 1].lease : 0;
+void free_all_events(int queue) {
+    const Buffer& buffer = queue_numbered(queue);
+    note::FreeAllEvent(CALLER, queue - 1);
+    for (int n = 0; n < buffer.slots && buffer.depth; ++n)
+        give_back(core->slots[buffer.first_slot - 1 + n].freed);
+}
+
+View de_que(int queue, int32_t type, const HardEvent* event) {
+    Buffer& buffer = queue_numbered(queue);
+    int number = buffer.fifo.empty() ? 0 : buffer.fifo.front();
+    int lease = number ? Journal::lease_of(number) : 0;
     if (event) {
         note::DeQue(CALLER, queue - 1, queue - 1, lease, *event);
     } else {
         note::DeQue(CALLER, queue - 1, queue - 1, lease);
     }
     if (!number) hang();
-    fifo.pop_front();
+    buffer.fifo.pop_front();
+    if (buffer.depth) give_back(core->slots[number - 1].ready);
     return {number, type, 0};
+}
+
+void de_que_in_place(int queue, View tensor) {
+    const Slot& slot = given_slot(queue, tensor);
+    note::DeQue(CALLER, queue - 1, slot.buffer, Journal::lease_of(tensor.memory));
+    auto& fifo = queue_numbered(queue).fifo;
+    auto place = std::find(fifo.begin(), fifo.end(), tensor.memory);
+    if (place == fifo.end()) hang();
+    fifo.erase(place);
 }
 
 int enqueued_count(int queue) { return queue_numbered(queue).fifo.size(); }
@@ -137,17 +201,17 @@ int idle_count(int queue) {
     return std::count_if(first, first + buffer.slots, [](const Slot& slot) { return !slot.held; });
 }
 
-int fetch_event(AscendC::HardEvent event, bool occupy) {
-    unsigned& occupied = core->occupied_events[event];
-    int id = __builtin_ctz(~occupied);
-    if (id > 7)
-        fail("sync", "all eight ids of this event are taken; ReleaseEventID gives one back");
-    occupied |= unsigned{occupy} << id;
+int fetch_event(HardEvent event, bool occupy) {
+    constexpr int kEventIds = 8;
+    int id = std::min(lowest_free_id(event), kEventIds);
+    if (occupy) note::AllocEventID(CALLER, event, id), core->occupied_events[event] |= 1u << id;
     return id;
 }
 
-void release_event(AscendC::HardEvent event, int id) {
-    core->occupied_events[event] &= ~(1u << (id & 7));
+void release_event(HardEvent event, int id) {
+    note::ReleaseEventID(CALLER, event, id);
+    HeldId held = {event, id < 64 ? id : -1};
+    give_back(held);
 }
 
 }  // namespace tiletune

@@ -25,18 +25,27 @@ struct Memory {
     std::unordered_map<int64_t, Page> pages;
 };
 
+// An id that a slot has from the pool of an event: from set to wait, or at depth 0 for good.
+struct HeldId {
+    AscendC::HardEvent event;
+    int id = -1;
+};
+
 // A held slot goes by the lowest lease number that was free, so that like passes look alike.
 struct Slot {
     int buffer = 0, lease = -1;
     int64_t address = 0;
     bool held = false;
     Memory memory;
+    HeldId ready, freed;
 };
 
 struct Buffer {
     int first_slot = 0, slots = 0, cursor = 0;
     std::deque<int> fifo;
     std::vector<int> slot_of_lease;
+    AscendC::HardEvent ready_event, free_event;
+    int depth = 0;
 };
 
 struct Core {
@@ -48,7 +57,9 @@ struct Core {
     std::vector<Buffer> buffers;
     std::vector<Slot*> cached_slots;  // those that may hold pages
     std::map<std::pair<int64_t, int64_t>, int> placed;
-    std::map<AscendC::HardEvent, unsigned> occupied_events;
+    std::map<AscendC::HardEvent, uint64_t> occupied_events;
+    Site destroyed_at = 0;  // of a Destroy that is not written down yet
+    bool destroy_drains = false;
 };
 
 inline Settings launch;

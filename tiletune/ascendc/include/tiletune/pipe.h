@@ -26,14 +26,14 @@ struct TQueSync {
 
 template <bool kVectorCoresOnly = true>
 TILETUNE_CALL void SyncAll() {
-    tiletune::sync_all();
+    tiletune::note::SyncAll(tiletune::kCaller, kVectorCoresOnly);
+    tiletune::wait_for_cores();
 }
 template <bool kVectorCoresOnly = true>
-TILETUNE_CALL void SyncAll(const GlobalTensor<int32_t>&, const LocalTensor<int32_t>&,
+TILETUNE_CALL void SyncAll(const GlobalTensor<int32_t>& counters, const LocalTensor<int32_t>& work,
                            int32_t cores = 0) {
-    if (cores && cores != GetBlockNum())
-        tiletune::fail("unsupported-call", "a SyncAll of only some cores");
-    tiletune::sync_all();
+    tiletune::note::SyncAll(tiletune::kCaller, counters.view, work.view, cores);
+    tiletune::wait_for_cores();
 }
 
 constexpr bool is_in_ub(TPosition position) {
@@ -42,15 +42,15 @@ constexpr bool is_in_ub(TPosition position) {
 
 constexpr tiletune::BufferKind queue_kind(TPosition from, TPosition to) {
     using Kind = tiletune::BufferKind;
-    if (from == TPosition::GM) return to == TPosition::VECCALC ? Kind::VECCALC : Kind::VECIN;
-    return to == TPosition::GM ? Kind::VECOUT : Kind::VECIN_VECOUT;
+    if (from == TPosition::GM) return Kind::VECIN;
+    if (to == TPosition::GM) return Kind::VECOUT;
+    return from == TPosition::VECCALC ? Kind::VECCALC : Kind::VECIN_VECOUT;
 }
 
+// From the UB to the UB it is always that of a tensor that passes through, VECCALC too.
 constexpr HardEvent ready_event(TPosition from, TPosition to) {
     if (from == TPosition::GM) return HardEvent::MTE2_V;
-    if (to == TPosition::GM) return HardEvent::V_MTE3;
-    bool passes_through = from == TPosition::VECIN && to == TPosition::VECOUT;
-    return passes_through ? HardEvent::MTE2_MTE3 : HardEvent::V_V;
+    return to == TPosition::GM ? HardEvent::V_MTE3 : HardEvent::MTE2_MTE3;
 }
 
 template <TPosition kFrom, TPosition kTo>
@@ -93,19 +93,23 @@ public:
     }
     template <typename T>
     TILETUNE_CALL void DeQue(LocalTensor<T>& tensor) {
-        tensor = DeQue<T>();
+        if (kDepth) {
+            tensor = DeQue<T>();
+        } else {
+            tiletune::de_que_in_place(number, tensor.view);
+        }
     }
 
     TILETUNE_CALL int32_t GetTensorCountInQue() { return tiletune::enqueued_count(number); }
     TILETUNE_CALL bool HasTensorInQue() { return GetTensorCountInQue(); }
     TILETUNE_CALL bool VacantInQue() { return GetTensorCountInQue() < kDepth; }
     TILETUNE_CALL bool HasIdleBuffer() { return tiletune::idle_count(number); }
-    void FreeAllEvent() {}  // a queue's events take none of the kernel's ids here
+    TILETUNE_CALL void FreeAllEvent() { tiletune::free_all_events(number); }
 };
 
 template <TPosition kPosition, int32_t kDepth, auto kMask = 0>
 class TQue
-    : public TQueBind<kPosition == TPosition::VECOUT ? kPosition : TPosition::GM,
+    : public TQueBind<kPosition == TPosition::VECIN ? TPosition::GM : kPosition,
                       kPosition == TPosition::VECOUT ? TPosition::GM : kPosition, kDepth, kMask> {};
 
 template <TPosition kPosition = TPosition::LCM>
@@ -145,17 +149,20 @@ public:
 
 class TPipe {
 public:
-    TILETUNE_CALL TPipe() { Init(); }
-    TILETUNE_CALL void Init() { tiletune::current_pipe() = this, Reset(); }
+    TILETUNE_CALL TPipe() { start(true); }
+    TILETUNE_CALL ~TPipe() {
+        if (!destroyed_) Destroy();
+    }
+    TILETUNE_CALL void Init() { start(false); }
     TILETUNE_CALL void Reset() { tiletune::reset_pipe(); }
-    TILETUNE_CALL void Destroy() { Reset(); }
+    TILETUNE_CALL void Destroy() { destroyed_ = true, tiletune::destroy_pipe(true); }
+    TILETUNE_CALL void DestroyWithoutPipeAll() { destroyed_ = true, tiletune::destroy_pipe(false); }
 
     template <TPosition kFrom, TPosition kTo, int32_t kDepth, auto kMask>
     TILETUNE_CALL bool InitBuffer(TQueBind<kFrom, kTo, kDepth, kMask>& queue, int64_t slots,
                                   int64_t size_bytes) {
         require_ub(is_in_ub(kFrom) || is_in_ub(kTo));
-        queue.number = tiletune::init_buffer(queue_kind(kFrom, kTo), slots, size_bytes,
-                                             kDepth ? kDepth : slots);
+        queue.number = tiletune::init_buffer(queue_kind(kFrom, kTo), slots, size_bytes, kDepth);
         queue.size_bytes = AlignUp(size_bytes, ONE_BLK_SIZE);
         return true;
     }
@@ -184,6 +191,12 @@ public:
     }
 
 private:
+    bool destroyed_ = false;
+
+    TILETUNE_CALL void start(bool constructs) {
+        tiletune::current_pipe() = this, destroyed_ = false;
+        tiletune::init_pipe(constructs);
+    }
     TILETUNE_CALL static void require_ub(bool in_ub) {
         if (!in_ub) tiletune::fail("unsupported-call", "a buffer of the cube core");
     }

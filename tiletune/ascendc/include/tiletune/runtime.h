@@ -48,20 +48,24 @@ int init_buffer(BufferKind kind, int64_t slots, int64_t size_bytes, int depth);
 View placed_buffer(int64_t address, int64_t size_bytes, int32_t type);
 int64_t used_ub_bytes();
 int64_t ub_bytes();
+void init_pipe(bool constructs);
 void reset_pipe();
+void destroy_pipe(bool drains);
 View plain_buffer(int buffer, int32_t type);
 
 View alloc_tensor(int queue, int32_t type);
 // Without an event, these use the queue's own.
 void en_que(int queue, View tensor, const AscendC::HardEvent* event);
 View de_que(int queue, int32_t type, const AscendC::HardEvent* event);
+void de_que_in_place(int queue, View tensor);
 void free_tensor(int queue, View tensor);
+void free_all_events(int queue);
 int enqueued_count(int queue);
 int idle_count(int queue);
 
 int fetch_event(AscendC::HardEvent event, bool occupy);
 void release_event(AscendC::HardEvent event, int id);
-void sync_all();
+void wait_for_cores();
 
 int64_t block_index();
 int64_t block_count();
