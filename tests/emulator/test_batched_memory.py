@@ -99,6 +99,7 @@ def test_atomic_float_additions_keep_each_cores_order(seed, monkeypatch):
             for j in core.loop(COUNT, period=periods[1]):
                 index = core.GetValue(core.GlobalTensor("index"), number * COUNT + j)
                 core.DataCopy(y[index * step], x[(plane * COUNT + j) * WIDTH], WIDTH)
+        core.SetAtomicNone()
 
     fast, plain, findings = both(kernel, tensors, inputs)
     assert (findings, fast) == ([], plain.values.tobytes())

@@ -1,16 +1,17 @@
-"""Whether an instruction overwrites its own sources before it has read them."""
+"""Whether an instruction's destination overlaps its own sources."""
 
+from enum import Enum
 from functools import lru_cache
 
 import numpy as np
 
 from tiletune.ground.arith import REPEAT_BYTES
+from tiletune.ground.dtypes import Array
 from tiletune.ground.findings import Code, Finding, FindingMerger, finding
-from tiletune.program.index import (
-    depends_on_data,
-    extremes,
-)
+from tiletune.program.index import Int, depends_on_data, extremes, steps
+from tiletune.program.isa.elementwise import Map
 from tiletune.program.isa.lanes import VectorInstruction
+from tiletune.program.isa.rearrange import VectorGather
 from tiletune.program.isa.trans5hd import Trans5HD
 from tiletune.program.memory import Buffer, Pattern, Region, first_shared_byte
 from tiletune.program.program import Program, Site
@@ -19,66 +20,125 @@ from tiletune.program.steps import Instruction
 _ANYWHERE = Buffer("", 0, 0)
 
 
+class _Overlap(Enum):
+    PARTIAL = "a repeat's destination covers part of its source"
+    FED_ON = "a repeat reads what an earlier one wrote"
+    UNLIKE = "a repeat's destination and source share bytes, but differ in size"
+
+
 def check_overlap(program: Program) -> list[Finding]:
     merger = FindingMerger()
     for step, site in program.instructions:
         if step.writes and not step.may_overlap:
-            for region in step.reads:
-                if region.memory is step.writes[0].memory and _clobbers(step, region):
-                    merger.add(_overlap(region, site), step.name)
+            for source in step.reads:
+                for gap_bytes in _gaps(source, step.writes[0]):
+                    if found := _fault(step, source, gap_bytes, site):
+                        merger.add(found, (step.name, found.severity))
+                        break
     return merger.findings
 
 
-def _clobbers(step: Instruction, source: Region) -> bool:
-    """Whether the instruction overwrites source bytes that it has yet to read."""
+def _gaps(source: Region, target: Region) -> list[int]:
+    """How far the source starts after the target, on each pass on which they come close."""
+    if source.memory is target.memory:
+        gap = source.start - target.start
+    elif (
+        isinstance(source.memory, Buffer)
+        and isinstance(target.memory, Buffer)
+        and source.memory.generation != target.memory.generation  # placed by hand
+    ):
+        gap = source.start - target.start + source.memory.address - target.memory.address
+    else:
+        return []
+    if depends_on_data(gap) or not (source.reach_bytes and target.reach_bytes):
+        return []
+    return _values_between(gap, -source.reach_bytes, target.reach_bytes)
+
+
+def _values_between(value: Int, above: int, below: int) -> list[int]:
+    low, high = extremes(value)
+    if high <= above or low >= below:
+        return []
+    values = {low}
+    for index, step in steps(value).items():
+        pitch = abs(step)
+        values = {
+            n for at in values for n in range(at, min(at + pitch * index.count, below), pitch)
+        }
+    return sorted(each for each in values if each > above)
+
+
+def _fault(step: Instruction, source: Region, gap_bytes: int, site: Site) -> Finding | None:
     target = step.writes[0]
-    gap = source.start - target.start
-    if depends_on_data(gap):
-        return False
-    for gap_bytes in set(extremes(gap)):
-        in_place = not gap_bytes and source.pattern == target.pattern
-        if in_place and step.kind != "trans5hd" and all(pitch for _, pitch in target.dims):
-            continue
-        if first_shared_byte(source, gap_bytes, target, 0) is None:
-            continue
-        if not isinstance(step, VectorInstruction | Trans5HD):
-            return True
-        repeats = step.repeats if isinstance(step, Trans5HD) else step.lanes.repeats
-        if _repeats_clash(repeats, source.pattern, target.pattern, gap_bytes):
-            return True
-    return False
+    is_same = not gap_bytes and source.pattern == target.pattern
+    if is_same and not (source.dims or source.table):
+        return None
+    if not isinstance(step, VectorInstruction | Trans5HD):
+        is_apart = is_same or first_shared_byte(source, gap_bytes, target, 0) is None
+        return None if is_apart else _error(source, site)
+    if isinstance(step, VectorGather) and source is step.reads[1]:
+        return None  # its offsets decide, so the emulator does
+    repeats = step.repeats if isinstance(step, Trans5HD) else step.lanes.repeats
+    overlaps = _overlaps(repeats, source.pattern, target.pattern, gap_bytes)
+    is_chained = isinstance(step, Map) and step.chained is source
+    if _Overlap.PARTIAL in overlaps or (_Overlap.FED_ON in overlaps and not is_chained):
+        return _error(source, site)
+    if _Overlap.FED_ON in overlaps and isinstance(step, Map) and not step.may_chain:
+        return _warning(_Overlap.FED_ON, step, site)
+    compacts = isinstance(step, VectorInstruction) and step.compacts_in_place and not gap_bytes
+    if _Overlap.UNLIKE in overlaps and not compacts:
+        return _warning(_Overlap.UNLIKE, step, site)
+    return None
 
 
 @lru_cache(maxsize=1024)
-def _repeats_clash(repeats: int, src: Pattern, dst: Pattern, gap_bytes: int) -> bool:
-    """A repeat's operands must be the same or apart, and none may read an earlier one's result."""
+def _overlaps(repeats: int, src: Pattern, dst: Pattern, gap_bytes: int) -> frozenset[_Overlap]:
+    """A repeat's operands should be the same or apart, and none read an earlier one's result."""
     source, target = (Region(_ANYWHERE, 0, *pattern) for pattern in (src, dst))
+    if first_shared_byte(source, gap_bytes, target, 0) is None:
+        return frozenset()
 
-    def bytes_by_repeat(region: Region, start: int) -> list[np.ndarray]:
+    def bytes_by_repeat(region: Region, start: int) -> list[Array]:
         flat = (region.run_offsets()[..., None] + np.arange(region.run_bytes)).ravel() + start
-        if region.dims:
+        if repeats == 1 or (region.dims and region.dims[0][0] == repeats):
             return list(flat.reshape(repeats, -1))
-        width = REPEAT_BYTES * region.size_bytes // max(source.size_bytes, target.size_bytes)
+        widest = max(source, target, key=lambda each: each.size_bytes)
+        if widest.dims:
+            return np.array_split(flat, repeats)
+        width = max(REPEAT_BYTES * region.size_bytes // widest.size_bytes, 1)
         return np.split(flat, range(width, flat.size, width))
 
-    base = max(-gap_bytes, 0)
-    written = np.zeros(base + max(gap_bytes + source.reach_bytes, target.reach_bytes), bool)
+    base, found = max(-gap_bytes, 0), set()
     reads, writes = bytes_by_repeat(source, base + gap_bytes), bytes_by_repeat(target, base)
-    for read, write in zip(reads, writes, strict=False):
-        if written[read].any():
-            return True
-        written[write] = True
-        shared = written[read]
-        if shared.any() and not shared.all() and read.size == write.size:
-            return True
-    return False
+    writer = np.full(base + max(gap_bytes + source.reach_bytes, target.reach_bytes), -1)
+    for number, (read, write) in enumerate(zip(reads, writes, strict=False)):
+        if (writer[read] >= 0).any():
+            found.add(_Overlap.FED_ON)
+        writer[write] = number
+        shared = writer[read] == number
+        if shared.any() and read.size != write.size:
+            found.add(_Overlap.UNLIKE)
+        elif shared.any() and not shared.all():
+            found.add(_Overlap.PARTIAL)
+    return frozenset(found)
 
 
-def _overlap(region: Region, site: Site) -> Finding:
+def _error(source: Region, site: Site) -> Finding:
     return finding(
         Code.RACE,
-        f"the source and the destination overlap in {region.memory.home.name}",
+        f"the source and the destination overlap in {source.memory.home.name}",
         site.where(),
         fix="give the destination its own bytes, or make the two exactly the same",
+        count=site.runs,
+    )
+
+
+def _warning(overlap: _Overlap, step: Instruction, site: Site) -> Finding:
+    return finding(
+        Code.RACE,
+        f"the vendor's manual does not allow this overlap for {step.name}: {overlap.value}",
+        site.where(),
+        fix="give the destination its own bytes",
+        warning=True,
         count=site.runs,
     )

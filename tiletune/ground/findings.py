@@ -114,6 +114,14 @@ class Code(StrEnum):
             "pair every SetFlag with one later WaitFlag of the same event and id",
         ),
     )
+    REGISTER_LEFT_SET = (
+        "register-left-set",
+        Traits(
+            "A kernel ends with an atomic mode, counter mode or a mask of its own still on.",
+            "end with SetAtomicNone, SetMaskNorm and ResetMask",
+            severity="warning",
+        ),
+    )
     QUEUE_MISUSE = (
         "queue-misuse",
         Traits(

@@ -21,17 +21,27 @@ from tiletune.program.isa.scratch import Scratch
 from tiletune.program.isa.select import Selections
 from tiletune.program.isa.softmax import Softmaxes
 from tiletune.program.isa.sync import Synchronisation
+from tiletune.program.isa.totals import Totals
 from tiletune.program.isa.trans5hd import Transposes
+from tiletune.program.isa.vec_index import VecIndices
 from tiletune.program.library.broadcast import Broadcasts
 from tiletune.program.library.functions import Functions
 from tiletune.program.library.reduce import AxisReductions
 from tiletune.program.memory import Tensor
 from tiletune.program.program import CoreGroup, Program, cite
+from tiletune.program.registers import FULL_MASK
 from tiletune.program.routines import Library, Routines
 from tiletune.program.steps import Setup
 from tiletune.program.tensors import GlobalTensor
 
 MAX_BLOCK_DIM = 65535
+
+# Registers that outlast a kernel: what each is, what sets it, and what resets it.
+_LASTING = {
+    "mask": ("a partial mask", "SetVectorMask", "ResetMask()"),
+    "counter_mode": ("counter mode", "SetMaskCount", "SetMaskNorm() and ResetMask()"),
+    "atomic": ("atomic mode", "the start of atomic stores", "SetAtomicNone()"),
+}
 
 
 class Core(
@@ -46,6 +56,8 @@ class Core(
     Selections,
     Rearrangements,
     Reductions,
+    Totals,
+    VecIndices,
     Scalars,
     ScalarLoops,
     Matmuls,
@@ -91,7 +103,18 @@ class Core(
     def finish(self, first_core: int, index: Index) -> CoreGroup:
         if self._flaws:
             self._emit(Setup("the end of the kernel"))
+        self._note_registers_left_set()
         return CoreGroup(first_core, index, self._phases, self._buffers)
+
+    def _note_registers_left_set(self) -> None:
+        """The partial mask of an ordinary masked call is none: such calls are meant to leave it."""
+        for name, (what, setter, undo) in _LASTING.items():
+            value = getattr(self._registers, name)
+            if value != FULL_MASK and (source := self._set_by_hand.get((name, value))):
+                message = f"{what} is still on at the end, for the next kernel on this core"
+                self._flaw(Code.REGISTER_LEFT_SET, message, warning=True, fix=f"end with {undo}")
+                self._emit(step := Setup(setter))
+                step.source = source
 
 
 def check_block_dim(block_dim: int) -> None:

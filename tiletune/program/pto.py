@@ -139,6 +139,8 @@ class PTO:
             mode = "TRUNC"
         elif mode == "NONE" and src.dtype is float32:
             mode = "RINT"
+        if (src.dtype, dst.dtype) == (int32, float16):
+            core.SetDeqScale(1)
 
         def cast(operands: Sequence[LocalTensor], extent: Extent) -> None:
             if (src.dtype, dst.dtype) in _WRAPPING_CASTS:

@@ -8,10 +8,11 @@ from types import FrameType
 from tiletune.ground.arith import CInt
 from tiletune.ground.dtypes import DType
 from tiletune.ground.findings import Code, Finding, finding
-from tiletune.program.index import Affine, Index, Int
+from tiletune.program.index import Affine, Index, Int, first_value
 from tiletune.program.memory import Buffer
 from tiletune.program.registers import FULL_MASK, MaskValue, Registers
-from tiletune.program.steps import Loop, Statement, Step
+from tiletune.program.steps import LIBRARY_EVENT_ID, Event, EventFlag, Loop, Statement, Step
+from tiletune.program.tensors import View
 
 _BUILDER_FOLDER = str(Path(__file__).parent)
 
@@ -34,7 +35,8 @@ class Recorder:
         self._flaws: list[Finding] = []
         self._unroll = unroll
         self._registers = Registers()
-        self._mask_reads = 0
+        self._register_reads = 0
+        self._set_by_hand: dict[tuple[str, object], tuple[str, int]] = {}  # the line of each value
 
     def loop(self, count: Int, *, period: int = 1) -> Iterator[Int]:
         """Like `range(count)`, but passes that do the same are recorded once.
@@ -58,7 +60,7 @@ class Recorder:
             index = Index(1 if self._unroll else (count - done) // width, len(self._open_loops) + 1)
             number = Affine(done, {index: width}) if index.count > 1 else done
             self._open(Loop(index, independent, number if independent and width == 1 else None))
-            depth, before, mask_reads = len(self._open_loops), self._registers, self._mask_reads
+            depth, before, reads = len(self._open_loops), self._registers, self._register_reads
             try:
                 if width == 1:
                     yield number
@@ -73,22 +75,22 @@ class Recorder:
                 raise
             finally:
                 self._close(depth - 1)
-            if self._would_differ(before, mask_reads):
+            if self._would_differ(before, reads):
                 index.count = 1
             done += index.count * width
 
-    def _would_differ(self, before: Registers, mask_reads: int) -> bool:
-        """Whether the next pass of a loop would see other registers than the one just recorded.
-
-        Most calls set their own mask, so a changed mask matters only to a body that reads it.
-        """
-        if mask_reads == self._mask_reads:
-            return self._registers[1:] != before[1:]
+    def _would_differ(self, before: Registers, reads: int) -> bool:
+        """Whether the next pass of a loop would see other registers than the one just recorded."""
+        if self._registers is before:
+            return False
+        if reads == self._register_reads:
+            return self._registers.modes != before.modes
         return self._registers != before
 
-    def _read_mask(self) -> MaskValue:
-        self._mask_reads += 1
-        return self._registers.mask
+    def _read_registers(self) -> Registers:
+        """For a call that depends on more of them than the `modes`."""
+        self._register_reads += 1
+        return self._registers
 
     def _set_mask(self, mask: MaskValue) -> None:
         """Sets the mask, and leaves its mode."""
@@ -132,8 +134,14 @@ class Recorder:
             step.flaws, self._flaws = self._flaws, []
         self._body.append(step)
 
+    def _inner_flags(self, *events: Event) -> None:
+        """Sets and awaits each event within a call."""
+        for event in events:
+            for wait in (False, True):
+                self._emit(EventFlag(event, LIBRARY_EVENT_ID, wait=wait))
+
     def _source(self) -> tuple[str, int]:
-        return kernel_line(sys._getframe(3))
+        return kernel_line(sys._getframe(2))
 
     def _flaw(self, code: Code, message: str, *, warning: bool = False, fix: str = "") -> None:
         """Notes a fault on the next step."""
@@ -156,6 +164,16 @@ class Recorder:
         if limit is not None and value > limit:
             self._flaw(Code.PARAM_RANGE, f"{name} = {value} is above its limit of {limit}")
         return value
+
+    def _require_aligned(
+        self, name: str, view: View, boundary_bytes: int, *, warning: bool = False
+    ) -> None:
+        """For an operand whose boundary is not that of the instruction's others."""
+        if view.start % boundary_bytes:
+            place = f"{first_value(view.start)} B into {view.memory.home.name}"
+            message = f"{name} starts {place}, off the {boundary_bytes} B boundary"
+            fix = f"start it at a multiple of {boundary_bytes} B"
+            self._flaw(Code.MISALIGNED, message, warning=warning, fix=fix)
 
     def _require_dtype(self, name: str, dtype: DType, allowed: tuple[DType, ...]) -> None:
         if dtype not in allowed:

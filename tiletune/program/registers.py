@@ -17,8 +17,13 @@ class Registers(NamedTuple):
     """The defaults are what a kernel starts with. None is a register that it has not set."""
 
     mask: MaskValue = FULL_MASK
+    pad_value: float | bytes | None = None  # a number, or the bytes of an element
+    deq_scale: float | None = None
     counter_mode: bool = False  # the mask is a count of elements, over all repeats
     atomic: tuple[Atomic, DType] | None = None
-    pad_value: float | None = None
-    deq_scale: float | None = None
     uncached: frozenset[object] = frozenset()  # tensors whose copies bypass the L2 cache
+
+    @property
+    def modes(self) -> tuple[object, ...]:
+        """Those that bear on every call. Most calls set the others, or have no use for them."""
+        return self.counter_mode, self.atomic, self.uncached

@@ -31,11 +31,11 @@ Key = TypeVar("Key", bound=Hashable)
 
 
 class _Variant(NamedTuple):
-    """A recording, the registers that it leaves, and how often it reads the mask."""
+    """A recording, the registers that it leaves, and how often it reads them."""
 
     routine: Routine
     registers: Registers
-    mask_reads: int
+    reads: int
 
 
 class Library:
@@ -77,15 +77,15 @@ class Routines(Recorder):
         firsts = [each.first if isinstance(each, Affine) else each for each in arguments]
         name = (function.__code__, key, len(self._phases), self._registers)
         variants = self._library.variants.setdefault(name, [])
-        for routine, registers, mask_reads in variants:
+        for routine, registers, reads in variants:
             if not routine.conditions or _holds(routine, firsts):
                 self._registers = registers
-                self._mask_reads += mask_reads
+                self._register_reads += reads
                 break
         else:
-            mask_reads = self._mask_reads
+            reads = self._register_reads
             routine = self._record(function, key, firsts)
-            variants.append(_Variant(routine, self._registers, self._mask_reads - mask_reads))
+            variants.append(_Variant(routine, self._registers, self._register_reads - reads))
         if routine.conditions:
             _holds(routine, arguments)  # cuts the caller's loops where they no longer would
         self._emit(RoutineCall(routine, arguments, next(self._library.call_numbers)))

@@ -198,7 +198,8 @@ class Scheduler:
         if pipe == Pipe.V:
             if self._unsettled and self._reads_unsettled((instruction,)):
                 self._barrier(events, Pipe.V)
-            self._unsettled.add(instruction.writes[0].memory)
+            for region in instruction.writes:
+                self._unsettled.add(region.memory)
         for region in instruction.reads + instruction.writes:
             if region.memory.space is UB:
                 last = self._last_pipe.get(region.memory, Pipe.S)

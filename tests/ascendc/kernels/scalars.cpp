@@ -37,7 +37,7 @@ public:
     __aicore__ inline void Normalise()
     {
         for (int row = 0; row < SHARE; row += COLUMNS) {
-            ReduceSum(work, in[row], work, COLUMNS);
+            WholeReduceSum(work, in[row], COLUMNS, 1, 1, 1, 8);
             Muls(out[row], in[row], 1 / work.GetValue(0), COLUMNS);
         }
         Store();

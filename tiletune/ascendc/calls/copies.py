@@ -94,7 +94,7 @@ def store_exactly(
 def set_pad_value(
     core: Core, paddingValue: Annotated[Any, constant("T")], *, pos: TPosition = TPosition.MAX
 ) -> None:
-    core.SetPadValue(paddingValue)
+    core.SetPadValue(paddingValue.tobytes())  # `pos` chooses a register only on other chips
 
 
 @call("SetAtomicAdd", "SetAtomicMax", "SetAtomicMin")

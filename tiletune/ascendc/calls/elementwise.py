@@ -12,7 +12,7 @@ from tiletune.ascendc.calls.declaring.parameters import (
     constant,
 )
 from tiletune.ascendc.calls.declaring.registry import call, written_in_cpp
-from tiletune.ascendc.calls.lanes import BinaryExtent, FillExtent, UnaryExtent
+from tiletune.ascendc.calls.lanes import BinaryExtent, FillExtent, UnaryExtent, WithScalarExtent
 from tiletune.program.builder import Core
 
 written_in_cpp(__name__, "operator")
@@ -33,7 +33,7 @@ def binary(
 
 @call("Adds", "Muls", "Maxs", "Mins", "LeakyRelu", "ShiftLeft", "ShiftRight")
 def with_scalar(
-    core: Core, name: CallName, dst: Dst, src: Src, scalarValue: ScalarOfT, extent: UnaryExtent
+    core: Core, name: CallName, dst: Dst, src: Src, scalarValue: ScalarOfT, extent: WithScalarExtent
 ) -> None:
     core.Elementwise(name, (dst, src), extent, scalarValue)
 

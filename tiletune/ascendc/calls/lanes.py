@@ -11,11 +11,10 @@ from tiletune.ascendc.calls.declaring.registry import GLOBAL, call, cpp_enum, wr
 from tiletune.ascendc.calls.declaring.structs import struct
 from tiletune.ground.arith import UINT8, UINT16, UINT64
 from tiletune.program.builder import Core
-from tiletune.program.isa.lanes import BinaryRepeatParams, Extent, Mask, UnaryRepeatParams
+from tiletune.program.isa.lanes import BinaryRepeatParams, Extent, UnaryRepeatParams
+from tiletune.program.isa.masks import Mask, leading_lanes
 
 written_in_cpp(__name__, "InitSocState")
-
-_ALL_LANES = UINT64.high
 
 
 @cpp_enum()
@@ -54,8 +53,13 @@ BinaryStrides = Annotated[
 ]
 
 
-def _counted(count: int, *, isSetMask: bool = True) -> Extent:
+def counted(count: int) -> Extent:
     return (count,)
+
+
+def _counted_if_set(count: int, *, isSetMask: bool = True) -> Extent:
+    """With `isSetMask` off, one repeat under the caller's mask and mode. The count is ignored."""
+    return (count,) if isSetMask else (None, 1, UnaryRepeatParams())
 
 
 def _fill(mask: CallMask, repeatTime: int, dstBlockStride: int, dstRepeatStride: int) -> Extent:
@@ -72,9 +76,10 @@ def _binary(mask: CallMask, repeatTime: int, repeatParams: BinaryStrides) -> Ext
 
 
 # The last parameters of a vector call with no, one or two sources: a count, or a mask and strides.
-FillExtent = Annotated[Extent, _counted, _fill]
-UnaryExtent = Annotated[Extent, _counted, _unary]
-BinaryExtent = Annotated[Extent, _counted, _binary]
+FillExtent = Annotated[Extent, counted, _fill]
+UnaryExtent = Annotated[Extent, counted, _unary]
+WithScalarExtent = Annotated[Extent, _counted_if_set, _unary]
+BinaryExtent = Annotated[Extent, counted, _binary]
 
 
 @call("SetMaskCount")
@@ -96,22 +101,20 @@ def reset_mask(core: Core) -> None:
 
 @call("set_vector_mask", namespace=GLOBAL)
 def set_mask_words(core: Core, maskHigh: int, maskLow: int) -> None:
-    words = UINT64.wrap(maskLow), UINT64.wrap(maskHigh)
-    if words == (_ALL_LANES, _ALL_LANES):
-        core.ResetMask()
-    else:
-        core.SetVectorMask(words)
+    core.SetVectorMask((UINT64.wrap(maskLow), UINT64.wrap(maskHigh)))
 
 
 @call("SetVectorMask")
 def set_mask_bits(
     core: Core, maskHigh: int, maskLow: int, *, T: ElementType, mode: MaskMode = MaskMode.NORMAL
 ) -> None:
-    set_mask_words(core, maskHigh, maskLow)
+    set_mask_words(core, maskHigh, maskLow)  # the vendor ignores T and `mode` too
 
 
 @call("SetVectorMask")
 def set_mask_length(
     core: Core, length: int, *, T: ElementType, mode: MaskMode = MaskMode.NORMAL
 ) -> None:
-    core.SetVectorMask(length)
+    """`mode` alone says how the length is written, whichever mode the core is in."""
+    is_count = mode is MaskMode.COUNTER
+    core.SetVectorMask(length if length < 0 else (length, 0) if is_count else leading_lanes(length))

@@ -12,8 +12,8 @@ from tiletune.ascendc.calls.declaring.parameters import (
 )
 from tiletune.ascendc.calls.declaring.registry import call, note, written_in_cpp
 from tiletune.ascendc.calls.declaring.structs import struct
-from tiletune.ascendc.calls.lanes import CallMask
-from tiletune.ground.arith import UINT8, UINT16
+from tiletune.ascendc.calls.lanes import CallMask, OwnMask, counted
+from tiletune.ground.arith import REPEAT_BYTES, UINT8, UINT16
 from tiletune.program.builder import Core
 from tiletune.program.isa.lanes import CopyRepeatParams, Extent
 from tiletune.program.isa.trans5hd import LIST_LENGTH, TransDataTo5HDParams
@@ -34,7 +34,11 @@ class GatherMaskParams(NamedTuple):
     src1RepeatStride: int = 8
 
 
-_COPY = struct(CopyRepeatParams, dict.fromkeys(CopyRepeatParams._fields, UINT16))
+_COPY = struct(
+    CopyRepeatParams,
+    dict.fromkeys(CopyRepeatParams._fields, UINT16),
+    defaults={"dstStride": 0, "srcStride": 0},
+)
 _BRCB = struct(BrcbRepeatParams, dict.fromkeys(BrcbRepeatParams._fields, UINT16))
 _GATHER_MASK = struct(
     GatherMaskParams,
@@ -80,11 +84,7 @@ def transpose(core: Core, dst: Dst, src: Src) -> None:
     core.Transpose(dst, src)
 
 
-def _count(count: int) -> Extent:
-    return (count,)
-
-
-def _repeats(mask: CallMask, repeatTime: int, dstRepStride: int) -> Extent:
+def _repeats(mask: OwnMask, repeatTime: int, dstRepStride: int) -> Extent:
     return mask, repeatTime, dstRepStride
 
 
@@ -95,7 +95,7 @@ def gather(
     src: Src,
     srcOffset: Annotated[LocalTensor, tensor("LocalTensor<uint32_t>")],
     srcBaseOffset: int,
-    extent: Annotated[Extent, _count, _repeats],
+    extent: Annotated[Extent, counted, _repeats],
 ) -> None:
     core.Gather(dst, src, srcOffset, srcBaseOffset, *extent)
 
@@ -111,11 +111,13 @@ def gather_mask(
     src0: Src,
     src1Pattern: Annotated[int | LocalTensor, _built_in_pattern, tensor("LocalTensor<U>")],
     kept: int,
-    lanes: int,
+    counts: bool,
+    mask: int,
     params: Annotated[GatherMaskParams, _GATHER_MASK],
 ) -> None:
     """The C++ works out how many elements are `kept`, since the kernel is told."""
-    core.GatherMask(dst, src0, src1Pattern, kept, lanes, **params._asdict())
+    lanes = mask if counts else REPEAT_BYTES // src0.dtype.size
+    core.GatherMask(dst, src0, src1Pattern, kept, lanes, **params._asdict(), mask=mask)
 
 
 def _block_list(use: Use) -> Form:

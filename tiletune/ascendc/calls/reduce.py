@@ -9,7 +9,7 @@ from tiletune.ascendc.calls.declaring.parameters import (
     Src,
 )
 from tiletune.ascendc.calls.declaring.registry import call, cpp_enum
-from tiletune.ascendc.calls.lanes import CallMask
+from tiletune.ascendc.calls.lanes import CallMask, OwnMask
 from tiletune.program.builder import Core
 from tiletune.program.isa.reduce import Reducer
 
@@ -65,7 +65,15 @@ def pair_reduce(
     core.PairReduceSum(dst, src, repeatTime, mask, *strides)
 
 
-@call("ReduceSum", "ReduceMax", "ReduceMin")
+@call("ReduceSum")
+def sum_count(
+    core: Core, dst: Dst, src: Src, sharedTmpBuffer: Src, count: int, *, isSetMask: bool = True
+) -> None:
+    """The vendor has no use for `sharedTmpBuffer` either."""
+    core.Reduce("Sum", dst, src, count if isSetMask or not count else None)
+
+
+@call("ReduceMax", "ReduceMin")
 def reduce_count(
     core: Core,
     name: CallName,
@@ -74,10 +82,8 @@ def reduce_count(
     sharedTmpBuffer: Dst,
     count: int,
     calIndex: bool = False,
-    *,
-    isSetMask: bool = True,
 ) -> None:
-    core.Reduce(reducer_of(name), dst, src, count, calIndex and name != "ReduceSum")
+    core.Reduce(reducer_of(name), dst, src, count, calIndex, work=sharedTmpBuffer)
 
 
 @call("ReduceSum", "ReduceMax", "ReduceMin")
@@ -87,10 +93,10 @@ def reduce_repeats(
     dst: Dst,
     src: Src,
     sharedTmpBuffer: Dst,
-    mask: CallMask,
+    mask: OwnMask,
     repeatTime: int,
     srcRepStride: int,
     calIndex: bool = False,
 ) -> None:
-    index = calIndex and name != "ReduceSum"
-    core.ReduceRepeats(reducer_of(name), dst, src, mask, repeatTime, srcRepStride, index)
+    extent = mask, repeatTime, srcRepStride
+    core.ReduceRepeats(reducer_of(name), dst, src, *extent, calIndex, work=sharedTmpBuffer)

@@ -13,8 +13,9 @@ from tiletune.ascendc.calls.declaring.parameters import (
     tensor,
 )
 from tiletune.ascendc.calls.declaring.registry import call, cpp_enum
-from tiletune.ascendc.calls.lanes import BinaryExtent, UnaryExtent
+from tiletune.ascendc.calls.lanes import BinaryExtent, BinaryStrides, OwnMask, UnaryExtent, counted
 from tiletune.program.builder import Core
+from tiletune.program.isa.lanes import Extent
 from tiletune.program.isa.scalar import Scalar
 from tiletune.program.tensors import LocalTensor
 
@@ -43,6 +44,13 @@ def compare_scalar(
     core.Compare(dst, src0, src1Scalar, cmpMode.name, *extent)
 
 
+def _own_mask(
+    mask: OwnMask, repeatTime: int, repeatParams: BinaryStrides, *, isSetMask: bool = True
+) -> Extent:
+    """The vendor ignores `isSetMask` too: Select always sets the mask that it is given."""
+    return mask, repeatTime, repeatParams
+
+
 @call("Select")
 def select(
     core: Core,
@@ -51,6 +59,6 @@ def select(
     src0: Src,
     src1: Annotated[LocalTensor | Scalar, tensor("LocalTensor<T>"), scalar("T")],
     selMode: SELMODE,
-    extent: BinaryExtent,
+    extent: Annotated[Extent, counted, _own_mask],
 ) -> None:
     core.Select(dst, selMask, src0, src1, selMode.value, *extent)

@@ -68,6 +68,10 @@ def wrapped_repeats(program: Program) -> list[Finding]:
                     fix = "make at most 255 repeats in one call, or use its count form"
                     found = finding(Code.NARROWING, message, at.where(), fix=fix, warning=True)
                     merger.add(found, call.source)
-        if isinstance(instruction, VectorInstruction) and not instruction.flaws:
+        if (
+            isinstance(instruction, VectorInstruction)
+            and instruction.writes
+            and not instruction.flaws
+        ):
             fills[instruction.writes[0].memory.home].append((instruction, site))
     return merger.findings

@@ -27,8 +27,8 @@ _NONE, _FIVE = MODES[:1], MODES[1:6]
 _ALLOWED = {
     (float32, float16): MODES,
     **{(float32, to): _FIVE for to in (bfloat16, int16, int32, int64, float32)},
-    (float16, int16): _FIVE,
-    **{(float16, to): _NONE + _FIVE for to in (int8, uint8, int32)},
+    **{(float16, to): _FIVE for to in (int16, int32)},
+    **{(float16, to): _NONE + _FIVE for to in (int8, uint8)},
     **{(source, float32): _NONE for source in (float16, bfloat16, int16)},
     **{(source, float16): _NONE for source in (int8, uint8)},
     (bfloat16, int32): _FIVE,
@@ -96,6 +96,7 @@ class Conversion(VectorInstruction):
     def __init__(self, source: DType, to: DType, mode: str, lanes: Lanes, scale: float) -> None:
         super().__init__("Cast", "cast", max(source.size, to.size), lanes)
         self.source_dtype, self.dtype, self.mode, self.scale = source, to, mode, scale
+        self.compacts_in_place = to.size < source.size
 
     def execute(self, machine: Machine) -> None:
         data = machine.read(self.reads[0], self.source_dtype.numpy)
@@ -122,7 +123,13 @@ class Casts(Vectors):
             message = f"this chip has no Cast from {src.dtype} to {dst.dtype} with CAST_{mode}"
             self._flaw(Code.PARAM_RANGE, message, fix=fix)
         lanes = self._lanes((dst, src), extent)
-        scale = self._registers.deq_scale
-        self._emit_vector(
-            Conversion(src.dtype, dst.dtype, mode, lanes, 1.0 if scale is None else scale)
-        )
+        scale = self._deq_scale() if (src.dtype, dst.dtype) == (int32, float16) else 1.0
+        self._emit_vector(Conversion(src.dtype, dst.dtype, mode, lanes, scale))
+
+    def _deq_scale(self) -> float:
+        scale = self._read_registers().deq_scale
+        if scale is None:
+            message = "a Cast from int32 to half multiplies by a scale that this kernel has not set"
+            fix = "call SetDeqScale(half(1)) first, or cast through float"
+            self._flaw(Code.UNINITIALIZED, message + "; 1 is assumed", warning=True, fix=fix)
+        return 1.0 if scale is None else scale

@@ -8,7 +8,7 @@ from tiletune.ground import dtypes
 from tiletune.ground.arith import BLOCK_BYTES, UINT8, UINT16, UINT32, align_up
 from tiletune.ground.dtypes import DType
 from tiletune.ground.findings import Code
-from tiletune.program.index import Int
+from tiletune.program.index import Int, first_value
 from tiletune.program.memory import GM, Region
 from tiletune.program.recorder import Recorder
 from tiletune.program.registers import Atomic
@@ -102,8 +102,8 @@ class Move(Instruction):
         return Data(values, undefined)
 
 
-def _bits(value: float, dtype: DType) -> int:
-    return int(np.array(value).astype(dtype.numpy).view(dtype.bits)) if value else 0
+def _element_bytes(value: float | bytes, dtype: DType) -> bytes:
+    return value if isinstance(value, bytes) else np.array(value).astype(dtype.numpy).tobytes()
 
 
 class Copies(Recorder):
@@ -121,6 +121,9 @@ class Copies(Recorder):
             self._flaw(
                 Code.PARAM_RANGE, message, warning=True, fix="skip the call when it is empty"
             )
+        remote = src if type(src) is GlobalTensor else dst
+        if first_value(remote.start) % remote.dtype.size and type(remote) is GlobalTensor:
+            self._require_aligned("DataCopy's GM address", remote, remote.dtype.size, warning=True)
         self._move(
             "DataCopy",
             src.dtype,
@@ -142,8 +145,11 @@ class Copies(Recorder):
         burst_bytes = self._param("blockLen", params.blockLen, width, MAX_BURST_BYTES)
         src_gap = self._param("srcStride", params.srcStride, width, used=bursts > 1)
         dst_gap = self._param("dstStride", params.dstStride, width, used=bursts > 1)
-        if burst_bytes % size:
+        dtype = src.dtype
+        if burst_bytes % size and (isinstance(src, GlobalTensor) or self._registers.atomic):
             self._flaw(Code.PARAM_RANGE, f"blockLen = {burst_bytes} B splits a {size} B element")
+        elif burst_bytes % size:  # a plain store counts bytes
+            dtype = dtypes.uint8
         padding = self._padding(pad, src.dtype) if pad else Move.padding
         ub_bytes = align_up(burst_bytes + size * (padding[0] + padding[1]), BLOCK_BYTES)
         if isinstance(src, GlobalTensor):
@@ -152,7 +158,7 @@ class Copies(Recorder):
         else:
             read = src.region(burst_bytes, (bursts, ub_bytes + BLOCK_BYTES * src_gap))
             written = dst.region(burst_bytes, (bursts, burst_bytes + dst_gap))
-        move = self._move("DataCopyPad", src.dtype, written, read)
+        move = self._move("DataCopyPad", dtype, written, read)
         move.padding = padding
         move.only_moves &= padding.bits is None
 
@@ -160,10 +166,18 @@ class Copies(Recorder):
         limit = BLOCK_BYTES // dtype.size
         left = self._param("leftPadding", pad.leftPadding, UINT8, limit)
         right = self._param("rightPadding", pad.rightPadding, UINT8, limit)
-        value = pad.paddingValue if pad.isPad else self._registers.pad_value
-        if value is None or not left + right:
+        if pad.isPad:
+            self.SetPadValue(_element_bytes(pad.paddingValue, dtype))
+        if not left + right:
+            return Padding()
+        value = (self._registers if pad.isPad else self._read_registers()).pad_value
+        if value is None:
             return Padding(left, right)
-        return Padding(left, right, _bits(value, dtype), pad.isPad)
+        bits = int.from_bytes(_element_bytes(value, dtype)[: dtype.size], "little")
+        if bits and dtype.size == 8:
+            message = f"the padding of {dtype} can only be 0"
+            self._flaw(Code.PARAM_RANGE, message, fix="pad with 0, or fill the padding afterwards")
+        return Padding(left, right, bits, pad.isPad)
 
     def _move(self, name: str, dtype: DType, dst: Region, src: Region) -> Move:
         move = Move(name, dtype, dst, src)
@@ -179,9 +193,9 @@ class Copies(Recorder):
         self._emit(move)
         return move
 
-    def SetPadValue(self, value: float) -> None:
-        """The padding of later loads that have `isPad` off."""
-        self._registers = self._registers._replace(pad_value=float(value))
+    def SetPadValue(self, value: float | bytes) -> None:
+        """The padding of later loads that have `isPad` off: a number, or an element's bytes."""
+        self._registers = self._registers._replace(pad_value=value)
 
     def SetAtomicAdd(self, dtype: DType, operation: Atomic = "add") -> None:
         """Makes later stores add to what is in GM, until SetAtomicNone.
@@ -199,6 +213,7 @@ class Copies(Recorder):
     def _set_atomic(self, operation: Atomic, dtype: DType) -> None:
         self._require_dtype("an atomic store", dtype, _ATOMIC_DTYPES)
         self._registers = self._registers._replace(atomic=(operation, dtype))
+        self._set_by_hand["atomic", (operation, dtype)] = self._source()
 
     def SetAtomicNone(self) -> None:
         self._reset_atomic()

@@ -1,25 +1,26 @@
-"""Element-wise arithmetic, and the fills Duplicate and CreateVecIndex."""
+"""Element-wise arithmetic, and Duplicate."""
 
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-
 from tiletune.ground.dtypes import (
     DType,
     float16,
+    int32,
     uint16,
+    uint32,
 )
 from tiletune.ground.findings import Code
 from tiletune.program.isa.lanes import Extent, Lanes, VectorInstruction, Vectors
 from tiletune.program.isa.operations import ARITHMETIC, MOVABLE, OPERATIONS, REAL, Operation
-from tiletune.program.isa.scalar import Scalar, Store, scalar_data
-from tiletune.program.isa.sync import LIBRARY_EVENT_ID
+from tiletune.program.isa.scalar import Scalar, Value, scalar_data
 from tiletune.program.memory import Region
-from tiletune.program.steps import Barrier, Data, EventFlag, Machine, Pipe, any_undefined
+from tiletune.program.steps import Data, Machine, any_undefined
 from tiletune.program.tensors import LocalTensor
 
 __all__ = ["ARITHMETIC", "MOVABLE", "OPERATIONS", "REAL", "Elementwise", "Map", "Operation"]
+
+_CHAINING = ("Add", "Sub", "Mul", "Max", "Min", "AddRelu", "SubRelu")
 
 
 class Map(VectorInstruction):
@@ -31,20 +32,30 @@ class Map(VectorInstruction):
         super().__init__(name, operation.unit, dtype.size, lanes)
         self.operation, self.dtype, self.scalar = operation, dtype, scalar
         self.source_dtypes = [dtype] * len(self.reads)
-        # The one overlap that the hardware allows: every repeat accumulates into src1.
-        self.may_overlap = (
-            len(self.reads) >= 2
-            and lanes.repeats > 1
-            and self.reads[-1].memory is self.writes[0].memory
-            and any(each.dims and not each.dims[0][1] for each in (self.reads[-1], self.writes[0]))
-        )
+        if lanes.repeats > 1 and 0 in lanes.repeat_strides:
+            self.chained = self._chained_source()
+
+    def _chained_source(self) -> Region | None:
+        """The destination as a source, or src1, if each repeat reads what the last one wrote."""
+        dst_stride, *strides = self.lanes.repeat_strides
+        if self.operation.accumulates:
+            return None if dst_stride else self.reads[-1]
+        if len(strides) == 2 and self.reads[1].memory.home is self.writes[0].memory.home:
+            return None if dst_stride and strides[1] else self.reads[1]
+        return None
+
+    @property
+    def may_chain(self) -> bool:
+        """Whether the manual lets one repeat feed the next."""
+        return self.name in _CHAINING and self.dtype in (*REAL, int32)
 
     def execute(self, machine: Machine) -> None:
-        if not self.may_overlap:
-            self._apply(machine, self.lanes.regions)
+        lanes = self.lanes
+        if self.chained is None:
+            self._apply(machine, lanes.regions)
             return
-        for repeat in range(self.lanes.repeats):
-            self._apply(machine, [_one_repeat(each, repeat) for each in self.lanes.regions])
+        for n in range(lanes.repeats):
+            self._apply(machine, [_one_repeat(each, n, lanes.per_repeat) for each in lanes.regions])
 
     def _apply(self, machine: Machine, regions: Sequence[Region]) -> None:
         dst, *sources = regions
@@ -60,28 +71,27 @@ class Map(VectorInstruction):
         machine.write(dst, Data(values, undefined))
 
 
-def _one_repeat(region: Region, repeat: int) -> Region:
+def _one_repeat(region: Region, repeat: int, per_repeat: int) -> Region:
+    if not region.dims:  # counter mode lists every element
+        table = region.table[repeat * per_repeat :][:per_repeat]
+        return Region(region.memory, region.start, region.run_bytes, (), table)
     start = region.start + repeat * region.dims[0][1]
     return Region(region.memory, start, region.run_bytes, (), region.table)
 
 
-class Count(VectorInstruction):
-    """Fills lanes with `first`, `first` + `step`, and so on."""
-
-    def __init__(self, dtype: DType, lanes: Lanes, first: Scalar, step: float) -> None:
-        super().__init__("CreateVecIndex", "add", dtype.size, lanes)
-        self.dtype, self.first, self.step = dtype, first, step
-
+class Shift(Map):
     def execute(self, machine: Machine) -> None:
-        (dst,) = self.writes
-        if self.lanes.active is None:
-            numbers = np.arange(dst.size_bytes // self.dtype.size)
-        else:
-            repeats = np.arange(self.lanes.repeats)[:, None]
-            numbers = repeats * self.lanes.per_repeat + np.array(self.lanes.active)
-        first = scalar_data(machine, self.first, self.dtype, dst)
-        values = first.values + numbers.reshape(*dst.run_offsets().shape, -1) * float(self.step)
-        machine.write(dst, Data(values.astype(self.dtype.numpy), first.undefined))
+        if isinstance(self.scalar, Value):
+            bits = machine.registers[self.scalar].values
+            if fault := _shift_fault(self.dtype, int(bits.min()), int(bits.max())):
+                machine.fault(Code.PARAM_RANGE, fault)
+        super().execute(machine)
+
+
+def _shift_fault(dtype: DType, *bits: int) -> str | None:
+    width = 8 * dtype.size
+    wrong = [each for each in bits if not 0 <= each <= width]
+    return f"a shift of {dtype} by {wrong[0]} bits is outside 0 to {width}" if wrong else None
 
 
 class Elementwise(Vectors):
@@ -96,10 +106,10 @@ class Elementwise(Vectors):
     ) -> None:
         """Any operation of the table by name, such as "Ln". The first operand is the result."""
         operation, dtype = OPERATIONS[name], operands[0].dtype
-        self._require_dtype(name, dtype, operation.dtypes)
-        if name in ("And", "Or") and dtype.size == 4 and len(extent) == 1:
+        if name in ("And", "Or") and dtype in (int32, uint32) and len(extent) == 1:
             # On this chip the count is one of 16-bit halves, whatever the type.
             dtype, operands = uint16, [view.ReinterpretCast(uint16) for view in operands]
+        self._require_dtype(name, dtype, operation.dtypes)
         allowed = (dtype, float16) if name in ("Axpy", "MulAddDst") else (dtype,)
         if any(view.dtype not in allowed for view in operands):
             self._flaw(Code.PARAM_RANGE, f"the operands of {name} differ in type", fix="cast first")
@@ -107,7 +117,11 @@ class Elementwise(Vectors):
         if operation.accumulates:
             lanes = lanes._replace(regions=(*lanes.regions, lanes.regions[0]))
             sources.append(operands[0])
-        instruction = Map(name, operation, dtype, lanes, scalar)
+        is_shift = name.startswith("Shift")
+        is_known = is_shift and not isinstance(scalar, Value)
+        if is_known and (fault := _shift_fault(dtype, int(scalar or 0))):
+            self._flaw(Code.PARAM_RANGE, fault, fix="shift by no more bits than the type has")
+        instruction = (Shift if is_shift else Map)(name, operation, dtype, lanes, scalar)
         instruction.source_dtypes = [view.dtype for view in sources]
         self._emit_vector(instruction)
 
@@ -146,16 +160,3 @@ class Elementwise(Vectors):
 
     def Duplicate(self, dst: LocalTensor, scalar: Scalar, *extent: Any) -> None:
         self.Elementwise("Duplicate", (dst,), extent, scalar)
-
-    def CreateVecIndex(
-        self, dst: LocalTensor, first: Scalar, *extent: Any, step: float = 1
-    ) -> None:
-        """Counts up from `first`. The scalar unit seeds the first block, so it writes too."""
-        self._require_dtype("CreateVecIndex", dst.dtype, ARITHMETIC)
-        lanes = self._lanes((dst,), extent)
-        if lanes.regions[0].reach_bytes and (lanes.active is None or lanes.active[0] == 0):
-            self._emit(Store(dst, first))
-            for wait in (False, True):
-                self._emit(EventFlag((Pipe.S, Pipe.V), LIBRARY_EVENT_ID, wait=wait))
-        self._emit_vector(Count(dst.dtype, lanes, first, step))
-        self._emit(Barrier(Pipe.V))

@@ -6,16 +6,12 @@ from typing import Any, NamedTuple
 from tiletune.ground.arith import BLOCK_BYTES, INT32, REPEAT_BYTES, UINT8, UINT16, ceil_div
 from tiletune.ground.findings import Code
 from tiletune.program.index import Int
+from tiletune.program.isa.masks import Mask, Masks
 from tiletune.program.memory import Region
-from tiletune.program.recorder import Recorder
-from tiletune.program.registers import FULL_MASK
 from tiletune.program.steps import Instruction, Pipe
 from tiletune.program.tensors import View
 
 BLOCKS_PER_REPEAT = REPEAT_BYTES // BLOCK_BYTES
-
-Mask = Int | tuple[int, int] | None
-"""How many lanes are active, or two words with a bit for each. None is the mask register."""
 
 Extent = tuple[Any, ...]
 """The last arguments of a vector call: `count`, or `mask, repeatTime` and repeat parameters."""
@@ -58,12 +54,20 @@ class Lanes(NamedTuple):
     block_strides: tuple[int, ...]
     active: Sequence[int] | None = None
     per_repeat: int = 0
+    repeat_strides: tuple[int, ...] = ()  # of a call that has its own
+
+    def with_destination(self, dst: Region) -> "Lanes":
+        """For an instruction whose results do not follow its sources' lanes."""
+        regions, strides = (dst, *self.regions), (1, *self.block_strides)
+        return self._replace(regions=regions, block_strides=strides, repeat_strides=())
 
 
 class VectorInstruction(Instruction):
     """`unit` names its row in a chip's timing table. The first operand is the destination."""
 
     kind, pipe = "vector", Pipe.V
+    compacts_in_place = False  # the manual lets its smaller results start where a source does
+    chained: Region | None = None  # a source through which each repeat feeds the next
 
     def __init__(self, name: str, unit: str, element_bytes: int, lanes: Lanes) -> None:
         self.name, self.unit, self.element_bytes, self.lanes = name, unit, element_bytes, lanes
@@ -82,21 +86,7 @@ def _region(view: View, lanes: Sequence[int], repeats: int, strides: tuple[int, 
     )
 
 
-class Vectors(Recorder):
-    def SetVectorMask(self, mask: Int | tuple[int, int]) -> None:
-        """The mask of later calls whose own is None."""
-        self._set_mask(mask if isinstance(mask, tuple) else int(mask))
-
-    def SetMaskCount(self) -> None:
-        """Makes the mask an element count; repeatTime is then ignored."""
-        self._set_counter_mode(True)
-
-    def SetMaskNorm(self) -> None:
-        self._set_counter_mode(False)
-
-    def ResetMask(self) -> None:
-        self._set_mask(FULL_MASK)
-
+class Vectors(Masks):
     def _lanes(self, operands: Sequence[View], extent: Extent) -> Lanes:
         per_repeat = REPEAT_BYTES // max([view.dtype.size for view in operands])
         if len(extent) == 1:
@@ -136,24 +126,26 @@ class Vectors(Recorder):
             return self._counted_by_mask(operands, mask, strides, per_repeat)
         repeats = self._param("repeatTime", repeat_time, UINT8)
         active = self._active_lanes(mask, per_repeat)
+        return self._repeated(operands, active, repeats, strides, per_repeat)
+
+    @staticmethod
+    def _repeated(
+        operands: Sequence[View],
+        active: Sequence[int],
+        repeats: int,
+        strides: Sequence[tuple[int, int]],
+        per_repeat: int,
+    ) -> Lanes:
         pairs = list(zip(operands, strides, strict=True))
-        if not active or (isinstance(active, range) and all(each[0] == 1 for each in strides)):
+        block_strides, repeat_strides = zip(*strides, strict=True)
+        if not active or (isinstance(active, range) and all(each == 1 for each in block_strides)):
             regions = [
                 view.region(len(active) * view.dtype.size, (repeats, BLOCK_BYTES * stride[1]))
                 for view, stride in pairs
             ]
         else:
             regions = [_region(view, active, repeats, stride) for view, stride in pairs]
-        return Lanes(
-            tuple(regions), repeats, tuple(each[0] for each in strides), active, per_repeat
-        )
-
-    def _mask_count(self, mask: Mask) -> int:
-        """The elements that a mask stands for in counter mode."""
-        given = self._read_mask() if mask is None else mask
-        if given == FULL_MASK:
-            return 0
-        return self._param("count", given[0] if isinstance(given, tuple) else given, INT32)
+        return Lanes(tuple(regions), repeats, block_strides, active, per_repeat, repeat_strides)
 
     def _counted_by_mask(
         self,
@@ -169,28 +161,23 @@ class Vectors(Recorder):
         ):
             return self._counted(operands, count, per_repeat)
         repeats = ceil_div(count, per_repeat)
+        if not count % per_repeat:
+            return self._repeated(operands, range(per_repeat), repeats, strides, per_repeat)
         regions = []
         for view, stride in pairs:
             offsets = _region(view, range(per_repeat), repeats, stride).run_offsets().ravel()
             table = tuple(offsets[:count].tolist())
             regions.append(Region(view.memory, view.start, view.dtype.size, (), table))
-        return Lanes(tuple(regions), repeats, tuple(each[0] for each in strides), None, per_repeat)
-
-    def _active_lanes(self, mask: Mask, per_repeat: int) -> Sequence[int]:
-        if mask is None:
-            mask = self._read_mask()
-            if mask == FULL_MASK:
-                return range(per_repeat)
-        self.SetVectorMask(mask)
-        if not isinstance(mask, tuple):
-            return range(min(self._param("mask", mask, INT32, per_repeat), per_repeat))
-        bits = mask[0] | mask[1] << 64
-        if bits >> per_repeat:
-            self._flaw(Code.PARAM_RANGE, f"the mask has bits beyond the {per_repeat} lanes")
-        lanes = [lane for lane in range(per_repeat) if bits >> lane & 1]
-        return lanes if lanes != list(range(len(lanes))) else range(len(lanes))
+        block_strides, repeat_strides = zip(*strides, strict=True)
+        return Lanes(tuple(regions), repeats, block_strides, None, per_repeat, repeat_strides)
 
     def _emit_vector(self, instruction: VectorInstruction) -> None:
-        if instruction.lanes.block_strides[0] == 0 and instruction.writes[0].runs > 1:
-            self._flaw(Code.PARAM_RANGE, "a destination block stride of 0 is undefined")
+        lanes, dst = instruction.lanes, instruction.writes[0]
+        # With a block stride of 0, lanes of different blocks have one offset.
+        if lanes.block_strides[0] == 0 and len(set(dst.table)) < len(dst.table):
+            self._flaw_block_stride()
         self._emit(instruction)
+
+    def _flaw_block_stride(self) -> None:
+        fix = "give the destination a block stride of 1 or more; CopyRepeatParams() has 0"
+        self._flaw(Code.PARAM_RANGE, "a destination block stride of 0 is undefined", fix=fix)

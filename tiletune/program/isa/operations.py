@@ -20,6 +20,7 @@ from tiletune.ground.dtypes import (
 REAL = (float16, float32)
 ARITHMETIC = (*REAL, int16, int32)
 WHOLE = (int16, int32, uint16, uint32)
+WORDS = (int16, uint16)
 MOVABLE = (*REAL, bfloat16, *WHOLE)
 
 
@@ -37,6 +38,12 @@ def _relu(values: Array) -> Array:
 
 def _leaky_relu(values: Array, slope: Array) -> Array:
     return np.where(values < 0, values * slope, values)
+
+
+def _shift_left(values: Array, bits: Array) -> Array:
+    """A signed number keeps its sign bit."""
+    shifted, limits = np.left_shift(values, bits), np.iinfo(values.dtype)
+    return np.asarray(shifted & limits.max | values & limits.min)
 
 
 def _rsqrt(values: Array) -> Array:
@@ -62,18 +69,18 @@ OPERATIONS = {
     "Max": Operation(np.maximum, ARITHMETIC, "add"),
     "Min": Operation(np.minimum, ARITHMETIC, "add"),
     "Div": Operation(np.divide, REAL, "div"),
-    "And": Operation(np.bitwise_and, WHOLE, "add", bitwise=True),
-    "Or": Operation(np.bitwise_or, WHOLE, "add", bitwise=True),
+    "And": Operation(np.bitwise_and, WORDS, "add", bitwise=True),
+    "Or": Operation(np.bitwise_or, WORDS, "add", bitwise=True),
     "Adds": Operation(np.add, ARITHMETIC, "add"),
     "Muls": Operation(np.multiply, ARITHMETIC, "add"),
     "Maxs": Operation(np.maximum, ARITHMETIC, "add"),
     "Mins": Operation(np.minimum, ARITHMETIC, "add"),
     "LeakyRelu": Operation(_leaky_relu, REAL, "add"),
-    "ShiftLeft": Operation(np.left_shift, WHOLE, "add"),
+    "ShiftLeft": Operation(_shift_left, WHOLE, "add"),
     "ShiftRight": Operation(np.right_shift, WHOLE, "add"),
     "Abs": Operation(np.abs, REAL, "add"),
     "Relu": Operation(_relu, (*REAL, int32), "add"),
-    "Not": Operation(np.invert, WHOLE, "add", bitwise=True),
+    "Not": Operation(np.invert, WORDS, "add", bitwise=True),
     "Reciprocal": Operation(np.reciprocal, REAL, "add"),
     "Rsqrt": Operation(_rsqrt, REAL, "add"),
     "Sqrt": Operation(np.sqrt, REAL, "exp"),

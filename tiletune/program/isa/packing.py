@@ -19,7 +19,6 @@ PATTERNS = {1: (0, 2), 2: (1, 2), 3: (0, 4), 4: (1, 4), 5: (2, 4), 6: (3, 4), 7:
 class Pack(VectorInstruction):
     """Takes the lanes of a built-in pattern, or those whose bit is set in its second source."""
 
-    may_overlap = True
     pattern = PATTERNS[7]
 
     def __init__(self, dtype: DType, lanes: Lanes, per_repeat: int) -> None:
@@ -58,8 +57,13 @@ class Packing(Vectors):
         src0BlockStride: Int = 1,
         src0RepeatStride: Int = 8,
         src1RepeatStride: Int = 0,
+        *,
+        mask: int = 0,
     ) -> None:
-        """Each repeat has `lanes` lanes. `kept` is how many the pattern takes of all repeats."""
+        """Each repeat has `lanes` lanes. `kept` is how many the pattern takes of all repeats.
+
+        `mask` is the argument of that name, which stays in the register whatever the mode.
+        """
         self._require_dtype("GatherMask", src.dtype, MOVABLE)
         repeats = self._param("repeatTimes", repeatTimes, UINT16)
         block = self._param("src0BlockStride", src0BlockStride, UINT8)
@@ -70,6 +74,9 @@ class Packing(Vectors):
             src.region(BLOCK_BYTES, (repeats, pitch), (blocks, block * BLOCK_BYTES)),
         )
         if isinstance(pattern, LocalTensor):
+            if pattern.dtype.size != src.dtype.size:
+                message = f"GatherMask of {src.dtype} needs a pattern of uint{8 * src.dtype.size}"
+                self._flaw(Code.PARAM_RANGE, message, fix="use ReinterpretCast on the pattern")
             bits_pitch = BLOCK_BYTES * self._param("src1RepeatStride", src1RepeatStride, UINT8)
             regions += (pattern.region(ceil_div(lanes, 8), (repeats, bits_pitch)),)
         work = ceil_div(regions[1].size_bytes, REPEAT_BYTES)
@@ -78,5 +85,6 @@ class Packing(Vectors):
             pack.pattern = PATTERNS[pattern]
         elif isinstance(pattern, int):
             self._flaw(Code.PARAM_RANGE, f"src1Pattern = {pattern} is outside 1 to 7")
-        self._reset_mask()
+        self._set_mask((mask, 0))
+        self._set_counter_mode(False)
         self._emit(pack)

@@ -8,16 +8,16 @@ import numpy as np
 from tiletune.ground.arith import BLOCK_BYTES, REPEAT_BYTES, UINT8, UINT16, UINT32
 from tiletune.ground.dtypes import Array, DType, float16, int16, uint16
 from tiletune.ground.findings import Code
-from tiletune.program.index import Int, extremes
+from tiletune.program.index import Int, evaluate, extremes
 from tiletune.program.isa.elementwise import MOVABLE
 from tiletune.program.isa.lanes import (
     BLOCKS_PER_REPEAT,
     CopyRepeatParams,
     Lanes,
-    Mask,
     VectorInstruction,
     Vectors,
 )
+from tiletune.program.isa.masks import Mask, leading_lanes
 from tiletune.program.isa.scalar import collapsed
 from tiletune.program.memory import Region
 from tiletune.program.steps import Data, Machine
@@ -56,7 +56,7 @@ def take_along_last(table: Array, positions: Array, axes: int = 1) -> Array:
 
 
 class VectorGather(VectorInstruction):
-    may_overlap = True  # the source is all that an offset can reach
+    """Its second source is all that an offset can reach."""
 
     def __init__(self, dtype: DType, lanes: Lanes) -> None:
         super().__init__("Gather", "gather", dtype.size, lanes)
@@ -76,6 +76,8 @@ class VectorGather(VectorInstruction):
             limit = f"only {source.run_bytes} B of {source.memory.home.name} follow its source"
             machine.fault(Code.BAD_INDEX, f"Gather is given the byte offset {highest}, but {limit}")
             return
+        if self._reads_own_result(machine, offsets):
+            machine.fault(Code.RACE, "Gather reads bytes that it overwrites itself")
         reached = Region(source.memory, source.start, highest + self.dtype.size)
         table = machine.read(reached, self.dtype.bits)
         positions = offsets >> self.dtype.size // 2
@@ -83,6 +85,16 @@ class VectorGather(VectorInstruction):
             None if part is None else take_along_last(part, positions, axes) for part in table
         ]
         machine.write(self.writes[0], Data(*result))  # type: ignore[arg-type]
+
+    def _reads_own_result(self, machine: Machine, offsets: Array) -> bool:
+        (dst,), source = self.writes, self.reads[1]
+        if dst.memory is not source.memory:
+            return False
+        runs = np.sort(dst.run_offsets(), axis=None)
+        gap = np.asarray(evaluate(dst.start - source.start, machine.env))
+        within = offsets - gap[(..., *[None] * (len(dst.dims) + bool(dst.table) + 1))]
+        run = np.searchsorted(runs, within, "right") - 1
+        return bool(np.any((run >= 0) & (within < runs[run] + dst.run_bytes)))
 
 
 class Rearrangements(Vectors):
@@ -121,6 +133,9 @@ class Rearrangements(Vectors):
         repeats = self._param("repeatTime", repeatTime, UINT8)
         block = self._param("dstBlkStride", dstBlkStride, UINT16)
         repeat = self._param("dstRepStride", dstRepStride, UINT16)
+        if repeats and not block:
+            self._flaw_block_stride()
+        self.ResetMask()
         size, eight = dst.dtype.size, BLOCKS_PER_REPEAT
         regions = (
             dst.region(BLOCK_BYTES, (repeats, BLOCK_BYTES * repeat), (eight, BLOCK_BYTES * block)),
@@ -135,9 +150,9 @@ class Rearrangements(Vectors):
         self._require_dtype("Transpose", dst.dtype, (float16, int16, uint16))
         rows, columns = (16, BLOCK_BYTES), (16, 2)
         regions = dst.region(2, rows, columns), src.region(2, columns, rows)
-        transpose = VectorCopy("Transpose", "transpose", dst.dtype, Lanes(regions, 1, (1, 1)))
-        transpose.may_overlap = True
-        self._emit_vector(transpose)
+        self._emit_vector(
+            VectorCopy("Transpose", "transpose", dst.dtype, Lanes(regions, 1, (1, 1)))
+        )
 
     def Gather(
         self, dst: LocalTensor, src: LocalTensor, offsets: LocalTensor, base: Int, *extent: Any
@@ -154,6 +169,9 @@ class Rearrangements(Vectors):
             return
         whole, rest = divmod(self._param("count", extent[0], UINT32), per_repeat)
         done = per_repeat * self._param(f"Gather's repeats, count / {per_repeat},", whole, UINT8)
+        if done or rest:
+            self._require_normal_mode()
+            self._set_mask(leading_lanes(rest or per_repeat))
         for first, count in ((0, done), (whole * per_repeat, rest)):
             if count or self._flaws:
                 operands = dst[first], offsets[first]
@@ -161,6 +179,8 @@ class Rearrangements(Vectors):
 
     def _gather(self, src: LocalTensor, base: Int, lanes: Lanes) -> None:
         source = LocalTensor(src.memory, src.dtype, src.start + base)
+        self._require_aligned("Gather's source", src, BLOCK_BYTES, warning=True)
+        self._require_aligned("Gather's source with its base offset", source, src.dtype.size)
         reachable_bytes = max(src.memory.size_bytes - extremes(source.start)[1], src.dtype.size)
         gather = VectorGather(src.dtype, lanes)
         gather.reads += (source.region(reachable_bytes),)

@@ -1,4 +1,4 @@
-"""Reductions: of each repeat, of each block, and of a whole count."""
+"""Reductions: of each repeat, of each block, and of each pair."""
 
 from collections.abc import Iterator
 from typing import Literal
@@ -7,10 +7,10 @@ import numpy as np
 
 from tiletune.ground.arith import BLOCK_BYTES, INT32, REPEAT_BYTES, UINT8
 from tiletune.ground.dtypes import Array, DType
-from tiletune.ground.findings import Code
 from tiletune.program.index import Int
 from tiletune.program.isa.elementwise import REAL
-from tiletune.program.isa.lanes import BLOCKS_PER_REPEAT, Lanes, Mask, VectorInstruction, Vectors
+from tiletune.program.isa.lanes import BLOCKS_PER_REPEAT, Lanes, VectorInstruction, Vectors
+from tiletune.program.isa.masks import Mask
 from tiletune.program.memory import Region
 from tiletune.program.steps import Data, Machine, any_undefined
 from tiletune.program.tensors import LocalTensor
@@ -18,10 +18,10 @@ from tiletune.program.tensors import LocalTensor
 Reducer = Literal["Sum", "Max", "Min"]
 ORDERS = ("VALUE_INDEX", "INDEX_VALUE", "ONLY_VALUE", "ONLY_INDEX")
 
-_NEUTRAL = {"Sum": 0.0, "Max": -np.inf, "Min": np.inf}
+NEUTRAL = {"Sum": 0.0, "Max": -np.inf, "Min": np.inf}
 
 
-def _tree_sum(values: Array) -> Array:
+def tree_sum(values: Array) -> Array:
     """Adds neighbours pairwise, as the hardware does."""
     while values.shape[-1] > 1:
         if values.shape[-1] % 2:
@@ -33,8 +33,6 @@ def _tree_sum(values: Array) -> Array:
 class Reduction(VectorInstruction):
     """Reduces each group of `group_lanes` lanes that has an active one."""
 
-    may_overlap = True
-
     def __init__(
         self, name: str, reducer: Reducer, dtype: DType, lanes: Lanes, group_lanes: int, order: str
     ) -> None:
@@ -42,6 +40,7 @@ class Reduction(VectorInstruction):
         super().__init__(name + reducer, unit, dtype.size, lanes)
         self.reducer, self.dtype, self.group_lanes, self.order = reducer, dtype, group_lanes, order
         self.unaligned = self.writes
+        self.may_overlap = not group_lanes
 
     def _grouped(self, flat: Array, fill: float) -> Array:
         active = self.lanes.active
@@ -56,9 +55,9 @@ class Reduction(VectorInstruction):
 
     def execute(self, machine: Machine) -> None:
         data = machine.read(self.reads[0], self.dtype.numpy)
-        groups = self._grouped(data.values, _NEUTRAL[self.reducer])
+        groups = self._grouped(data.values, NEUTRAL[self.reducer])
         if self.reducer == "Sum":
-            result = _tree_sum(groups)
+            result = tree_sum(groups)
         else:
             lane = (np.argmax if self.reducer == "Max" else np.argmin)(groups, -1, keepdims=True)
             value = np.take_along_axis(groups, lane, -1).view(self.dtype.bits)
@@ -89,27 +88,19 @@ class Reductions(Vectors):
         checked = UINT8.wrap(self._param("repeatTime", repeats, INT32, 255))
         return self._masked((src,), mask, checked, strides, REPEAT_BYTES // src.dtype.size)
 
-    @staticmethod
-    def _into(dst: Region, lanes: Lanes) -> Lanes:
-        regions, strides = (dst, *lanes.regions), (1, *lanes.block_strides)
-        return lanes._replace(regions=regions, block_strides=strides)
-
     def _counted_calls(
         self, mask: Mask, dst: LocalTensor, dst_pitch_bytes: Int, src: LocalTensor, src_stride: Int
     ) -> Iterator[tuple[LocalTensor, LocalTensor, int, int]]:
         """A counter mask as normal calls: the operands, the lanes and the repeats of each."""
-        given, per_repeat = (
-            self._read_mask() if mask is None else mask,
-            REPEAT_BYTES // src.dtype.size,
-        )
+        per_repeat = REPEAT_BYTES // src.dtype.size
         whole, rest = divmod(self._mask_count(mask), per_repeat)
+        registers = self._registers
         calls = [(first, per_repeat, min(whole - first, 255)) for first in range(0, whole, 255)]
-        self.SetMaskNorm()
+        self._set_counter_mode(False)
         for first, lanes, repeats in calls + [(whole, rest, 1)] * (rest > 0):
             source = _moved(src, first * BLOCK_BYTES * src_stride)
             yield _moved(dst, first * dst_pitch_bytes), source, lanes, repeats
-        self.SetVectorMask(given)
-        self.SetMaskCount()
+        self._registers = registers
 
     def WholeReduce(
         self,
@@ -135,8 +126,9 @@ class Reductions(Vectors):
             return
         lanes = self._source_lanes(src, mask, repeatTime, srcBlkStride, srcRepStride)
         pitch = unit_bytes * self._param("dstRepStride", dstRepStride, INT32, 65535)
+        self._require_aligned("the destination", dst, unit_bytes)
         results = dst.region(unit_bytes, (lanes.repeats, pitch), (1 if lanes.active else 0, 0))
-        lanes = self._into(results, lanes)
+        lanes = lanes.with_destination(results)
         self._emit(Reduction("WholeReduce", reducer, src.dtype, lanes, lanes.per_repeat, order))
 
     def BlockReduce(
@@ -163,46 +155,13 @@ class Reductions(Vectors):
             return
         lanes = self._source_lanes(src, mask, repeatTime, srcBlkStride, srcRepStride)
         pitch = BLOCKS_PER_REPEAT * size * self._param("dstRepStride", dstRepStride, INT32, 65535)
+        self._require_aligned("the destination", dst, BLOCKS_PER_REPEAT * size)
         table = tuple(sorted({lane // per_block * size for lane in lanes.active or ()}))
         results = Region(
             dst.memory, dst.start, size if table else 0, ((lanes.repeats, pitch),), table
         )
-        lanes = self._into(results, lanes)
+        lanes = lanes.with_destination(results)
         self._emit(Reduction("BlockReduce", reducer, src.dtype, lanes, per_block, "ONLY_VALUE"))
-
-    def Reduce(
-        self, reducer: Reducer, dst: LocalTensor, src: LocalTensor, count: Int, index: bool = False
-    ) -> None:
-        """ReduceSum, Max or Min of `count` elements, into `dst[0]`; the index follows it."""
-        self._require_dtype("a reduction", src.dtype, REAL)
-        lanes = self._lanes((src,), (count,))
-        result = dst.region(src.dtype.size * (1 + index), (1 if lanes.repeats else 0, 0))
-        order = "VALUE_INDEX" if index else "ONLY_VALUE"
-        self._emit(Reduction("Reduce", reducer, src.dtype, self._into(result, lanes), 0, order))
-
-    def ReduceRepeats(
-        self,
-        reducer: Reducer,
-        dst: LocalTensor,
-        src: LocalTensor,
-        mask: Mask,
-        repeatTime: Int,
-        srcRepStride: Int = 8,
-        index: bool = False,
-    ) -> None:
-        """`Reduce`, of the active lanes of some repeats."""
-        self._require_dtype("a reduction", src.dtype, REAL)
-        size = src.dtype.size
-        active = self._active_lanes(mask, REPEAT_BYTES // size)
-        repeats = self._param("repeatTime", repeatTime, INT32)
-        pitch = BLOCK_BYTES * self._param("srcRepStride", srcRepStride, INT32, 65535)
-        table = tuple([n * pitch + lane * size for n in range(repeats) for lane in active])
-        if index and table != tuple(range(0, len(table) * size, size)):
-            self._flaw(Code.UNSUPPORTED_CALL, f"Reduce{reducer} with an index, of lanes with gaps")
-        source = Region(src.memory, src.start, size if table else 0, (), table)
-        lanes = Lanes((dst.region(size * (1 + index)), source), repeats, (1, 1))
-        order = "VALUE_INDEX" if index else "ONLY_VALUE"
-        self._emit(Reduction("Reduce", reducer, src.dtype, lanes, 0, order))
 
     def PairReduceSum(
         self,
@@ -228,5 +187,7 @@ class Reductions(Vectors):
         pitch = REPEAT_BYTES // 2 * self._param("dstRepStride", dstRepStride, INT32, 65535)
         table = tuple(sorted({lane // 2 * size for lane in lanes.active or ()}))
         dims = ((lanes.repeats, pitch),)
-        lanes = self._into(Region(dst.memory, dst.start, size if table else 0, dims, table), lanes)
+        results = Region(dst.memory, dst.start, size if table else 0, dims, table)
+        self._require_aligned("the destination", dst, BLOCK_BYTES)
+        lanes = lanes.with_destination(results)
         self._emit(Reduction("PairReduce", "Sum", src.dtype, lanes, 2, "ONLY_VALUE"))

@@ -9,6 +9,11 @@ from tiletune.program.steps import Data, Instruction, Machine, Pipe
 from tiletune.program.tensors import View
 
 
+def leave_undefined(machine: Machine, region: Region) -> None:
+    shape = (1,) * (len(region.dims) + bool(region.table) + 1)
+    machine.write(region, Data(np.zeros(shape, np.uint8), np.ones(shape, bool)))
+
+
 class ScratchWrite(Instruction):
     """A vector write of values that nobody may rely on. Its time is part of the call's."""
 
@@ -18,9 +23,7 @@ class ScratchWrite(Instruction):
         self.name, self.writes = f"the scratch of {call}", (region,)
 
     def execute(self, machine: Machine) -> None:
-        (region,) = self.writes
-        shape = (1,) * (len(region.dims) + bool(region.table) + 1)
-        machine.write(region, Data(np.zeros(shape, np.uint8), np.ones(shape, bool)))
+        leave_undefined(machine, self.writes[0])
 
 
 class Scratch(Recorder):

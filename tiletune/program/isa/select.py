@@ -4,14 +4,17 @@ from typing import Any
 
 import numpy as np
 
-from tiletune.ground.arith import REPEAT_BYTES, ceil_div
-from tiletune.ground.dtypes import Array, DType, int32
+from tiletune.ground.arith import REPEAT_BYTES, UINT8, UINT32, ceil_div
+from tiletune.ground.dtypes import Array, DType, int32, uint8
 from tiletune.ground.findings import Code
+from tiletune.program.index import depends_on_data, first_value
 from tiletune.program.isa.elementwise import REAL
-from tiletune.program.isa.lanes import Lanes, VectorInstruction
+from tiletune.program.isa.lanes import BinaryRepeatParams, Lanes, VectorInstruction
 from tiletune.program.isa.packing import Packing
 from tiletune.program.isa.scalar import Scalar, scalar_data
-from tiletune.program.steps import Data, Machine, any_undefined
+from tiletune.program.isa.scratch import Scratch
+from tiletune.program.memory import Buffer, Region, first_shared_byte
+from tiletune.program.steps import Barrier, Data, Instruction, Machine, Pipe, any_undefined
 from tiletune.program.tensors import LocalTensor
 
 COMPARISONS = {
@@ -22,6 +25,8 @@ COMPARISONS = {
     "GE": np.greater_equal,
     "NE": np.not_equal,
 }
+RESERVED_ADDRESS = 184 * 1024  # of the UB's top 8 KiB, which InitBuffer does not keep free
+_PARKED_ELEMENTS = 32
 _BYTE = np.dtype(np.uint8)
 
 
@@ -41,7 +46,6 @@ class _Masked(VectorInstruction):
 
 
 class Comparison(_Masked):
-    may_overlap = True
     mode = "EQ"
 
     def execute(self, machine: Machine) -> None:
@@ -93,7 +97,30 @@ def _cycle(count: int, lanes: Lanes) -> Array:
     return np.arange(count) % lanes.per_repeat
 
 
-class Selections(Packing):
+def _holds_reserved(region: Region) -> bool:
+    """Whether it surely covers the first reserved byte. In other cases the values tell."""
+    home = region.memory.home
+    if not isinstance(home, Buffer) or home.slots > 1 or depends_on_data(region.start):
+        return False
+    start = home.address + first_value(region.start)
+    return first_shared_byte(region, start, Region(home, 0, 1), RESERVED_ADDRESS) is not None
+
+
+class LoadSelector(Instruction):
+    """Mode 0 first reads its bits into the compare register, with no barrier before that."""
+
+    name, kind, pipe, dtype = "Select", "scratch", Pipe.V, uint8
+
+    def __init__(self, selector: Region) -> None:
+        self.reads = (selector,)
+
+    def execute(self, machine: Machine) -> None:
+        """Nothing can change the bits before the selection reads them again."""
+
+
+class Selections(Packing, Scratch):
+    _next_address: int
+
     def Compare(
         self,
         dst: LocalTensor,
@@ -106,17 +133,21 @@ class Selections(Packing):
         self._require_dtype("Compare", src0.dtype, (*REAL, int32) if mode == "EQ" else REAL)
         sources, scalar = ((src0, src1), None) if isinstance(src1, LocalTensor) else ((src0,), src1)
         per_repeat = REPEAT_BYTES // src0.dtype.size
-        if len(extent) > 1:  # this chip ignores the mask
-            extent = (per_repeat, *extent[1:])
-        elif rest := max(int(extent[0]), 0) % per_repeat:
-            message = f"Compare takes whole repeats of {per_repeat}, so it drops {rest} elements"
-            self._flaw(Code.PARAM_RANGE, message, warning=True, fix="round the count up to 256 B")
-            extent = (extent[0] - rest,)
-        lanes = self._lanes((src0, *sources), extent)
-        bits = dst.region(ceil_div(lanes.regions[1].size_bytes // src0.dtype.size, 8))
-        lanes = lanes._replace(
-            regions=(bits, *lanes.regions[1:]), block_strides=(1, *lanes.block_strides[1:])
-        )
+        if len(extent) > 1:  # it has no use for the mask, and leaves the register as it is
+            _, repeat_time, *params = extent
+            strides = self._strides(params[0] if params else BinaryRepeatParams(), 1 + len(sources))
+            repeats = self._param("repeatTime", repeat_time, UINT8)
+            lanes = self._repeated(sources, range(per_repeat), repeats, strides[1:], per_repeat)
+        else:
+            count = self._param("count", extent[0], UINT32)
+            if rest := count % per_repeat:
+                message = (
+                    f"Compare takes whole repeats of {per_repeat}, so it drops {rest} elements"
+                )
+                fix = "round the count up to 256 B"
+                self._flaw(Code.PARAM_RANGE, message, warning=True, fix=fix)
+            lanes = self._counted(sources, count - rest, per_repeat)
+        lanes = lanes.with_destination(dst.region(lanes.repeats * per_repeat // 8))
         comparison = Comparison("Compare", src0.dtype, lanes, scalar)
         comparison.mode = mode
         self._emit_vector(comparison)
@@ -141,7 +172,30 @@ class Selections(Packing):
             bits = max((lanes.repeats - 1) * lanes.per_repeat + last_lane + 1, 0)
         selection = Selection("Select", dst.dtype, lanes, scalar)
         selection.bits_per_repeat = lanes.per_repeat if mode else 0
-        selection.reads += (
-            mask.region(ceil_div(bits if mode else min(bits, lanes.per_repeat), 8)),
-        )
+        selector = mask.region(ceil_div(bits if mode else min(bits, lanes.per_repeat), 8))
+        selection.reads += (selector,)
+        if (mode == 1) != (scalar is not None):
+            given = "a tensor" if scalar is None else "a scalar"
+            fix = "use VSEL_TENSOR_SCALAR_MODE with a scalar, and another mode with a tensor"
+            self._flaw(Code.PARAM_RANGE, f"Select's mode {mode} does not take {given}", fix=fix)
+        if mode:
+            self._park(_PARKED_ELEMENTS * (dst.dtype.size if mode == 1 else 4), selection)
+        else:
+            self._emit(LoadSelector(selector))
+        self._emit(Barrier(Pipe.V))
         self._emit_vector(selection)
+        if len(extent) == 1 and mode != 1:
+            self._emit(Barrier(Pipe.V))
+
+    def _park(self, size_bytes: int, selection: Selection) -> None:
+        """The scalar, or the selector's address, reaches the compare register through the UB."""
+        damage = f"Select overwrites {size_bytes} B at {RESERVED_ADDRESS}"
+        fix = f"keep the buffers within {RESERVED_ADDRESS} B"
+        if own := next((each for each in selection.reads if _holds_reserved(each)), None):
+            message = f"{damage}, where its own operand in {own.memory.home.name} lies"
+            self._flaw(Code.UB_OVERFLOW, message, fix=fix)
+        elif self._next_address > RESERVED_ADDRESS:
+            message = f"{damage}, and needs 8 KiB free there, but the buffers end at "
+            self._flaw(Code.UB_OVERFLOW, f"{message}{self._next_address}", warning=True, fix=fix)
+        self._use_scratch_at("Select", RESERVED_ADDRESS, size_bytes)
+        self._emit(Barrier(Pipe.V))

@@ -114,5 +114,4 @@ class Synchronisation(Recorder):
         self._start_phase()
         self._emit(Poll("SyncAll", int32, landing, polled))
         for event in (*("MTE2_S", "S_MTE3", "MTE3_MTE2") * 2, "S_MTE2"):
-            for wait in (False, True):
-                self._emit(EventFlag(EVENTS[event], LIBRARY_EVENT_ID, wait=wait))
+            self._inner_flags(EVENTS[event])

@@ -32,6 +32,11 @@ void Compute(OPERANDS)
     CASE(MulAddDst(out, a, b, 12, 2, {3, 4, 5, 6, 7, 9}))  // put(at(12, 2, 3, 6), a[at(12, 2, 4, 7)] * b[at(12, 2, 5, 9)])
     CASE(Duplicate(out, 11, 12, 2, 3, 5))  // put(at(12, 2, 3, 5), 11)
     CASE(CreateVecIndex(out, 11, 12, 2, 3, 5))  // put(at(12, 2, 3, 5), 11 + at(12, 2, 1, 8))
+    CASE(CreateVecIndex(out, 11, odd, 2, 1, 8))  // ((11 + i) * (i % 2))[:128]
+    CASE(CreateVecIndex(out, 11, 5))  // 11 + i[:5]
+    CASE(Duplicate(out, 7, 5, 1, 0, 0))  // full(5, 7)
+    CASE(Duplicate(As<int32_t>(t), INT32_MAX, N), As<int32_t>(out) = As<int32_t>(a) & As<int32_t>(t))  // abs(a)
+    CASE(ShiftLeft(As<int32_t>(t), As<int32_t>(a), 1, N), ShiftRight(As<uint32_t>(t), As<uint32_t>(t), 31, N), Cast(out, As<int32_t>(t), RoundMode::CAST_NONE, N))  // signbit(a)
 }
 
 void Launch(uint32_t blockDim, void* stream, GM_ADDR x, GM_ADDR y, GM_ADDR z)

@@ -27,6 +27,7 @@ def struct(
     *,
     name: str = "",
     aliases: Mapping[str, str] = {},
+    defaults: Mapping[str, object] = {},
     more: str = "",
     aggregate: bool = False,
 ) -> Form:
@@ -34,15 +35,16 @@ def struct(
 
     `members` are in the order of C++. One that `kind` lacks is reserved: no call reads it. `more`
     is further C++ for the body. An `aggregate` has no constructors, so it takes designators.
+    `defaults` are those of C++ that `kind` does not share.
     """
     name = name or kind.__name__
     bare_name, is_template, _ = name.partition("<")
     forms = {member: _member_form(each) for member, each in members.items()}
-    defaults = {member: literal(kind._field_defaults.get(member, 0)) for member in members}
+    defaults = {**kind._field_defaults, **defaults}
     lines = [f"{'template <typename T> ' if is_template else ''}struct {bare_name} {{"]
     for member, form in forms.items():
         (declared,) = form.named(member).declared
-        line = f"{declared} = {defaults[member]};"
+        line = f"{declared} = {literal(defaults.get(member, 0))};"
         if member in aliases:
             line = f"union {{ {line} {form.named(aliases[member]).declared[0]}; }};"
         lines.append(line)

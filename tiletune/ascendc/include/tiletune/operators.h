@@ -28,6 +28,9 @@ struct TensorExpression {
     }
 #define TILETUNE_ARITHMETIC(symbol, Name) \
     TILETUNE_OPERATOR(symbol, Name, AscendC::Name(dst, src0, src1, dst.GetSize()))
+// And and Or count 16-bit words, whatever the type.
+#define TILETUNE_BITWISE(symbol, Name) \
+    TILETUNE_OPERATOR(symbol, Name, AscendC::Name(dst, src0, src1, dst.GetSize() * sizeof(T) / 2))
 #define TILETUNE_COMPARISON(symbol, Mode) \
     TILETUNE_OPERATOR(symbol, Mode, Compare(dst, src0, src1, CMPMODE::Mode, src0.GetSize()))
 
@@ -35,8 +38,8 @@ TILETUNE_ARITHMETIC(+, Add)
 TILETUNE_ARITHMETIC(-, Sub)
 TILETUNE_ARITHMETIC(*, Mul)
 TILETUNE_ARITHMETIC(/, Div)
-TILETUNE_ARITHMETIC(&, And)
-TILETUNE_ARITHMETIC(|, Or)
+TILETUNE_BITWISE(&, And)
+TILETUNE_BITWISE(|, Or)
 TILETUNE_COMPARISON(<, LT)
 TILETUNE_COMPARISON(>, GT)
 TILETUNE_COMPARISON(<=, LE)
