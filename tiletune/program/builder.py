@@ -8,7 +8,6 @@ from contextlib import contextmanager
 from tiletune.chips.cores import BlockKind
 from tiletune.ground.findings import Code, Refusal, code_named
 from tiletune.program.index import Affine, Index, Int
-from tiletune.program.isa.buffers import TPipe
 from tiletune.program.isa.cast import Casts
 from tiletune.program.isa.copies import Copies
 from tiletune.program.isa.l1 import L1Loads
@@ -25,6 +24,7 @@ from tiletune.program.isa.totals import Totals
 from tiletune.program.isa.trans5hd import Transposes
 from tiletune.program.isa.vec_index import VecIndices
 from tiletune.program.library.broadcast import Broadcasts
+from tiletune.program.library.fills import Fills
 from tiletune.program.library.functions import Functions
 from tiletune.program.library.reduce import AxisReductions
 from tiletune.program.memory import Tensor
@@ -45,13 +45,13 @@ _LASTING = {
 
 
 class Core(
-    TPipe,
+    Functions,
+    Fills,
+    Broadcasts,
+    AxisReductions,
     Synchronisation,
     Copies,
     Transposes,
-    Functions,
-    Broadcasts,
-    AxisReductions,
     Casts,
     Selections,
     Rearrangements,
@@ -101,6 +101,7 @@ class Core(
             self._emit(Setup("an assertion"))
 
     def finish(self, first_core: int, index: Index) -> CoreGroup:
+        self._add_stacks_to_buffers()
         if self._flaws:
             self._emit(Setup("the end of the kernel"))
         self._note_registers_left_set()

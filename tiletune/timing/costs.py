@@ -11,6 +11,8 @@ from tiletune.program.isa.copies import Move
 from tiletune.program.isa.lanes import VectorInstruction
 from tiletune.program.isa.scalar import ScalarInstruction
 from tiletune.program.isa.trans5hd import Trans5HD
+from tiletune.program.library.call import LibraryCall
+from tiletune.program.library.work import Work
 from tiletune.program.memory import UB, Buffer, Region
 from tiletune.program.steps import Instruction
 from tiletune.timing.cost import Cost
@@ -54,6 +56,8 @@ class Costs:
             return self._load(instruction)
         if isinstance(instruction, Trans5HD):
             return self._trans5hd(instruction)
+        if isinstance(instruction, LibraryCall):
+            return self._library_call(instruction.work)
         if isinstance(instruction, VectorInstruction):
             return self._vector(instruction)
         if isinstance(instruction, ScalarInstruction):
@@ -118,11 +122,23 @@ class Costs:
         cycles = instruction.repeats * (self.constants["trans5hd_cycles"] + conflicts)
         return self._on_vector_pipe(cycles, self.cycle_ns * self.constants["address_list_cycles"])
 
-    def _vector(self, instruction: VectorInstruction) -> Cost:
-        unit, lanes = instruction.unit, instruction.lanes
-        width = "16bit" if instruction.element_bytes <= 2 else "32bit"
+    def _repeat_cycles(self, unit: str, element_bytes: int) -> float:
+        width = "16bit" if element_bytes <= 2 else "32bit"
         by_width = self.constants.get(f"{unit}_{width}_cycles")
-        cycles = self.constants[f"{unit}_cycles"] if by_width is None else by_width
+        return self.constants[f"{unit}_cycles"] if by_width is None else by_width
+
+    def _library_call(self, work: Work) -> Cost:
+        """The pipe starts up anew after each barrier inside the call."""
+        least_cycles = max(self.constants["vector_least_cycles"], self.constants["issue_cycles"])
+        cycles = work.inner_barriers * self.constants["vector_startup_cycles"]
+        for unit, element_bytes, instructions, repeats in work.batches:
+            busy_cycles = repeats * self._repeat_cycles(unit, element_bytes)
+            cycles += max(busy_cycles, instructions * least_cycles)
+        return self._on_vector_pipe(cycles)
+
+    def _vector(self, instruction: VectorInstruction) -> Cost:
+        lanes = instruction.lanes
+        cycles = self._repeat_cycles(instruction.unit, instruction.element_bytes)
         conflicts = max(
             [gcd(stride, BANK_GROUPS) // 2 for stride in lanes.block_strides if stride] or [0]
         )

@@ -9,6 +9,7 @@ from tiletune.ascendc.calls import (
     cast,
     copies,
     elementwise,
+    functions,
     lanes,
     launch,
     library,
@@ -21,5 +22,5 @@ from tiletune.ascendc.calls import (
 
 FAMILIES = (
     *(launch, buffers, scalar, sync, copies, lanes),
-    *(elementwise, cast, select, rearrange, reduce, library),
+    *(elementwise, cast, select, rearrange, reduce, functions, library),
 )

@@ -14,14 +14,12 @@ from tiletune.ascendc.calls.declaring.parameters import (
     from_bits,
     tensor,
 )
-from tiletune.ascendc.calls.declaring.registry import call, written_in_cpp
+from tiletune.ascendc.calls.declaring.registry import call
 from tiletune.ascendc.calls.declaring.structs import struct
 from tiletune.ground.arith import UINT8, UINT16, UINT32
 from tiletune.program.builder import Core
 from tiletune.program.isa.copies import DataCopyExtParams, DataCopyPadParams, DataCopyParams
 from tiletune.program.tensors import View
-
-written_in_cpp(__name__, "InitGlobalMemory", "InitOutput", "Fill")
 
 _BURSTS = struct(
     DataCopyParams,

@@ -1,7 +1,5 @@
 """Element-wise arithmetic and fills."""
 
-from typing import Annotated, Any
-
 from tiletune.ascendc.calls.declaring.parameters import (
     CallName,
     Dst,
@@ -9,7 +7,6 @@ from tiletune.ascendc.calls.declaring.parameters import (
     ScalarOfU,
     Src,
     SrcOfU,
-    constant,
 )
 from tiletune.ascendc.calls.declaring.registry import call, written_in_cpp
 from tiletune.ascendc.calls.lanes import BinaryExtent, FillExtent, UnaryExtent, WithScalarExtent
@@ -56,14 +53,3 @@ def duplicate(core: Core, dst: Dst, scalarValue: ScalarOfT, extent: FillExtent) 
 @call("CreateVecIndex")
 def create_vec_index(core: Core, dst: Dst, firstValue: ScalarOfT, extent: FillExtent) -> None:
     core.CreateVecIndex(dst, firstValue, *extent)
-
-
-@call("ArithProgression", "Arange")
-def progression(
-    core: Core,
-    dst: Dst,
-    firstValue: ScalarOfT,
-    diffValue: Annotated[Any, constant("tiletune::Given<T>")],
-    count: int,
-) -> None:
-    core.CreateVecIndex(dst, firstValue, count, step=diffValue)

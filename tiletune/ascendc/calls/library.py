@@ -1,4 +1,4 @@
-"""The library's functions."""
+"""The library's broadcasts, reductions and fills."""
 
 from typing import Annotated, NamedTuple
 
@@ -6,83 +6,22 @@ from tiletune.ascendc.calls.declaring.forms import Form
 from tiletune.ascendc.calls.declaring.parameters import (
     CallName,
     Dst,
+    GlobalDst,
     ScalarOfT,
-    Scratch,
     Src,
-    worked_out,
+    dtype_of,
 )
 from tiletune.ascendc.calls.declaring.registry import call
 from tiletune.ascendc.calls.declaring.structs import struct
 from tiletune.ascendc.calls.reduce import reducer_of
-from tiletune.ground.arith import BLOCK_BYTES, UINT32, align_up
+from tiletune.ascendc.calls.scratch import ReusableSrc, Scratch
+from tiletune.ground.arith import UINT32
+from tiletune.ground.dtypes import DType
 from tiletune.ground.findings import Code, Refusal
 from tiletune.program.builder import Core
+from tiletune.program.tensors import Rows
 
-
-def _count(count: int) -> int:
-    return count
-
-
-Count = Annotated[int, _count, worked_out("src.GetSize()")]
-
-
-@call("Floor", "Ceil", "Round", "Trunc", "Frac", "Sign", "Log", "Log2", "Log10")
-@call("Sin", "Cos", "Tan", "Asin", "Acos", "Atan", "Sinh", "Cosh", "Tanh", "Asinh", "Acosh")
-@call("Atanh", "Erf", "Erfc", "Lgamma", "Digamma", "Sigmoid", "Silu", "Gelu")
-def of_one(
-    core: Core,
-    name: CallName,
-    dst: Dst,
-    src: Src,
-    sharedTmpBuffer: Scratch,
-    count: Count,
-    *,
-    isReuseSource: bool = False,
-) -> None:
-    core.Elementwise(name, (dst, src), (count,))
-
-
-@call("Power", "Fmod", "Xor")
-def of_two(
-    core: Core,
-    name: CallName,
-    dst: Dst,
-    src: Src,
-    src1: Src,
-    sharedTmpBuffer: Scratch,
-    count: Count,
-    *,
-    isReuseSource: bool = False,
-) -> None:
-    core.Elementwise(name, (dst, src, src1), (count,))
-
-
-@call("Power")
-def to_a_scalar_power(
-    core: Core,
-    dst: Dst,
-    src: Src,
-    exponent: ScalarOfT,
-    sharedTmpBuffer: Scratch,
-    count: Count,
-    *,
-    isReuseSource: bool = False,
-) -> None:
-    core.Elementwise("Power", (dst, src), (count,), exponent)
-
-
-@call("Power")
-def power_of_a_scalar(
-    core: Core,
-    dst: Dst,
-    base: ScalarOfT,
-    src: Src,
-    sharedTmpBuffer: Scratch,
-    count: Count,
-    *,
-    isReuseSource: bool = False,
-) -> None:
-    core.Elementwise("PowerOfScalar", (dst, src), (count,), base)
+# Where a handler does not pass a template parameter on, the vendor ignores it too.
 
 
 def _shape(rows: str, columns: str) -> Form:
@@ -113,7 +52,7 @@ def broadcast(
     if not 0 <= axis < dim <= 2:
         message = f"Broadcast takes 1 or 2 dimensions and one of their axes, not {dim} and {axis}"
         raise Refusal(Code.PARAM_RANGE, message, fix="view the tensor as a matrix")
-    core.Broadcast(dst, src, dstShape, srcShape)
+    core.Broadcast(dst, src, dstShape, srcShape, axis=axis + 2 - dim, scratch=sharedTmpBuffer)
 
 
 ReducedAxis = Annotated[
@@ -126,7 +65,7 @@ def reduce_axis(
     core: Core,
     name: CallName,
     dst: Dst,
-    src: Src,
+    src: ReusableSrc,
     sharedTmpBuffer: Scratch,
     srcShape: MatrixShape,
     srcInnerPad: bool,
@@ -134,11 +73,19 @@ def reduce_axis(
     pattern: ReducedAxis,
     isReuseSource: bool = False,
 ) -> None:
-    pitch = align_up(srcShape[1], BLOCK_BYTES // src.dtype.size) if srcInnerPad else srcShape[1]
-    core.ReduceAxis(reducer_of(name), dst, src, pattern, srcShape, pitch)
+    core.ReduceAxis(
+        reducer_of(name),
+        dst,
+        src,
+        pattern,
+        srcShape,
+        scratch=sharedTmpBuffer,
+        srcInnerPad=srcInnerPad,
+        isReuseSource=isReuseSource,
+    )
 
 
-class SumParams(NamedTuple):
+class RowParams(NamedTuple):
     """The rows, their pitch and their length."""
 
     outter: int = 1
@@ -146,11 +93,61 @@ class SumParams(NamedTuple):
     n: int = 0
 
 
-_SUM = struct(SumParams, dict.fromkeys(SumParams._fields, UINT32), aggregate=True)
+def _row_params(name: str) -> Form:
+    return struct(RowParams, dict.fromkeys(RowParams._fields, UINT32), name=name, aggregate=True)
 
 
 @call("Sum")
 def sum_rows(
-    core: Core, dst: Dst, src: Src, sharedTmpBuffer: Scratch, sumParams: Annotated[SumParams, _SUM]
+    core: Core,
+    dst: Dst,
+    src: Src,
+    sharedTmpBuffer: Scratch,
+    params: Annotated[RowParams, _row_params("SumParams")],
+    *,
+    reduceDim: int = -1,
+    isReuseSource: bool = False,
+    isBasicBlock: bool = False,
 ) -> None:
-    core.ReduceAxis("Sum", dst, src, 1, (sumParams.outter, sumParams.n), sumParams.inner)
+    core.Sum(dst, Rows(src, params.outter, params.n, params.inner), scratch=sharedTmpBuffer)
+
+
+_SUM_TYPE = Form(
+    lambda arguments: dtype_of(arguments.number()),
+    ("typename $ = T",),
+    numbers=("tiletune::kType<$>",),
+)
+
+
+@call("Mean")
+def mean_rows(
+    core: Core,
+    dst: Dst,
+    src: Src,
+    sharedTmpBuffer: Scratch,
+    params: Annotated[RowParams, _row_params("MeanParams")],
+    *,
+    accType: Annotated[DType, _SUM_TYPE],
+    isReuseSource: bool = False,
+    isBasicBlock: bool = False,
+    reduceDim: int = -1,
+) -> None:
+    rows = Rows(src, params.outter, params.n, params.inner)
+    core.Mean(dst, rows, accType=accType, scratch=sharedTmpBuffer)
+
+
+@call("ArithProgression", "Arange")
+def progression(
+    core: Core, dst: Dst, firstValue: ScalarOfT, diffValue: ScalarOfT, count: int
+) -> None:
+    core.Arange(dst, firstValue, diffValue, count)
+
+
+@call("Fill", "InitGlobalMemory")
+def fill(core: Core, dst: GlobalDst, size: int, value: ScalarOfT) -> None:
+    core.Fill(dst, size, value)
+
+
+@call("InitOutput")
+def init_output(core: Core, dst: GlobalDst, size: int, value: ScalarOfT = 0) -> None:
+    core.InitOutput(dst, size, value)

@@ -39,7 +39,7 @@ def wrapped_offsets(program: Program) -> Iterator[Finding]:
 
 def _lost_repeats(call: VectorInstruction, wanted_bytes: int) -> int:
     """The count that would cover `wanted_bytes`, if the call's own is that cut to 8 bits."""
-    (written,) = call.writes
+    written = call.writes[0]
     if call.lanes.active is None or not written.dims or not (pitch_bytes := written.dims[0][1]):
         return 0
     counts = wanted_bytes // pitch_bytes, ceil_div(wanted_bytes, pitch_bytes)

@@ -5,7 +5,6 @@
 #include "generated/calls.h"
 #include "generated/refused.h"
 #include "tiletune/language.h"
-#include "tiletune/library.h"
 #include "tiletune/operators.h"
 #include "tiletune/pipe.h"
 #include "tiletune/rearrange.h"

@@ -1,87 +1,157 @@
-"""The library's element-wise functions."""
+"""The library's element-wise functions. To add one, give it rows in functions.csv and a formula."""
 
-from collections.abc import Callable, Sequence
-from importlib import import_module
+from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 
-from tiletune.ground.dtypes import Array, DType, int16, int32, uint16
+from tiletune.ground.arith import BLOCK_BYTES, UINT8, UINT32
+from tiletune.ground.dtypes import DType, float16, float32
 from tiletune.ground.findings import Code
-from tiletune.program.isa.elementwise import Elementwise, Map
-from tiletune.program.isa.lanes import Extent
-from tiletune.program.isa.operations import REAL, Operation
-from tiletune.program.isa.scalar import Scalar
+from tiletune.program.index import Int
+from tiletune.program.isa.elementwise import Elementwise
+from tiletune.program.isa.lanes import Extent, Lanes, VectorInstruction
+from tiletune.program.isa.scalar import Scalar, scalar_data
+from tiletune.program.library.call import Calls, GivenScratch, LibraryCall, Workspace, overlap_shift
+from tiletune.program.library.figures import (
+    Figures,
+    dtypes_of,
+    figures_of,
+    work_of,
+    written_scratch,
+)
+from tiletune.program.library.values import FORMULAS, Formula, taylor_exp
+from tiletune.program.steps import Data, Machine, Setup, any_undefined
 from tiletune.program.tensors import LocalTensor
 
-
-def _library(function: Callable[..., Array], dtypes: tuple[DType, ...] = REAL) -> Operation:
-    """A function that the vendor builds from many instructions. This one is exactly rounded."""
-
-    def rounded(*operands: Array) -> Array:
-        exact = function(*[each.astype(np.float64) for each in operands])
-        return exact.astype(operands[0].dtype)
-
-    return Operation(rounded, dtypes, "exp")
-
-
-def _special(name: str) -> Callable[[Array], Array]:
-    return lambda values: np.asarray(getattr(import_module("scipy.special"), name)(values))
-
-
-def _gelu(x: Array) -> Array:
-    return np.asarray(x / (1 + np.exp(-1.59576912 * (x + 0.044715 * x**3))))
-
-
-FUNCTIONS = {
-    "Xor": Operation(np.bitwise_xor, (int16, uint16), "exp", bitwise=True),
-    "Floor": _library(np.floor),
-    "Ceil": _library(np.ceil),
-    "Round": _library(np.rint),
-    "Trunc": _library(np.trunc),
-    "Frac": _library(lambda x: x - np.trunc(x)),
-    "Sign": _library(np.sign),
-    "Log": _library(np.log),
-    "Log2": _library(np.log2),
-    "Log10": _library(np.log10),
-    "Sin": _library(np.sin),
-    "Cos": _library(np.cos),
-    "Tan": _library(np.tan),
-    "Asin": _library(np.arcsin),
-    "Acos": _library(np.arccos),
-    "Atan": _library(np.arctan),
-    "Sinh": _library(np.sinh),
-    "Cosh": _library(np.cosh),
-    "Tanh": _library(np.tanh),
-    "Asinh": _library(np.arcsinh),
-    "Acosh": _library(np.arccosh),
-    "Atanh": _library(np.arctanh),
-    "Erf": _library(_special("erf")),
-    "Erfc": _library(_special("erfc")),
-    "Lgamma": _library(_special("gammaln")),
-    "Digamma": _library(_special("digamma")),
-    "Sigmoid": _library(lambda x: 1 / (1 + np.exp(-x))),
-    "Silu": _library(lambda x: x / (1 + np.exp(-x))),
-    "Gelu": _library(_gelu),
-    "Fmod": _library(np.fmod),
-    "Power": _library(np.power, (*REAL, int32)),
-    "PowerOfScalar": _library(lambda x, base: base**x, (*REAL, int32)),
+# Rows for one of the forms of a call, and the name that a kernel knows it by.
+_CALL_NAMES = {
+    "PowerToScalar": "Power",
+    "PowerOfScalar": "Power",
+    "TaylorExp": "Exp",
+    "WideAxpy": "Axpy",
 }
+_OPTIONS = "isReuseSource", "highPrecision", "highPerformance"
+_TERMS_IN_FIGURES, _STEPS_PER_TERM = 10, 3  # of the series of TaylorExp
 
 
-class Functions(Elementwise):
+class Function(VectorInstruction):
+    """Applies a formula to its sources, and to a scalar if there is one."""
+
+    def __init__(self, name: str, formula: Formula, dtypes: Sequence[DType], lanes: Lanes) -> None:
+        super().__init__(name, "add", dtypes[0].size, lanes)
+        self.formula, self.dtype, self.source_dtypes = formula, dtypes[0], dtypes[1:]
+        self.scalar: tuple[Scalar, DType] | None = None
+        self.largest = 0  # of a source with a valid result, if there is such a limit
+
+    def execute(self, machine: Machine) -> None:
+        typed = zip(self.reads, self.source_dtypes, strict=True)
+        parts = [machine.read(region, dtype.numpy) for region, dtype in typed]
+        if self.scalar is not None:
+            parts.append(scalar_data(machine, *self.scalar, self.writes[0]))
+        exact = np.float64 if self.dtype.is_float else self.dtype.numpy
+        arguments = [part.values.astype(exact) for part in parts]
+        undefined = any_undefined(*parts)
+        if self.name == "Xor" and undefined is not None:  # bit by bit
+            masks = [part.undefined for part in parts if part.undefined is not None]
+            undefined = masks[0] | masks[-1]
+        if self.largest and (invalid := np.abs(arguments[0]) > self.largest).any():
+            undefined = invalid if undefined is None else undefined | invalid
+        values = self.formula(*arguments).astype(self.dtype.numpy)
+        machine.write(self.writes[0], Data(values, undefined))
+
+
+class Functions(Elementwise, Calls):
     def Elementwise(
         self,
         name: str,
         operands: Sequence[LocalTensor],
         extent: Extent,
         scalar: Scalar | None = None,
+        *,
+        scratch: GivenScratch | LocalTensor | None = None,
+        isReuseSource: bool = False,
+        highPrecision: bool = False,
+        highPerformance: bool = False,
+        taylorExpandLevel: int = 0,
     ) -> None:
-        """Any instruction or library function by name, such as "Ln" or "Tanh"."""
-        if name not in FUNCTIONS:
+        """Any instruction or library function by name, such as "Ln" or "Tanh".
+
+        The first operand is the result. A library function takes its sharedTmpBuffer as `scratch`,
+        and its template parameters by their names.
+        """
+        terms = 0
+        if name == "Exp" and taylorExpandLevel:
+            terms = self._param("taylorExpandLevel", taylorExpandLevel, UINT8) or 1
+            name = "TaylorExp"
+        elif name == "Axpy" and scratch is not None and operands[1].dtype == float16:
+            name, operands = "WideAxpy", (*operands, operands[0])
+        elif name == "Power" and scalar is not None:
+            name = "PowerToScalar"
+        elif name not in FORMULAS:
             super().Elementwise(name, operands, extent, scalar)
             return
-        operation, dtype = FUNCTIONS[name], operands[0].dtype
-        self._require_dtype(name, dtype, operation.dtypes)
-        if any(view.dtype != dtype for view in operands):
-            self._flaw(Code.PARAM_RANGE, f"the operands of {name} differ in type", fix="cast first")
-        self._emit_vector(Map(name, operation, dtype, self._lanes(operands, extent), scalar))
+        dtypes = [view.dtype for view in operands]
+        if not self._takes_types(name, dtypes):
+            self._emit(Setup(_CALL_NAMES.get(name, name)))
+            return
+        options = compress(_OPTIONS, (isReuseSource, highPrecision, highPerformance))
+        figures = figures_of(name, dtypes[0], frozenset(options))
+        if terms:
+            figures = figures.with_more_steps(_STEPS_PER_TERM * (terms - _TERMS_IN_FIGURES))
+        formula = taylor_exp(terms) if terms else FORMULAS[name]
+        count, lanes = self._function_lanes(operands, extent)
+        function = Function(_CALL_NAMES.get(name, name), formula, dtypes, lanes)
+        function.largest = figures.largest
+        if scalar is not None:
+            function.scalar = scalar, float32 if name == "SwiGLU" else dtypes[1]
+        self._check_in_place(function, figures)
+        self._emit_function(function, figures, count, self._workspace(scratch), operands[1])
+
+    def _takes_types(self, name: str, dtypes: Sequence[DType]) -> bool:
+        shown = _CALL_NAMES.get(name, name)
+        self._require_dtype(shown, dtypes[0], dtypes_of(name))
+        if len(set(dtypes)) > 1 and name != "WideAxpy":
+            self._flaw(
+                Code.PARAM_RANGE, f"the operands of {shown} differ in type", fix="cast first"
+            )
+        return dtypes[0] in dtypes_of(name)
+
+    def _function_lanes(self, operands: Sequence[LocalTensor], extent: Extent) -> tuple[int, Lanes]:
+        """The elements, and where they are. Only a Python kernel can give a mask for a count."""
+        checked: tuple[Int, ...] = extent
+        if len(extent) == 1:
+            checked = (self._param("count", extent[0], UINT32),)
+        lanes = self._lanes(operands, checked)
+        return lanes.regions[0].size_bytes // operands[0].dtype.size, lanes
+
+    def _check_in_place(self, function: Function, figures: Figures) -> None:
+        sources = function.reads[:1] if function.name == "Axpy" else function.reads
+        for number, source in enumerate(sources):
+            shift = overlap_shift(function.writes[0], source)
+            if shift is None or (not shift and "in_place" in figures.traits):
+                continue
+            harm = ""
+            if number in figures.rereads or shift > 0:
+                harm = "it reads the source after it has written there, so the result is wrong"
+                function.may_overlap = True  # which is reported here
+            self._flaw_overlap(function.name, "source and destination", harm=harm)
+
+    def _emit_function(
+        self, function: Function, figures: Figures, count: int, room: Workspace, src: LocalTensor
+    ) -> None:
+        pass_elements, fits = count, True
+        # A stack of negative size wraps to a vast one, which does no harm if it is never written.
+        if figures.scratch_bytes_per_element and (figures.slices or room.size_bytes >= 0):
+            fits = self._has_room(function.name, room, figures.least_scratch_bytes)
+            pass_elements = figures.pass_elements(room.size_bytes) if fits else count
+        if pass_elements < count and pass_elements * function.dtype.size % BLOCK_BYTES:
+            message = f"{function.name} works in passes of {pass_elements} elements, which are"
+            fix = "give the sharedTmpBuffer a multiple of 32 B"
+            self._flaw(Code.MISALIGNED, f"{message} not whole 32 B blocks", fix=fix)
+        source_elements = src.GetSize() if figures.spacing == "source" else 0
+        spans = written_scratch(figures, count, pass_elements, source_elements) if fits else ()
+        call = LibraryCall(function, work_of(figures, count, pass_elements))
+        if "overwrites_source" in figures.traits:
+            call.writes += function.reads
+        self._emit_call(call, room, spans, spares_source="scratch_on_source" in figures.traits)

@@ -1,14 +1,48 @@
-"""Reductions of one axis of a matrix."""
+"""The library's reductions of a matrix: ReduceSum, Max and Min of one axis, and Sum and Mean."""
 
-from tiletune.ground.arith import REPEAT_BYTES, ceil_div
-from tiletune.program.isa.lanes import Lanes, Vectors
+import numpy as np
+
+from tiletune.ground.arith import BLOCK_BYTES, REPEAT_BYTES, align_up, ceil_div
+from tiletune.ground.dtypes import DType, float16, float32
+from tiletune.ground.findings import Code
+from tiletune.program.isa.lanes import Lanes, VectorInstruction
 from tiletune.program.isa.operations import REAL
-from tiletune.program.isa.reduce import Reducer, Reduction
+from tiletune.program.isa.reduce import Reducer, tree_sum
+from tiletune.program.library import reduce_work
+from tiletune.program.library.call import Calls, GivenScratch, LibraryCall, overlap_shift
+from tiletune.program.library.figures import Span
 from tiletune.program.memory import Region
-from tiletune.program.tensors import LocalTensor
+from tiletune.program.steps import Data, Machine, Setup, any_undefined
+from tiletune.program.tensors import LocalTensor, Rows
 
 
-class AxisReductions(Vectors):
+class AxisReduction(VectorInstruction):
+    """Reduces one axis of a matrix. A sum is taken in `sum_dtype`, and then divided."""
+
+    may_overlap = True
+
+    def __init__(self, name: str, reducer: Reducer, dst: LocalTensor, src: Rows, axis: int) -> None:
+        dtype, source = src.start.dtype, src.region()
+        result = dst.region(dtype.size * (src.rows if axis else src.columns))
+        lanes = Lanes((result, source), ceil_div(source.size_bytes, REPEAT_BYTES), (1, 1))
+        super().__init__(name, "reduce", dtype.size, lanes)
+        self.reducer, self.dtype, self.axis = reducer, dtype, axis - 2
+        self.sum_dtype, self.divisor = dtype, 1
+
+    def execute(self, machine: Machine) -> None:
+        data = machine.read(self.reads[0], self.dtype.numpy)
+        if self.reducer == "Sum":
+            addends = np.moveaxis(data.values, self.axis, -1).astype(self.sum_dtype.numpy)
+            values = (tree_sum(addends)[..., 0] * (1 / self.divisor)).astype(self.dtype.numpy)
+        else:
+            values = (np.max if self.reducer == "Max" else np.min)(data.values, self.axis)
+        undefined = any_undefined(data)
+        if undefined is not None:
+            undefined = np.asarray(np.broadcast_to(undefined, data.values.shape).any(self.axis))
+        machine.write(self.writes[0], Data(values, undefined))
+
+
+class AxisReductions(Calls):
     def ReduceAxis(
         self,
         reducer: Reducer,
@@ -16,14 +50,110 @@ class AxisReductions(Vectors):
         src: LocalTensor,
         axis: int,
         shape: tuple[int, int],
-        pitch: int,
+        pitch: int | None = None,
+        *,
+        scratch: GivenScratch | LocalTensor | None = None,
+        srcInnerPad: bool = True,
+        isReuseSource: bool = False,
     ) -> None:
-        """Reduces one axis of a matrix whose rows are `pitch` elements apart."""
-        self._require_dtype("a reduction", src.dtype, REAL)
-        size = src.dtype.size
-        kept, reduced = ((shape[0], pitch * size), (shape[1], size))[:: 1 if axis else -1]
-        table = tuple(range(0, reduced[0] * reduced[1], reduced[1] or 1))
-        source = Region(src.memory, src.start, size if table else 0, (kept,), table)
-        repeats = ceil_div(source.size_bytes, REPEAT_BYTES)
-        lanes = Lanes((dst.region(size, (kept[0], size), (1, 0)), source), repeats, (1, 1))
-        self._emit(Reduction("Reduce", reducer, src.dtype, lanes, 0, "ONLY_VALUE"))
+        """ReduceSum, Max or Min of one axis of a matrix, whose rows are padded to whole blocks.
+
+        With a `pitch`, the rows are that many elements apart, and summing each of them is `Sum`.
+        """
+        (rows, columns), size, name = shape, src.dtype.size, f"Reduce{reducer}"
+        if pitch is not None and (reducer, axis) == ("Sum", 1):
+            self.Sum(dst, Rows(src, rows, columns, pitch), scratch=scratch)
+            return
+        matrix = Rows(src, rows, columns, pitch or align_up(columns, BLOCK_BYTES // size))
+        if not srcInnerPad and matrix.pitch != columns:
+            message = f"{name} ignores srcInnerPad = false, and reads rows {matrix.pitch} apart"
+            self._flaw(Code.PARAM_RANGE, message, warning=True, fix="pad each row, and pass true")
+        if not self._takes_matrix(name, matrix, (float32,) if reducer == "Sum" else REAL):
+            return
+        of_rows = reduce_work.sums_of_rows if reducer == "Sum" else reduce_work.extremes_of_rows
+        reducing = (of_rows if axis else reduce_work.of_columns)(rows, columns, size, isReuseSource)
+        call = LibraryCall(AxisReduction(name, reducer, dst, matrix, axis), reducing.work)
+        if reducing.needs_normal_mode:
+            self._require_normal_mode()
+        if isReuseSource and reducing.scratch_bytes:
+            call.writes += _all_but_the_result(call)
+        self._emit_reduction(call, scratch, 0 if isReuseSource else reducing.scratch_bytes)
+
+    def Sum(
+        self, dst: LocalTensor, src: Rows, *, scratch: GivenScratch | LocalTensor | None = None
+    ) -> None:
+        """The sum of each row."""
+        if self._takes_matrix("Sum", src, REAL):
+            size = src.start.dtype.size
+            work, scratch_bytes, _ = reduce_work.row_by_row(
+                src.rows, src.columns, size, averages=False
+            )
+            call = LibraryCall(AxisReduction("Sum", "Sum", dst, src, 1), work)
+            self._emit_reduction(call, scratch, scratch_bytes)
+            if scratch_bytes:  # its last count stays in the mask, where it now acts as bits
+                self._set_mask((reduce_work.partial_sums(src.columns, size)[-1], 0))
+
+    def Mean(
+        self,
+        dst: LocalTensor,
+        src: Rows,
+        *,
+        accType: DType | None = None,
+        scratch: GivenScratch | LocalTensor | None = None,
+    ) -> None:
+        """The mean of each row. Halves may be added with an `accType` of float32."""
+        dtype = src.start.dtype
+        self._require_dtype(
+            "Mean's accType", accType or dtype, REAL if dtype == float16 else (dtype,)
+        )
+        if not self._takes_matrix("Mean", src, REAL):
+            return
+        mean = AxisReduction("Mean", "Sum", dst, src, 1)
+        mean.sum_dtype, mean.divisor = accType or dtype, src.columns
+        widens = (dtype, accType) == (float16, float32)
+        work, scratch_bytes, _ = (
+            reduce_work.widened_means(src.rows, src.columns, src.pitch)
+            if widens
+            else reduce_work.row_by_row(src.rows, src.columns, dtype.size, averages=True)
+        )
+        self._emit_reduction(LibraryCall(mean, work), scratch, scratch_bytes)
+        if scratch_bytes and not widens:
+            self._set_mask((src.rows, 0))
+
+    def _takes_matrix(self, name: str, matrix: Rows, dtypes: tuple[DType, ...]) -> bool:
+        start, rows, columns, pitch = matrix
+        self._require_dtype(f"the library's {name}", start.dtype, dtypes)
+        if not rows or not columns:
+            message = f"{name} is given an empty matrix, of {rows} x {columns}"
+            self._flaw(Code.PARAM_RANGE, message, warning=bool(columns), fix="skip the call")
+        elif columns > pitch:
+            message = f"{name}'s rows have {columns} elements, but are only {pitch} apart"
+            self._flaw(Code.PARAM_RANGE, message, warning=rows == 1, fix="pass the padded length")
+        elif rows > 1 and pitch * start.dtype.size % BLOCK_BYTES:
+            message = f"{name}'s rows are {pitch} elements apart, off the 32 B boundary"
+            self._flaw(Code.MISALIGNED, message, fix="pad each row to a multiple of 32 B")
+        if start.dtype in REAL and rows and columns:
+            return True
+        self._emit(Setup(name))
+        return False
+
+    def _emit_reduction(
+        self, call: LibraryCall, scratch: GivenScratch | LocalTensor | None, scratch_bytes: int
+    ) -> None:
+        if (shift := overlap_shift(call.writes[0], call.reads[0])) is not None:
+            stores_as_it_goes = call.name in ("Sum", "Mean") or not call.work.inner_barriers
+            is_wrong = shift > 0 and stores_as_it_goes
+            harm = "results overwrite rows that are yet to be read" if is_wrong else ""
+            self._flaw_overlap(call.name, "source and destination", harm=harm)
+        workspace = self._workspace(scratch)
+        fits = self._has_room(call.name, workspace, scratch_bytes)
+        self._emit_call(call, workspace, [Span(0, scratch_bytes)] * fits)
+
+
+def _all_but_the_result(call: LibraryCall) -> tuple[Region, ...]:
+    """The source that a call has used as scratch, from where any result in it ends."""
+    result, source = call.writes[0], call.reads[0]
+    shift = overlap_shift(result, source)
+    skipped_bytes = 0 if shift is None else align_up(shift + result.run_bytes, BLOCK_BYTES)
+    left_bytes = source.reach_bytes - skipped_bytes
+    return (Region(source.memory, source.start + skipped_bytes, left_bytes),) * (left_bytes > 0)

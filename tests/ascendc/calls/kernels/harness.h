@@ -25,7 +25,7 @@ __global__ __aicore__ void calls(GM_ADDR x, GM_ADDR y, GM_ADDR z)
     TPipe pipe;
     GlobalTensor<T> xGm, yGm, zGm;
     xGm.SetGlobalBuffer((__gm__ T*)x), yGm.SetGlobalBuffer((__gm__ T*)y), zGm.SetGlobalBuffer((__gm__ T*)z);
-    InitGlobalMemory(zGm, N, 0);
+    InitGlobalMemory(zGm, N, 0), Drain();
     TQue<TPosition::VECIN, 2> inQue;
     TQue<TPosition::VECOUT, 1> outQue;
     TBuf<> spare;

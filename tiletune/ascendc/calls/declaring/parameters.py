@@ -98,5 +98,3 @@ AnyView = Annotated[View, operand("tiletune::View $", "$", Use.READ)]
 
 ScalarOfT = Annotated[Scalar, scalar("T")]
 ScalarOfU = Annotated[Scalar, scalar("U")]
-
-Scratch = Annotated[LocalTensor | None, LEFT_OUT, tensor("LocalTensor<uint8_t>", Use.WRITTEN)]

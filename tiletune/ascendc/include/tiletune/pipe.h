@@ -202,10 +202,10 @@ private:
     }
 };
 
-// Whatever of the UB no InitBuffer has taken.
+// The stack: the UB after the last InitBuffer, short of the 128 B that the system keeps.
 template <typename T, TPosition kPosition>
 TILETUNE_CALL bool PopStackBuffer(LocalTensor<T>& tensor) {
-    int64_t free_bytes = max(tiletune::ub_bytes() - tiletune::used_ub_bytes(), ONE_BLK_SIZE);
+    int64_t free_bytes = max(tiletune::ub_bytes() - 128 - tiletune::used_ub_bytes(), 0);
     tensor = LocalTensor<T>(kPosition, tiletune::used_ub_bytes(), free_bytes / sizeof(T));
     return true;
 }
