@@ -7,7 +7,7 @@ import time
 import tiletune
 from benchmarks.support import ROOT, bench_specs, cases_of, command_cost
 from tiletune.checks import check
-from tiletune.emulator.compare import compare
+from tiletune.comparison.outputs import Comparison
 from tiletune.emulator.plain import run_plain
 from tiletune.emulator.races import find_races
 
@@ -40,7 +40,7 @@ def verify_plainly(case, tiling):
     findings += check(program, case.chip) + find_races(program)
     expected = operator.reference(inputs)
     for tensor, written in outputs.items():
-        findings += compare(program, tensor, written, expected[tensor.name], None)
+        findings += Comparison(program, tensor, written, expected[tensor.name], None).findings()
     return findings
 
 

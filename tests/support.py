@@ -11,9 +11,9 @@ import numpy as np
 
 from tiletune.checks import check
 from tiletune.chips import built_in
-from tiletune.emulator.compare import compare
+from tiletune.comparison.outputs import Comparison
 from tiletune.ground.findings import errors
-from tiletune.jobs.verify import emulate
+from tiletune.jobs.values import emulate
 from tiletune.program.builder import build
 from tiletune.spec.loader import parse
 
@@ -55,7 +55,9 @@ def run_kernel(kernel, tensors, inputs=None, expected=None, block_dim=1, **optio
     }
     outputs, found = emulate(program, inputs, clean=not codes(findings))
     for tensor, written in outputs.items():
-        found += compare(program, tensor, written, (expected or {}).get(tensor.name), None)
+        found += Comparison(
+            program, tensor, written, (expected or {}).get(tensor.name), None
+        ).findings()
     values = {each.name: written.values.view(each.dtype.numpy) for each, written in outputs.items()}
     return values, findings + found
 

@@ -1,7 +1,7 @@
 """What an operator written in Python needs. docs/tutorial.md builds one from nothing."""
 
 from tiletune.chips import Chip
-from tiletune.emulator.compare import Tolerance
+from tiletune.comparison.tolerance import Tolerance
 from tiletune.ground.arith import BLOCK_BYTES, REPEAT_BYTES, align_down, align_up, ceil_div
 from tiletune.ground.dtypes import (
     Array,

@@ -9,7 +9,7 @@ import pytest
 import tiletune
 from tests.support import case_of
 from tiletune.jobs.evaluate import complete, evaluate
-from tiletune.jobs.verify import emulate
+from tiletune.jobs.values import emulate
 
 KERNELS = Path(__file__).with_name("kernels")
 

@@ -87,9 +87,11 @@ def test_gather(row):
     )
     result = tiletune.verify(case)
     if count * (key // 10) + int(row["tmp_bytes"]) > case.chip.ub_bytes:
-        assert codes(result) == {"ub-overflow"}
+        # The last path never touches tmp.
+        assert codes(result) == (set() if row["path"] == "all_gm" else {"ub-overflow"})
+        assert result.findings[0].code == "ub-overflow"
     elif row["path"] == "full_load" and count * (key // 10) >= 256 * 256:
-        assert codes(result) == {"narrowing"}  # Gather keeps its repeats in a uint8
+        assert codes(result) == {"narrowing", "uninitialized"}  # Gather's repeats are a uint8
     else:
         assert (codes(result), result.checked) == (set(), "full")
     seen = Counter()

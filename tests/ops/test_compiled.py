@@ -6,7 +6,7 @@ import tiletune
 from tests.ascendc.support import needs_compiler
 from tests.support import CHIP, ROOT
 from tiletune.ascendc.compiled_kernel import CompiledKernel
-from tiletune.jobs.verify import emulate
+from tiletune.jobs.values import emulate
 from tiletune.kernel import Integer, Tensor, align_up, ceil_div, float16, uint8
 from tiletune.operator.parts import TilingRule
 
@@ -28,13 +28,13 @@ def test_a_compiled_kernel_runs_with_no_operator():
     z, workspace = Tensor("z", float16, (100,), "output"), Tensor("w", uint8, (0,), "workspace")
     inputs = {"x": np.arange(100, dtype=np.float16), "y": np.ones(100, np.float16)}
     fields = {"totalLength": 100, "perCore": 64, "tileLength": 32, "bufferNum": 2}
-    program = kernel.record(
+    program = kernel.recording(
         [x, y, z, workspace],
         lambda tensor: inputs[tensor.name],
         block_dim=2,
         tiling_key=0,
         tiling=kernel.struct.pack(fields),
-    )
+    ).program()
     outputs, findings = emulate(program, inputs)
     assert (findings, outputs[z].values.view(np.float16).tolist()) == ([], list(range(1, 101)))
 
@@ -65,10 +65,3 @@ def test_another_tiling_rule_drives_the_same_kernel_and_reference():
     result = tiletune.verify(case)
     assert (result.findings, result.checked, result.tiling["blockDim"]) == ([], "full", 3)
     assert tiletune.search(case, trials=10).time_us < result.time_us
-
-
-def test_the_tolerance_is_the_same_before_and_after_a_run():
-    case = tiletune.load(SPEC)[0]
-    before = case.operator.tolerance({})
-    assert before.rtol == 2**-9
-    assert case.operator.tolerance(tiletune.verify(case).tiling) == before

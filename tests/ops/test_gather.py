@@ -82,7 +82,9 @@ def test_each_path_verifies_and_is_reported(tmp_bytes, path, index_dtype):
     assert codes(verified(**keys, tiling=result.tiling | {"path": other})) == {"invalid-case"}
 
 
-@pytest.mark.parametrize(("length", "faults"), [(16383, set()), (16384, {"narrowing"})])
+@pytest.mark.parametrize(
+    ("length", "faults"), [(16383, set()), (16384, {"narrowing", "uninitialized"})]
+)
 def test_the_count_form_of_gather_wraps(length, faults):
     tiling = {"blockDim": 1, "tileLength": length, "tmpBytes": 81920, "bufferNum": 1}
     assert codes(verified(**GATHER, shape=[256], indices=32768, tiling=tiling)) == faults

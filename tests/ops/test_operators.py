@@ -13,7 +13,7 @@ from tests.support import cases_of, codes
 from tiletune.emulator import batched
 from tiletune.emulator.plain import run_plain
 from tiletune.emulator.races import find_races
-from tiletune.jobs import verify as verify_job
+from tiletune.jobs import values as values_job
 from tiletune.jobs.evaluate import evaluate
 from tiletune.jobs.result import counts
 from tiletune.jobs.search.bounds import Bound
@@ -72,7 +72,7 @@ def test_shortcuts_equal_the_unrolled_run(op, seed, any_batch_size):
 
 @points(every=10)
 def test_sampling_passes_a_sound_tiling(op, seed, monkeypatch):
-    monkeypatch.setattr(verify_job, "FULL_TENSOR_BYTES", 0)
+    monkeypatch.setattr(values_job, "FULL_TENSOR_BYTES", 0)
     case, _ = random_point(op, seed)
     result = tiletune.verify(case)
     checked = "sampled" if case.operator.for_tiling(case.tiling).sample(0) else "full"

@@ -69,7 +69,7 @@ def test_a_race_shows_on_the_second_use_of_a_slot():
 
 def test_two_cores_that_store_one_tile_are_named():
     _, findings = run_kernel(copier([range(0, 100, 16), [48]]), TENSORS, block_dim=2)
-    assert codes(findings) == {"core-overlap"}
+    assert [(each.code, each.severity) for each in findings] == [("core-overlap", "warning")]
     assert findings[0].where[0].startswith("core 1, tile 48,")
 
 

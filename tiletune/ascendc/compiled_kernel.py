@@ -9,8 +9,10 @@ from pathlib import Path
 from tiletune.ascendc.device.child import Launch
 from tiletune.ascendc.device.record import Recording
 from tiletune.ascendc.device.target import kernel_target, signature
+from tiletune.ascendc.device.unset import Unset, filling_options
 from tiletune.ascendc.toolchain import prelude
 from tiletune.ascendc.toolchain.build import Recipe, build
+from tiletune.ascendc.toolchain.compiler import find_compiler
 from tiletune.ascendc.toolchain.headers import read_struct
 from tiletune.ascendc.toolchain.includes import find_sources
 from tiletune.chips import Chip
@@ -21,7 +23,6 @@ from tiletune.operator.base import Parameter
 from tiletune.operator.structs import Struct
 from tiletune.program.builder import check_block_dim
 from tiletune.program.memory import Tensor
-from tiletune.program.program import Program
 
 _MAX_TIME_LIMIT_S = 86400
 
@@ -49,7 +50,7 @@ class CompiledKernel:
         """Reads the sources and the struct, which needs no compiler. Raises InputError."""
         self._sources = find_sources(self.source, self.include, self.defines)
         self._macros = {**prelude.dtype_defines(self.arguments, self._sources), **self.defines}
-        self._executables: dict[int | None, Path] = {}
+        self._executables: dict[tuple[int | None, Unset], Path] = {}
         self.struct: Struct | None = None
         files = list(self._sources.files)
         if self.struct_file:
@@ -83,19 +84,23 @@ class CompiledKernel:
     def _key_is_constant(self) -> bool:
         return "tilingKey" in self.entry or prelude.needs_constant_key(self._sources.files)
 
-    def _executable(self, tiling_key: int) -> Path:
-        key, recipe = tiling_key if self._key_is_constant else None, self.recipe
-        if key not in self._executables:
+    def executable(self, tiling_key: int, unset: Unset = "pattern") -> Path:
+        """`unset` is what the kernel's variables hold before they are set. Raises Refusal."""
+        key = tiling_key if self._key_is_constant else None
+        if (key, unset) not in self._executables:
+            target = self.recipe.target
+            options = (*target.options, *filling_options(find_compiler(), unset))
+            recipe = self.recipe._replace(target=target._replace(options=options))
             if key is not None:
                 entry = re.sub(r"\btilingKey\b", str(key), recipe.entry)
                 defines = {**recipe.defines, "TILING_KEY_VAR": str(key)}
                 recipe = recipe._replace(entry=entry, defines=defines)
-            self._executables[key] = build(recipe)
-        return self._executables[key]
+            self._executables[key, unset] = build(recipe)
+        return self._executables[key, unset]
 
     def parameters(self, tiling_key: int) -> list[Parameter]:
         """What each of the entry's parameters is, as `launch_entry` fills them."""
-        kinds = signature(self._executable(tiling_key))
+        kinds = signature(self.executable(tiling_key))
         further: list[Parameter] = ["workspace", "tiling"]
         further = further[: max(kinds.count("p") - len(self.arguments), 0)]
         if further == ["workspace"] and self.struct and "v" not in kinds:
@@ -104,7 +109,7 @@ class CompiledKernel:
         pointers += further
         return [pointers.pop(0) if each == "p" else "value" for each in kinds]
 
-    def record(
+    def recording(
         self,
         tensors: Sequence[Tensor],
         values_of: Callable[[Tensor], Array],
@@ -112,9 +117,8 @@ class CompiledKernel:
         block_dim: int,
         tiling_key: int,
         tiling: bytes,
-        unroll: bool = False,
-    ) -> Program:
-        """Runs one launch. The last of `tensors` is the workspace; `values_of` gives an input."""
+    ) -> Recording:
+        """One launch. The last of `tensors` is the workspace; `values_of` gives an input."""
         check_block_dim(block_dim)
         if not 0 <= tiling_key < 1 << 64:
             raise Refusal(Code.LAUNCH, f"tilingKey = {tiling_key} does not fit its uint64")
@@ -128,5 +132,4 @@ class CompiledKernel:
             tensor_bytes=[each.size_bytes for each in tensors],
             tiling=tiling,
         )
-        recording = Recording(self._executable(tiling_key), launch, tensors, values_of)
-        return recording.program(unroll=unroll)
+        return Recording(self.executable(tiling_key), launch, tensors, values_of)

@@ -19,14 +19,26 @@ def _placed(buffer: Buffer) -> str:
     return f"{buffer.name} at {buffer.address} to {buffer.end_address}{cite(buffer.source)}"
 
 
-def _faults(buffers: list[Buffer], chip: Chip) -> Iterator[Finding]:
+def _is_touched(buffer: Buffer, program: Program) -> bool:
+    return any(
+        region.memory.home is buffer and region.reach_bytes
+        for instruction, _ in program.instructions
+        for region in instruction.reads + instruction.writes
+    )
+
+
+def _faults(buffers: list[Buffer], program: Program, chip: Chip) -> Iterator[Finding]:
     if (total := ub_bytes(buffers)) > chip.ub_bytes:
-        past = next(buffer for buffer in buffers if buffer.end_address > chip.ub_bytes)
+        past = [buffer for buffer in buffers if buffer.end_address > chip.ub_bytes]
+        # A routine's steps name the buffers of whichever core recorded it.
+        is_idle = not program.routines and not any(_is_touched(each, program) for each in past)
+        message = f"the buffers need {total} B, but the UB holds {chip.ub_bytes} B"
         yield finding(
             Code.UB_OVERFLOW,
-            f"the buffers need {total} B, but the UB holds {chip.ub_bytes} B",
-            ", ".join(_sized(each) for each in buffers if each.generation == past.generation),
-            f"the first that does not fit is {_placed(past)}",
+            message + "; those that do not fit are never touched" * is_idle,
+            ", ".join(_sized(each) for each in buffers if each.generation == past[0].generation),
+            f"the first that does not fit is {_placed(past[0])}",
+            warning=is_idle,
         )
     for buffer in buffers:
         if buffer.address % BLOCK_BYTES or buffer.address < 0:
@@ -48,6 +60,6 @@ def _faults(buffers: list[Buffer], chip: Chip) -> Iterator[Finding]:
 def check_layout(program: Program, chip: Chip) -> list[Finding]:
     merger = FindingMerger()
     for group in program.groups:
-        for fault in _faults(group.buffers, chip):
+        for fault in _faults(group.buffers, program, chip):
             merger.add(fault)
     return merger.findings

@@ -1,11 +1,12 @@
 """Each instruction's parameters, bounds and alignment, taken at the extremes of its loops."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
-from tiletune.ground.findings import Code, Finding, FindingMerger, finding
+from tiletune.chips import Chip
+from tiletune.ground.arith import BLOCK_BYTES, REPEAT_BYTES, align_up
+from tiletune.ground.findings import Code, Finding, FindingMerger, StrayRead, finding
 from tiletune.program.index import (
     Affine,
     Index,
@@ -17,13 +18,15 @@ from tiletune.program.index import (
     steps,
 )
 from tiletune.program.isa.trans5hd import Trans5HD
-from tiletune.program.memory import UB, Region, Tensor
+from tiletune.program.memory import UB, Buffer, Region, Tensor
 from tiletune.program.program import Program, Site
 from tiletune.program.steps import Instruction
 
+_EXACT_TAILS = "copy the tail with DataCopyPad, which is exact to the byte"
 
-def check_operands(program: Program) -> list[Finding]:
-    merger = FindingMerger()
+
+def check_operands(program: Program, chip: Chip) -> list[Finding]:
+    merger, overflows = FindingMerger(), False
     for site in program.sites:
         step = site.step
         for flaw in step.flaws:
@@ -35,7 +38,12 @@ def check_operands(program: Program) -> list[Finding]:
             low, high = extremes(region.start)
             leaves = low < 0 or high + region.reach_bytes > region.memory.size_bytes
             if leaves and region.reach_bytes and not depends_on_data(region.start):
-                merger.add(_out_of_bounds(region, step, site), _subject(region))
+                found = _out_of_bounds(region, step, site)
+                # Once a write has left its buffer, the reads that follow are the same fault.
+                if region.memory.space is not UB or not overflows:
+                    found = _by_harm(found, region, step, chip)
+                overflows |= region.memory.space is UB and region in step.writes
+                merger.add(found, _subject(region))
             if region.memory.space is UB and (fault := _misaligned(region, step, site)):
                 merger.add(fault)
     return merger.findings
@@ -68,6 +76,28 @@ def _out_of_bounds(region: Region, step: Instruction, site: Site) -> Finding:
     return finding(code, message, site.where(env), count=alike)
 
 
+def _by_harm(found: Finding, region: Region, step: Instruction, chip: Chip) -> Finding:
+    """Two kinds of stray access may be harmless: into a tensor's padding, and a read in the UB."""
+    memory, (low, high) = region.memory, extremes(region.start)
+    end_bytes = high + region.reach_bytes
+    if isinstance(memory, Tensor):
+        if low >= 0 and end_bytes <= memory.allocated_bytes:
+            return replace(found, severity="warning", message=f"{found.message}, in its padding")
+        if low >= 0 and end_bytes <= align_up(memory.size_bytes, BLOCK_BYTES):
+            return replace(
+                found, fix=f"{_EXACT_TAILS}; or if the host pads tensors, say 'padded: true'"
+            )
+        return found
+    excess_bytes, home = end_bytes - memory.size_bytes, memory.home
+    assert isinstance(home, Buffer)
+    leaves_ub = home.address + low < 0 or home.end_address + excess_bytes > chip.ub_bytes
+    if leaves_ub or region in step.writes:
+        return found
+    # A count that is rounded up to a whole repeat is a common habit. More is likelier a fault.
+    is_habit = low >= 0 and excess_bytes < REPEAT_BYTES and step.kind != "store"
+    return replace(StrayRead(**vars(found)), severity="warning" if is_habit else "error")
+
+
 def _misaligned(region: Region, step: Instruction, site: Site) -> Finding | None:
     boundary, start = step.align_bytes, region.start
     env: dict[Index, int] | None = None
@@ -84,16 +114,3 @@ def _misaligned(region: Region, step: Instruction, site: Site) -> Finding | None
     name = region.memory.home.name
     message = f"an operand starts {offset} B into {name}, off the {boundary} B boundary"
     return finding(Code.MISALIGNED, message, site.where(env), count=site.runs)
-
-
-def check_coverage(program: Program) -> Iterator[Finding]:
-    """Fewer bytes stored than an output has: no need to run anything."""
-    stored = {tensor: 0 for tensor in program.tensors if tensor.role == "output"}
-    for instruction, site in program.instructions:
-        for region in instruction.writes:
-            if isinstance(region.memory, Tensor) and region.memory in stored:
-                stored[region.memory] += region.size_bytes * site.runs
-    for tensor, stored_bytes in stored.items():
-        if stored_bytes < tensor.size_bytes:
-            counts = f"{stored_bytes} B of {tensor.name}, which has {tensor.size_bytes} B"
-            yield finding(Code.UNWRITTEN_OUTPUT, f"the cores together store only {counts}")

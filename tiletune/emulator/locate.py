@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 from math import prod
-from typing import assert_never
+from typing import NamedTuple, assert_never
 
 import numpy as np
 
 from tiletune.ground.dtypes import Array
 from tiletune.program.index import Index, depends_on_data, evaluate, extremes, steps
 from tiletune.program.memory import Region, Tensor
-from tiletune.program.program import CORE, Program
+from tiletune.program.program import CORE, Program, Site
 from tiletune.program.reach import Routine
 from tiletune.program.steps import (
     Assign,
@@ -30,8 +30,18 @@ _MAX_PASSES = 1 << 22
 _MAX_CALLS = 50_000
 
 
-def stores_to(program: Program, tensor: Tensor, offset_bytes: int) -> Iterator[str]:
-    """Where each store that covers this byte is issued."""
+class Occurrence(NamedTuple):
+    """One run of a step: its site, and the core and the passes of its loops."""
+
+    site: Site
+    env: dict[Index, int]
+
+    def where(self) -> str:
+        return self.site.where(self.env)
+
+
+def stores_to(program: Program, tensor: Tensor, offset_bytes: int) -> Iterator[Occurrence]:
+    """Each store that covers this byte."""
     for instruction, site in program.instructions:
         if site.routine:
             continue
@@ -46,7 +56,7 @@ def stores_to(program: Program, tensor: Tensor, offset_bytes: int) -> Iterator[s
             grid = dict(zip(indices, np.indices(counts, sparse=True), strict=True))
             within = np.atleast_1d(offset_bytes - evaluate(region.start, grid))
             for passes in np.argwhere(_covers(region, within))[:2]:
-                yield site.where(dict(zip(indices, passes.tolist(), strict=False)))
+                yield Occurrence(site, dict(zip(indices, passes.tolist(), strict=False)))
     if program.routines:
         yield from _Walk(program, tensor, offset_bytes).places()
 
@@ -73,14 +83,14 @@ class _Walk:
             return any(region.memory is self._tensor for region in step.writes)
         return isinstance(step, RoutineCall) and step.routine in self._storing
 
-    def places(self) -> Iterator[str]:
+    def places(self) -> Iterator[Occurrence]:
         for group in self._program.groups:
             for n in range(min(group.index.count, _MAX_CALLS)):
                 env = {CORE: group.first_core + n, group.index: n}
                 for phase in group.phases:
                     yield from self._body(phase, env, in_routine=False)
 
-    def _body(self, body: Body, env: dict[Index, int], in_routine: bool) -> Iterator[str]:
+    def _body(self, body: Body, env: dict[Index, int], in_routine: bool) -> Iterator[Occurrence]:
         for node in body:
             if self._calls_left <= 0:
                 return
@@ -101,9 +111,9 @@ class _Walk:
                 case _:
                     assert_never(node)
 
-    def _stores(self, instruction: Instruction, env: dict[Index, int]) -> Iterator[str]:
+    def _stores(self, instruction: Instruction, env: dict[Index, int]) -> Iterator[Occurrence]:
         for region in instruction.writes:
             within = self._offset_bytes - evaluate(region.start, env)
             near = region.memory is self._tensor and 0 <= within < region.reach_bytes
             if near and _covers(region, np.asarray(within)):
-                yield self._program.site_of(instruction).where(env)
+                yield Occurrence(self._program.site_of(instruction), env)

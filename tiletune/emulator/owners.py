@@ -1,6 +1,6 @@
 """Which core has touched which bytes of a tensor since the last all-core barrier."""
 
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,9 +9,9 @@ from tiletune.emulator.caches import CACHE_LINE_BYTES, DataCaches
 from tiletune.ground.dtypes import Array
 from tiletune.program.memory import Region, Tensor
 
-Access = Literal["reads", "writes", "atomically updates"]
-
-__all__ = ["CACHE_LINE_BYTES", "Access", "Clash", "Owners"]
+Access = str
+"""What a core does to some bytes: READS, WRITES, or an atomic update, such as "adds float16 to"."""
+READS, WRITES = "reads", "writes"
 
 _STAMP = np.dtype(np.uint16)
 _FIRST_STAMP = 65535  # cores run in ascending order, so an earlier core has the greater stamp
@@ -25,7 +25,14 @@ class Clash(NamedTuple):
     offset_bytes: int
 
 
+def _graver(first: Clash | None, second: Clash | None) -> Clash | None:
+    """A clash with a plain write may turn out to be harmless, so any other goes before it."""
+    return second if first is None or (second and first.access == WRITES) else first
+
+
 class Owners:
+    """For each kind of access, the first core that has made it to each granule of a tensor."""
+
     def __init__(self, tensor: Tensor, granule_bytes: int) -> None:
         self._tensor, self._granule_bytes = tensor, granule_bytes
         self._cells = tensor.size_bytes // granule_bytes
@@ -44,10 +51,11 @@ class Owners:
         stamp, clash = _FIRST_STAMP - core, None
         for earlier, plane in self._stamps.items():
             stamps = planes.read(plane, cells, first_cell, _STAMP)
-            if (earlier != access or access == "writes") and stamps.max() > stamp:
+            if (earlier != access or access == WRITES) and stamps.max() > stamp:
                 *run, cell = np.unravel_index((stamps > stamp).argmax(), stamps.shape)
                 offset = start + region.run_offsets()[tuple(run)] + cell * self._granule_bytes
-                clash = Clash(earlier, _FIRST_STAMP - int(stamps[(*run, cell)]), int(offset))
+                found = Clash(earlier, _FIRST_STAMP - int(stamps[(*run, cell)]), int(offset))
+                clash = _graver(clash, found)
             if earlier == access:
                 np.maximum(stamps, stamp, out=stamps)
         return clash
@@ -57,8 +65,14 @@ class Owners:
         for offset in (region.run_offsets().ravel() + start).tolist():
             low, high = max(offset, 0), min(offset + region.run_bytes, self._tensor.size_bytes)
             if low < high:
-                clash = self.touch(Region(self._tensor, 0, high - low), low, access, core) or clash
+                found = self.touch(Region(self._tensor, 0, high - low), low, access, core)
+                clash = _graver(clash, found)
         return clash
+
+    def are_written_by_others(self, offsets_bytes: Array, core: int) -> Array:
+        """For each of these bytes of the tensor, whether an earlier core has written it."""
+        stamps = self._stamps[WRITES][offsets_bytes // self._granule_bytes]
+        return np.asarray(stamps > _FIRST_STAMP - core)
 
     def other_writer_of_line(self, line_offset: int, core: int) -> int | None:
         """A core other than `core` that has written into this cache line."""
@@ -68,13 +82,13 @@ class Owners:
         )
         for access, plane in self._stamps.items():
             others = set(plane[first : last + 1].tolist()) - {0, _FIRST_STAMP - core}
-            if others and access != "reads":
+            if others and access != READS:
                 return _FIRST_STAMP - int(max(others))
         return None
 
     def barrier(self) -> None:
-        if "writes" in self._stamps:
-            self._written |= self._stamps["writes"] != 0
+        if WRITES in self._stamps:
+            self._written |= self._stamps[WRITES] != 0
         self._stamps.clear()
 
     def unwritten(self) -> Array | None:

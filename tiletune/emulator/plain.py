@@ -1,16 +1,17 @@
 """The definition of what a Program does: each core in turn, one instruction at a time."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from itertools import islice
 from typing import Any, assert_never
 
 import numpy as np
 
 from tiletune.emulator import planes
-from tiletune.emulator.caches import FLUSH
+from tiletune.emulator.caches import CACHE_LINE_BYTES, FLUSH
 from tiletune.emulator.locate import stores_to
-from tiletune.emulator.owners import CACHE_LINE_BYTES, Access, Clash, Owners
-from tiletune.emulator.stores import Computed, Dense, Logged, ValuesAt, Written, large
+from tiletune.emulator.owners import READS, WRITES, Access, Clash, Owners
+from tiletune.emulator.stores import Computed, Dense, Logged, ValuesAt, Written, bytes_of, large
 from tiletune.ground.dtypes import Array
 from tiletune.ground.findings import Code, Finding, FindingMerger, finding
 from tiletune.program.index import Index, depends_on_data, evaluate
@@ -35,6 +36,7 @@ from tiletune.program.steps import (
 )
 
 Inputs = Mapping[str, Array | ValuesAt]
+_SYNC_ALL = "put a SyncAll between the two"
 
 
 def passes(index: Index, sampled: bool) -> range:
@@ -86,7 +88,7 @@ class CoreMachine:
     ) -> None:
         self.env: dict[Index, Any] = {CORE: number}
         self.registers: dict[object, Data] = {}
-        self.faults: dict[tuple[str, object], tuple[Finding, Step, dict[Index, Any]]] = {}
+        self.faults: dict[tuple[Code, str], tuple[Finding, Step, dict[Index, Any]]] = {}
         self.number = number
         self._memory, self._sampled = memory, sampled
         self._ub = Dense.fresh(ub_size_bytes)
@@ -132,12 +134,18 @@ class CoreMachine:
             elif flush.line.memory is tensor:
                 owners.caches.flush(self.number, evaluate(flush.line.start, self.env))
 
-    def fault(self, code: Code, message: str, *where: str, fix: str = "") -> None:
-        found = finding(code, message, *where, fix=fix)
-        self.faults.setdefault((code, None), (found, self._step, dict(self.env)))
+    def fault(
+        self, code: Code, message: str, *where: str, fix: str = "", warning: bool = False
+    ) -> None:
+        found = finding(code, message, *where, fix=fix, warning=warning)
+        self.faults.setdefault((code, found.severity), (found, self._step, dict(self.env)))
 
     def read(self, region: Region, dtype: np.dtype[Any]) -> Data:
-        store, start = self._place(region, "reads")
+        store, start = self._place(region, READS)
+        memory, offset = region.memory, evaluate(region.start, self.env)
+        if store is self._ub and not 0 <= offset <= memory.size_bytes - region.reach_bytes:
+            # What lies beside a buffer is not the kernel's to count on.
+            return self._ub.part(start - offset, memory.size_bytes).read(region, offset, dtype)
         return store.read(region, start, dtype)
 
     def pick(self, region: Region, offsets_bytes: Array, dtype: np.dtype[Any]) -> Data:
@@ -146,25 +154,23 @@ class CoreMachine:
         return Data(data.values[:, 0], None if data.undefined is None else data.undefined[:, 0])
 
     def write(self, region: Region, data: Data) -> None:
-        store, start = self._place(region, "writes")
+        store, start = self._place(region, WRITES, data)
         store.write(region, start, data)
 
     def combine(self, region: Region, data: Data, operation: str) -> None:
-        store, start = self._place(region, "atomically updates")
+        store, start = self._place(region, f"makes an atomic {data.values.dtype} {operation} on")
         old = store.read(region, start, data.values.dtype)
         values = planes.COMBINERS[operation](old.values, data.values)
         store.write(region, start, Data(values, any_undefined(old, data)))
 
-    def _place(self, region: Region, access: Access) -> tuple[Dense | Computed | Logged, int]:
+    def _place(
+        self, region: Region, access: Access, data: Data | None = None
+    ) -> tuple[Dense | Computed | Logged, int]:
+        """Checks an access, and gives its store and address. `data` is about to be written."""
         memory, start = region.memory, evaluate(region.start, self.env)
-        if not 0 <= start <= memory.size_bytes - region.reach_bytes and depends_on_data(
-            region.start
-        ):
-            code = Code.UB_OVERFLOW if memory.space is UB else Code.GM_OUT_OF_BOUNDS
-            place = f"byte {start} of {memory.home.name}, which has {memory.size_bytes} B"
-            self.fault(
-                code, f"an offset from data {access} at {place}", fix="check the index first"
-            )
+        fits = 0 <= start <= memory.size_bytes - region.reach_bytes
+        if not fits and depends_on_data(region.start):
+            self._report_stray(region, start, access)
         if not isinstance(memory, Tensor):
             return self._ub, start + self._queues.address(memory)
         store = self._memory.stores[memory]
@@ -172,9 +178,14 @@ class CoreMachine:
             store.core = self.number
         elif owners := self._memory.owners.get(memory):
             if clash := owners.touch(region, start, access, self.number):
-                self._report_clash(memory, access, clash)
+                is_same = (
+                    data is not None
+                    and clash.access == WRITES
+                    and self._repeats(region, start, data)
+                )
+                self._report_clash(memory, access, clash, is_same)
             scalar = isinstance(self._step, Instruction) and self._step.pipe == Pipe.S
-            writes = access != "reads"
+            writes = access != READS
             stale = owners.caches.touch(region, start, self.number, writes=writes, scalar=scalar)
             if stale and not clash:
                 self.fault(Code.CORE_OVERLAP if writes else Code.RACE, stale, fix=FLUSH)
@@ -182,13 +193,43 @@ class CoreMachine:
                 self._dirty_line(memory, owners, start - start % CACHE_LINE_BYTES)
         return store, start
 
-    def _report_clash(self, tensor: Tensor, access: Access, clash: Clash) -> None:
+    def _report_stray(self, region: Region, start: int, access: Access) -> None:
+        memory = region.memory
+        is_padding = (
+            isinstance(memory, Tensor) and 0 <= start <= memory.allocated_bytes - region.reach_bytes
+        )
+        self.fault(
+            Code.UB_OVERFLOW if memory.space is UB else Code.GM_OUT_OF_BOUNDS,
+            f"an offset from data {access} {region.reach_bytes} B at byte {start} of "
+            f"{memory.home.name}, which has {memory.size_bytes} B",
+            fix="check the index first",
+            warning=is_padding,
+        )
+
+    def _repeats(self, region: Region, start: int, data: Data) -> bool:
+        """Whether a store leaves all that other cores have stored as it is."""
+        tensor = region.memory
+        assert isinstance(tensor, Tensor)
+        store, owners = self._memory.stores[tensor], self._memory.owners[tensor]
+        assert isinstance(store, Dense) and store.undefined is not None
+        offsets = planes.byte_offsets(region, start)
+        shared = (offsets >= 0) & (offsets < tensor.size_bytes)
+        shared[shared] = owners.are_written_by_others(offsets[shared], self.number)
+        values, undefined = (each[shared] for each in bytes_of(data, region))
+        was_undefined = store.undefined[offsets[shared]]
+        differs = (store.values[offsets[shared]] ^ values) & ~undefined | was_undefined ^ undefined
+        return not differs.any()
+
+    def _report_clash(self, tensor: Tensor, access: Access, clash: Clash, is_same: bool) -> None:
         element = tensor.element_at(clash.offset_bytes)
         both = f"core {clash.core} {clash.access} {element} and core {self.number} {access} it"
-        if "reads" in (access, clash.access):
-            self.fault(Code.RACE, f"{both}, in no fixed order", fix="put a SyncAll between the two")
+        if READS in (access, clash.access):
+            self.fault(Code.RACE, f"{both}, in no fixed order", fix=_SYNC_ALL)
+        elif is_same:
+            self.fault(Code.CORE_OVERLAP, f"{both} too, with the same bytes", warning=True)
         else:
-            self.fault(Code.CORE_OVERLAP, f"{both} too, in no fixed order")
+            fix = "" if access == clash.access else _SYNC_ALL
+            self.fault(Code.CORE_OVERLAP, f"{both} too, in no fixed order", fix=fix)
 
     def _dirty_line(self, tensor: Tensor, owners: Owners, line_offset: int) -> None:
         if 0 <= line_offset < tensor.size_bytes:
@@ -244,7 +285,7 @@ def run_plain(
 def _collect(program: Program, core: CoreMachine, merger: FindingMerger) -> None:
     for found, step, env in core.faults.values():
         place = program.site_of(step).where(env)
-        merger.add(finding(found.code, found.message, place, *found.where, fix=found.fix))
+        merger.add(replace(found, where=(place, *found.where)))
 
 
 def _result(
@@ -253,11 +294,12 @@ def _result(
     store = memory.stores[tensor]
     if not isinstance(store, Logged):
         return memory.written(tensor)
-    written, contested = store.close()
-    if contested.size:
-        offset = int(contested[0]) * tensor.dtype.size
-        message = f"two cores write {tensor.element_at(offset)}, in no fixed order"
-        merger.add(
-            finding(Code.CORE_OVERLAP, message, *islice(stores_to(program, tensor, offset), 2))
-        )
+    written, shared = store.close()
+    for positions, is_same in zip(shared, (False, True), strict=True):
+        if positions.size:
+            offset = int(positions[0]) * tensor.dtype.size
+            how = "with the same bytes" if is_same else "in no fixed order"
+            message = f"two cores write {tensor.element_at(offset)}, {how}"
+            where = [each.where() for each in islice(stores_to(program, tensor, offset), 2)]
+            merger.add(finding(Code.CORE_OVERLAP, message, *where, warning=is_same))
     return written

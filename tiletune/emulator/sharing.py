@@ -60,6 +60,7 @@ def sharing(program: Program) -> StorePlan:
     """
     copies: dict[Tensor, list[_Access]] = defaultdict(list)
     first_atomic: dict[Tensor, int] = {}
+    atomic_kinds: dict[tuple[Tensor, int], object] = {}
     for instruction, site in program.instructions:
         for region in instruction.reads + instruction.writes:
             tensor, writes = region.memory, region in instruction.writes
@@ -68,6 +69,9 @@ def sharing(program: Program) -> StorePlan:
             if not (tensor.is_result and isinstance(instruction, Move)):
                 raise Doubt("an access that needs watching")
             if instruction.atomic:
+                kind = instruction.atomic, instruction.dtype
+                if atomic_kinds.setdefault((tensor, site.phase), kind) != kind:
+                    raise Doubt("atomic stores of two kinds need not commute")
                 first_atomic[tensor] = min(first_atomic.get(tensor, site.phase), site.phase)
             else:
                 copies[tensor].append((instruction, site))

@@ -22,6 +22,13 @@ class Written(NamedTuple):
     unwritten: Array | None = None
 
 
+class Shared(NamedTuple):
+    """The positions that two cores have stored: with different values, and with the same."""
+
+    contested: Array
+    agreed: Array
+
+
 class Dense:
     """Every byte, in memory. Reads outside it are undefined, and writes there are dropped."""
 
@@ -31,6 +38,11 @@ class Dense:
     @classmethod
     def fresh(cls, size_bytes: int) -> "Dense":
         return cls(np.zeros(size_bytes, np.uint8), np.full(size_bytes, planes.UNDEFINED, np.uint8))
+
+    def part(self, start: int, size_bytes: int) -> "Dense":
+        """Some of the bytes, as a memory of their own."""
+        own = slice(start, start + size_bytes)
+        return Dense(self.values[own], None if self.undefined is None else self.undefined[own])
 
     def holds(self, region: Region, start: int) -> bool:
         return 0 <= start <= self.values.size - region.reach_bytes
@@ -70,6 +82,12 @@ class Dense:
 def _spread(values: Array, region: Region) -> Array:
     shape = (*region.run_offsets().shape, region.run_bytes // values.itemsize)
     return np.ascontiguousarray(np.broadcast_to(values, shape))
+
+
+def bytes_of(data: Data, region: Region) -> tuple[Array, Array]:
+    """The value and the undefined bits of each byte that a write gives the region."""
+    bits = planes.undefined_bits(data.undefined, data.values.itemsize)
+    return _spread(data.values, region).view(np.uint8), _spread(bits, region).view(np.uint8)
 
 
 class Computed:
@@ -119,18 +137,22 @@ class Logged:
         cores = np.full(values.size, self.core, np.uint16)
         self._log.append((positions[inside], values, undefined != 0, cores))
 
-    def close(self) -> tuple[Written, Array]:
-        """What the last store left at each position, and the positions that two cores stored."""
+    def close(self) -> tuple[Written, Shared]:
+        """What the last store left at each position, and where two cores have stored."""
         if not self._log:
             nothing = np.zeros(0, np.int64)
-            return Written(nothing.astype(self.tensor.dtype.bits), nothing), nothing
+            return Written(nothing.astype(self.tensor.dtype.bits), nothing), Shared(
+                nothing, nothing
+            )
         columns = [np.concatenate(column) for column in zip(*self._log, strict=True)]
         order = np.argsort(columns[0], kind="stable")
         positions, values, undefined, cores = (column[order] for column in columns)
         repeated = positions[:-1] == positions[1:]
         last = np.append(~repeated, True)[: positions.size]
-        contested = positions[1:][repeated & (cores[:-1] != cores[1:])]
-        return Written(values[last], positions[last], undefined[last]), contested
+        differs = (values[:-1] != values[1:]) | (undefined[:-1] != undefined[1:])
+        twice = repeated & (cores[:-1] != cores[1:])
+        shared = Shared(positions[1:][twice & differs], positions[1:][twice & ~differs])
+        return Written(values[last], positions[last], undefined[last]), shared
 
 
 class Updated(Logged):
@@ -179,13 +201,13 @@ class Updated(Logged):
         cells["undefined"][places] = data.undefined is not None and data.undefined != 0
         cells["written"][places] = True
 
-    def close(self) -> tuple[Written, Array]:
+    def close(self) -> tuple[Written, Shared]:
         """An element that two cores update shows as a wrong value, so none counts as contested."""
         cells = self._cells[self._cells["written"]]
         cells = cells[np.argsort(cells["position"])]
         cells = cells[(cells["position"] >= 0) & (cells["position"] < self._count)]
         parts = (cells[name].copy() for name in ("value", "position", "undefined"))
-        return Written(*parts), np.zeros(0, np.int64)
+        return Written(*parts), Shared(*np.zeros((2, 0), np.int64))
 
 
 def large(tensor: Tensor, values_at: ValuesAt) -> Computed | Updated:

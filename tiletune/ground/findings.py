@@ -2,23 +2,30 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from enum import StrEnum
+from enum import IntEnum, StrEnum
 from typing import Any, Literal, NamedTuple, Self
 
 Severity = Literal["error", "warning"]
 
 
+class Remains(IntEnum):
+    """What can still be checked after an error."""
+
+    NOTHING = 0  # the kernel does not get to its end
+    ORDER = 1  # races and time, but what the chip would compute is anybody's guess
+    VALUES = 2
+
+
 class Traits(NamedTuple):
     """What a code means, its general fix, and what follows from an error that has it.
 
-    With `keeps_values`, the kernel's values are still worth checking; after other static errors,
-    what the chip would compute is anybody's guess. With `for_every_tiling`, no search can avoid it.
+    With `for_every_tiling`, no search can avoid it.
     """
 
     meaning: str
     fix: str
     severity: Severity = "error"
-    keeps_values: bool = False
+    remains: Remains = Remains.NOTHING
     for_every_tiling: bool = False
 
 
@@ -43,6 +50,7 @@ class Code(StrEnum):
         Traits(
             "An access leaves its own buffer, or the buffers leave the UB.",
             "use a smaller tile or fewer buffers, or size the buffer for the tile",
+            remains=Remains.ORDER,
         ),
     )
     GM_OUT_OF_BOUNDS = (
@@ -50,13 +58,15 @@ class Code(StrEnum):
         Traits(
             "An access leaves its tensor or the workspace.",
             "end the last tile and the last core at the tensor's end; copy tails with DataCopyPad",
-            keeps_values=True,
+            remains=Remains.VALUES,
         ),
     )
     MISALIGNED = (
         "misaligned",
         Traits(
-            "An operand is off its boundary.", "make tile sizes and UB offsets multiples of 32 B"
+            "An operand is off its boundary.",
+            "make tile sizes and UB offsets multiples of 32 B",
+            remains=Remains.VALUES,
         ),
     )
     PARAM_RANGE = (
@@ -64,6 +74,7 @@ class Code(StrEnum):
         Traits(
             "A parameter is outside its documented range. A warning where that makes a no-op.",
             "bring the parameter into range, or split the call",
+            remains=Remains.ORDER,
         ),
     )
     DIV_BY_ZERO = (
@@ -75,6 +86,7 @@ class Code(StrEnum):
         Traits(
             "A value changed when cut to its C type. A warning where that changes no effect.",
             "use a tile or a split that keeps the value within its type",
+            remains=Remains.VALUES,
         ),
     )
     UNINITIALIZED = (
@@ -82,6 +94,7 @@ class Code(StrEnum):
         Traits(
             "Undefined data reaches an output, an index or a branch.",
             "store only what was loaded or computed, not padding or a stale buffer",
+            remains=Remains.VALUES,
         ),
     )
     UNWRITTEN_OUTPUT = (
@@ -89,7 +102,7 @@ class Code(StrEnum):
         Traits(
             "No core writes some of the output.",
             "make the cores and their tiles cover the tensor; DataCopy drops a tail under 32 B",
-            keeps_values=True,
+            remains=Remains.VALUES,
         ),
     )
     CORE_OVERLAP = (
@@ -105,6 +118,7 @@ class Code(StrEnum):
         Traits(
             "Two accesses to the same bytes, one a write, are not ordered.",
             "order them with a flag, a queue or a barrier",
+            remains=Remains.VALUES,
         ),
     )
     SYNC = (
@@ -140,7 +154,7 @@ class Code(StrEnum):
         "wrong-result",
         Traits(
             "The output differs from the reference.",
-            "check the offsets and strides of the tile that holds the first wrong element",
+            "check the offsets, strides and operands of the calls behind the first wrong element",
         ),
     )
     NO_TILING = (
@@ -216,6 +230,22 @@ class Code(StrEnum):
             severity="warning",
         ),
     )
+    INPUT_WRITTEN = (
+        "input-written",
+        Traits(
+            "The kernel stores into an input, which its caller may still need.",
+            "store into an output or the workspace; or if it is meant, mark the argument inout",
+            severity="warning",
+        ),
+    )
+    WEAK_CHECK = (
+        "weak-check",
+        Traits(
+            "The values pass, but that proves little.",
+            "change the inputs' values or the tolerance, as the finding says",
+            severity="warning",
+        ),
+    )
     STALE = (
         "stale",
         Traits(
@@ -253,8 +283,31 @@ class Finding:
     def __post_init__(self) -> None:
         object.__setattr__(self, "code", code_named(self.code))
 
+    @property
+    def remains(self) -> Remains:
+        """What can still be checked, if this is an error."""
+        return self.code.traits.remains
+
     def to_json(self) -> dict[str, Any]:
         return {**vars(self), "code": self.code.value, "where": list(self.where)}
+
+
+class StrayRead(Finding):
+    """A read past a buffer, which does harm only if what it reads reaches an output.
+
+    Its severity is a guess until the values have been checked.
+    """
+
+    @property
+    def remains(self) -> Remains:
+        return Remains.VALUES
+
+    def settled(self, harmful: bool) -> Finding:
+        verdict = "" if harmful else "; what is read there reaches no output"
+        severity: Severity = "error" if harmful else "warning"
+        return Finding(
+            self.code, severity, self.message + verdict, self.fix, self.where, self.count
+        )
 
 
 def finding(
@@ -281,6 +334,11 @@ def errors(findings: Iterable[Finding]) -> list[Finding]:
     return [each for each in findings if each.severity == "error"]
 
 
+def remains_after(findings: Iterable[Finding]) -> Remains:
+    """What can still be checked after all of these."""
+    return min((each.remains for each in errors(findings)), default=Remains.VALUES)
+
+
 class FindingMerger:
     """A list of findings that merges repeats of one fault into the first, with a count."""
 
@@ -289,7 +347,7 @@ class FindingMerger:
 
     def add(self, found: Finding, subject: object = None) -> None:
         """Findings with the same code, severity and `subject` are repeats."""
-        key = (found.code, found.severity, subject)
+        key = (type(found), found.code, found.severity, subject)
         first = self._folded.get(key)
         self._folded[key] = replace(first, count=first.count + found.count) if first else found
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from tiletune.checks import check
-from tiletune.ground.findings import Finding, Refusal, errors
+from tiletune.ground.findings import Finding, Refusal, Remains, errors, remains_after
 from tiletune.operator.base import BaseOperator
 from tiletune.operator.space import Tiling
 from tiletune.program.program import Program
@@ -17,13 +17,15 @@ from tiletune.timing import Prediction, predict
 class Evaluation:
     """A tiling with its Program, static findings and predicted time.
 
-    There is no `program` if the kernel cannot run, and no `prediction` after an error.
+    There is no `program` if the kernel cannot run, and no `prediction` after an error that
+    the case does not allow. `faults` are the findings as they were before `allow`.
     """
 
     tiling: Tiling
     program: Program | None
     findings: list[Finding]
     prediction: Prediction | None
+    faults: list[Finding]
 
     @property
     def time_us(self) -> float | None:
@@ -42,7 +44,10 @@ def evaluate(case: Case, tiling: Tiling) -> Evaluation:
     try:
         program = case.operator.program(tiling)
     except Refusal as refusal:
-        return Evaluation(tiling, None, [refusal.finding], None)
-    findings = check(program, case.chip)
-    prediction = None if errors(findings) else predict(program, case.chip, case.warm)
-    return Evaluation(tiling, program, findings, prediction)
+        faults = [refusal.finding]
+        return Evaluation(tiling, None, case.with_allowed(faults), None, faults)
+    faults = check(program, case.chip, case.operator.masked_bytes)
+    findings = case.with_allowed(faults)
+    can_be_timed = not errors(findings) and remains_after(faults) > Remains.NOTHING
+    prediction = predict(program, case.chip, case.warm) if can_be_timed else None
+    return Evaluation(tiling, program, findings, prediction, faults)

@@ -5,9 +5,10 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from tiletune.ground.findings import Code, Finding, Refusal, errors, finding
+from tiletune.jobs.advice import with_advice
 from tiletune.jobs.evaluate import Evaluation, complete, evaluate
 from tiletune.jobs.explore import objection
-from tiletune.jobs.repair import NoTiling, repair, with_advice
+from tiletune.jobs.repair import NoTiling, repair
 from tiletune.jobs.result import Result, bare_result, result_of
 from tiletune.operator.space import Tiling
 from tiletune.spec.case import Case
@@ -106,7 +107,7 @@ def reported(
     result = result_of(case, *made)
     if finish:
         finish(made.chosen, result)
-    result.findings = with_advice(case, made.chosen.tiling, result.findings)
+    result.findings = with_advice(case, made.chosen, result.findings)
     return result
 
 

@@ -1,14 +1,13 @@
-"""Finding a legal tiling near a faulty one, and telling the user what to change."""
+"""Finds a legal tiling near a faulty one."""
 
 import random
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 from itertools import chain, islice
 from typing import Any
 
-from tiletune.ground.findings import Code, Finding, Refusal, errors
+from tiletune.ground.findings import Code, Refusal, errors
 from tiletune.jobs.evaluate import Evaluation, complete, evaluate
-from tiletune.jobs.explore import all_paths, distance, near, nearest_first, objection, offers, walk
+from tiletune.jobs.explore import all_paths, nearest_first, walk
 from tiletune.operator.space import Illegal, Tiling
 from tiletune.spec.case import Case
 
@@ -58,59 +57,3 @@ class NoTiling(Refusal):
         where = [f"nearest miss: {spelled({k: v for k, v in knobs.items() if v})}"] if knobs else []
         super().__init__(Code.NO_TILING, message, *where)
         self.nearest = nearest
-
-
-def _one_change(case: Case, knobs: Tiling, name: str) -> str | None:
-    def legal(value: Any) -> bool:
-        return objection(case.operator, knobs | {name: value}) is None
-
-    closest = near(case.operator, {}, knobs)
-    only = () if isinstance(closest, Illegal) else (closest[name],)
-    current, offered = knobs[name], offers(case.operator, {}, knobs).get(name, only)
-    by_distance = sorted(offered, key=lambda value: distance(value, current))
-    value = next(filter(legal, by_distance), None)
-    if value is None:
-        return None
-    is_limit = len(offered) > 2 and isinstance(value, int) and value < current
-    is_limit = is_limit and all(legal(each) for each in offered if each < value)
-    too_large = current
-    while is_limit and too_large - value > 1:
-        middle = (value + too_large) // 2
-        value, too_large = (middle, too_large) if legal(middle) else (value, middle)
-    if not evaluate(case, complete(case.operator, knobs | {name: value}, {})).prediction:
-        return None
-    return f"{name} <= {value}" if is_limit else f"{name}: {value}"
-
-
-def _advice(case: Case, tiling: Tiling, code: Code) -> str | None:
-    operator = case.operator
-    knobs = {name: tiling[name] for name in operator.knobs}
-    if illegal := objection(operator, knobs):
-        free = [name for name in knobs if name not in operator.variant_knobs]
-        free.sort(key=lambda name: name == "blockDim")
-        changes = [each for name in free if (each := _one_change(case, knobs, name))]
-        if changes and code in (Code.UB_OVERFLOW, Code.DIV_BY_ZERO):
-            return ", or ".join(changes)
-        return f"{', or '.join(changes)} ({illegal})" if changes else str(illegal)
-    derived = complete(operator, knobs, {})
-    changed = {name: value for name, value in derived.items() if tiling.get(name) != value}
-    if changed and evaluate(case, derived).prediction:
-        return f"{spelled(changed)} (as tiletune derives from the knobs)"
-    return None
-
-
-def with_advice(case: Case, tiling: Tiling, findings: list[Finding]) -> list[Finding]:
-    """Replaces the general fix of each error with changes to this very tiling."""
-    advice: dict[str, str | None] = {}
-    advised = []
-    for each in findings:
-        if (
-            each.severity == "error"
-            and each.fix == each.code.traits.fix
-            and not each.code.traits.for_every_tiling
-        ):
-            if each.code not in advice:
-                advice[each.code] = _advice(case, tiling, each.code)
-            each = replace(each, fix=advice[each.code] or each.fix)
-        advised.append(each)
-    return advised

@@ -61,7 +61,7 @@ def bare_result(case: Case, *findings: Finding) -> Result:
         case.op,
         case.chip.name,
         kernel=case.operator.checked_code,
-        findings=list(findings),
+        findings=case.with_allowed(findings),
     )
 
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from tiletune.fingerprints import built_in_fingerprint, code_fingerprint
 from tiletune.ground.dtypes import Array, DType
+from tiletune.ground.findings import Finding, Refusal
 from tiletune.operator.inputs import random_values
 from tiletune.operator.keys import Keyed
 from tiletune.operator.parts import Reference, Sample, TilingRule
@@ -19,6 +20,8 @@ from tiletune.program.memory import Tensor
 from tiletune.program.program import Program
 
 Parameter = Literal["tensor", "workspace", "tiling", "value"]
+
+_MAX_MASKED_CASE_BYTES = 1 << 30  # a static check does not run the reference on more
 
 
 class BaseOperator(Keyed, TilingRule, Reference):
@@ -34,6 +37,7 @@ class BaseOperator(Keyed, TilingRule, Reference):
 
     struct: Struct | None = None
     mixed = False  # whether each block has a cube core and two vector cores
+    _seed = 0  # of the inputs that its Programs suit
 
     @abstractmethod
     def tensors(self) -> list[Tensor]:
@@ -52,6 +56,25 @@ class BaseOperator(Keyed, TilingRule, Reference):
         rng = np.random.default_rng(seed)
         given = [each for each in self.arguments if each.role in ("input", "inout")]
         return {each.name: random_values(rng, each.shape, each.dtype) for each in given}
+
+    def masked_bytes(self, output: Tensor) -> int:
+        """How much of an output the reference masks, so that it need not be written."""
+        total_bytes = sum(each.size_bytes for each in self.arguments)
+        if not self.kernel_files() or total_bytes > _MAX_MASKED_CASE_BYTES:
+            return 0
+        return self._masked_elements.get(output.name, 0) * output.dtype.size
+
+    @cached_property
+    def _masked_elements(self) -> dict[str, int]:
+        try:
+            expected = self.reference(self.inputs(self._seed))
+        except Refusal:  # checking the values will report it
+            return {}
+        return {name: int(np.ma.getmaskarray(each).sum()) for name, each in expected.items()}
+
+    def causes(self, tiling: Tiling, *, failed: bool) -> list[Finding]:
+        """Faults that take another run to show, and may lie behind the findings so far."""
+        return []
 
     def sample(self, seed: int) -> Sample | None:
         """Lets a large case be verified on some tiles only."""

@@ -4,11 +4,11 @@ An operator in Python is its own rule and reference. One with a compiled kernel 
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from tiletune.emulator.compare import Tolerance
+from tiletune.comparison.tolerance import AnyTolerance, Tolerance
 from tiletune.ground.dtypes import Array
 from tiletune.operator.space import Chooser, Tiling
 from tiletune.program.memory import Tensor
@@ -51,6 +51,10 @@ class TilingRule(ABC):
         """The derived fields. `knobs` also holds any that the user has given."""
         return {}
 
+    def ruleless_fields(self) -> Sequence[str]:
+        """The fields that `derive` only gives a default, since the rule says nothing of them."""
+        return ()
+
     def workspace(self, tiling: Tiling) -> Tensor | None:
         """The kernel's own part of the workspace."""
         return None
@@ -75,17 +79,23 @@ class Sample(NamedTuple):
 class Reference(ABC):
     """What a kernel's outputs are compared with, and how closely."""
 
+    compares = True  # False where there are no expected values
+
     @abstractmethod
     def reference(self, inputs: Mapping[str, Array]) -> Mapping[str, Array]:
         """The expected outputs. It shares no code with the kernel."""
 
     def tolerance(self, tiling: Tiling) -> Tolerance | None:
-        """The error that outputs in floating point may have. None compares bit for bit."""
+        """The error that outputs may have. None compares bit for bit."""
         return None
 
-    def tolerance_for(self, tiling: Tiling, program: Program) -> Tolerance | None:
-        """The tolerance for one run, which may be tighter where its Program rounds nothing."""
-        return self.tolerance(tiling)
+    def tolerance_for(self, output: Tensor, tiling: Tiling, program: Program) -> AnyTolerance:
+        """The tolerance of one output in one run. Integers beside floats are exact unless named."""
+        shared = self.tolerance(tiling)
+        if shared and output.name in (tighter := shared.tighter or {}):
+            return tighter[output.name]
+        has_floats = any(each.is_result and each.dtype.is_float for each in program.tensors)
+        return shared if output.dtype.is_float or not has_floats else None
 
     def notes(self, tiling: Tiling) -> Iterator[str]:
         """Lines for the report."""

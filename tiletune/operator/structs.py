@@ -54,6 +54,17 @@ class Field:
         padded = [*value, *[0] * self.length][: self.length]
         return tuple(map(self._narrow_scalar, padded))
 
+    def cuts(self, value: Any) -> bool:
+        """Whether the kernel would read back another value."""
+        kept = self.narrow(value)
+        return bool(kept != value and (not self.length or kept[: len(value)] != tuple(value)))
+
+    def unlike(self, value: Any) -> list[Any]:
+        """Some other values, on which a kernel that uses the field would act otherwise."""
+        if self.length:
+            return list(zip(*[(0, 1, -1, each + 1) for each in value], strict=True))
+        return [0, 1, -1, value + 1]
+
     def spelled(self, stored: Any) -> Any:
         """The word that a stored number stands for, if it stands for one."""
         return dict(enumerate(self.words)).get(stored, stored)
@@ -121,7 +132,7 @@ class Struct:
         for field in self.fields:
             given = tiling[field.name]
             seen[field.name] = kept = field.narrow(given)
-            if kept != given and (field.length is None or kept[: len(given)] != tuple(given)):
+            if field.cuts(given):
                 c_type = f"{field.dtype}[{field.length}]" if field.length else field.dtype
                 message = f"{field.name} = {given} does not fit its {c_type} and becomes {kept}"
                 findings.append(finding(Code.NARROWING, message, f"tiling struct {self.name}"))

@@ -127,4 +127,6 @@ def as_tensor(values: Any, tensor: Tensor, giver: str) -> Array:
         message = f"{giver} gives {given} for {tensor.name}, which has shape {list(tensor.shape)}"
         raise Refusal(Code.INVALID_CASE, message, fix="make the two agree")
     with np.errstate(all="ignore"):
-        return np.ascontiguousarray(array.astype(tensor.dtype.numpy, copy=False))
+        array = np.ascontiguousarray(array.astype(tensor.dtype.numpy, copy=False))
+    mask = getattr(values, "mask", False) if isinstance(values, np.ndarray) else False
+    return np.ma.array(array, mask=mask) if np.any(mask) else array

@@ -3,14 +3,17 @@
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from copy import copy
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
 from tiletune.ascendc.compiled_kernel import CompiledKernel
+from tiletune.ascendc.device.record import Recording
 from tiletune.chips import Chip
-from tiletune.emulator.compare import Tolerance
+from tiletune.comparison.tolerance import AnyTolerance, Tolerance
 from tiletune.ground.dtypes import Array, uint8
+from tiletune.ground.findings import Finding, Refusal
 from tiletune.operator.base import BaseOperator, Parameter
 from tiletune.operator.parts import Reference, TilingRule
 from tiletune.operator.space import Chooser, Tiling
@@ -32,10 +35,10 @@ class CompiledOperator(BaseOperator):
     rule: TilingRule
     kernel: CompiledKernel
     expected: Reference
+    pads_tensors = False  # whether each tensor is allocated in whole 32 B blocks
 
     def __init__(self, chip: Chip, values: Mapping[str, Any]) -> None:
         super().__init__(chip, values)
-        self._seed = 0
         self._inputs: dict[tuple[str, int], Array] = {}
 
     @abstractmethod
@@ -66,23 +69,56 @@ class CompiledOperator(BaseOperator):
     def derive(self, knobs: Tiling) -> Tiling:
         return self.rule.derive(knobs)
 
+    def ruleless_fields(self) -> Sequence[str]:
+        return self.rule.ruleless_fields()
+
     def workspace(self, tiling: Tiling) -> Tensor | None:
         return self.rule.workspace(tiling)
 
     def workspace_bytes(self, tiling: Tiling) -> int:
         return self.rule.workspace_bytes(tiling)
 
-    def program(self, tiling: Tiling, *, unroll: bool = False) -> Program:
-        program = self.kernel.record(
-            [*self.arguments, self.workspace(tiling) or _NO_WORKSPACE],
+    def _recording(self, tiling: Tiling) -> Recording:
+        workspace = replace(self.workspace(tiling) or _NO_WORKSPACE, padded=self.pads_tensors)
+        return self.kernel.recording(
+            [*self.arguments, workspace],
             self._values_of,
             block_dim=tiling["blockDim"],
             tiling_key=tiling["tilingKey"],
             tiling=self.struct.pack(tiling) if self.struct else b"",
-            unroll=unroll,
         )
-        program.flaws[:0] = self.struct.narrow(tiling)[1] if self.struct else []
+
+    def program(self, tiling: Tiling, *, unroll: bool = False) -> Program:
+        recording = self._recording(tiling)
+        program = recording.program(unroll=unroll)
+        program.flaws[:0] = self._cut_fields(tiling, recording)
         return program
+
+    def _cut_fields(self, tiling: Tiling, recording: Recording) -> Iterator[Finding]:
+        """A field that is cut to its type is a warning where the kernel pays it no heed."""
+        if self.struct is None:
+            return
+        seen, findings = self.struct.narrow(tiling)
+        cut = [each for each in self.struct.fields if each.cuts(tiling[each.name])]
+        for field, found in zip(cut, findings, strict=True):
+            others = (
+                self._recording(tiling | {field.name: v}) for v in field.unlike(seen[field.name])
+            )
+            if all(map(recording.same_as, others)):
+                found = replace(
+                    found, severity="warning", message=f"{found.message}, with no effect here"
+                )
+            yield found
+
+    def causes(self, tiling: Tiling, *, failed: bool) -> list[Finding]:
+        """With no reference, garbage in an output fails nothing, so the cause is always sought."""
+        if not failed and self.expected.compares:
+            return []
+        try:
+            zeroed = self.kernel.executable(tiling["tilingKey"], unset="zero")
+            return list(self._recording(tiling).unset_variables(zeroed))
+        except Refusal:  # it cannot be built or launched, which has been reported
+            return []
 
     @property
     def entry_name(self) -> str:
@@ -100,6 +136,7 @@ class CompiledOperator(BaseOperator):
     def for_seed(self, seed: int) -> Self:
         other = copy(self)
         other._seed = seed
+        vars(other).pop("_masked_elements", None)
         return other
 
     def _values_of(self, tensor: Tensor) -> Array:
@@ -119,8 +156,8 @@ class CompiledOperator(BaseOperator):
     def tolerance(self, tiling: Tiling) -> Tolerance | None:
         return self.expected.tolerance(tiling)
 
-    def tolerance_for(self, tiling: Tiling, program: Program) -> Tolerance | None:
-        return self.expected.tolerance_for(tiling, program)
+    def tolerance_for(self, output: Tensor, tiling: Tiling, program: Program) -> AnyTolerance:
+        return self.expected.tolerance_for(output, tiling, program)
 
     def notes(self, tiling: Tiling) -> Iterator[str]:
         yield from self.rule.notes(tiling)

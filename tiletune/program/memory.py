@@ -8,6 +8,7 @@ from typing import Literal
 
 import numpy as np
 
+from tiletune.ground.arith import BLOCK_BYTES, align_up
 from tiletune.ground.dtypes import Array, DType
 from tiletune.program.index import Int
 
@@ -28,7 +29,8 @@ GM, UB = MemorySpace.GM, MemorySpace.UB
 class Tensor:
     """A kernel argument in global memory (GM).
 
-    `sparse` marks an input of which a kernel may read as little as it likes.
+    `sparse` marks an input of which a kernel may read as little as it likes. A `padded`
+    one is allocated in whole 32 B blocks.
     """
 
     name: str
@@ -36,12 +38,17 @@ class Tensor:
     shape: tuple[int, ...]
     role: Role = "input"
     sparse: bool = False
+    padded: bool = False
 
     space = GM
 
     @cached_property
     def size_bytes(self) -> int:
         return prod(self.shape) * self.dtype.size
+
+    @property
+    def allocated_bytes(self) -> int:
+        return align_up(self.size_bytes, BLOCK_BYTES) if self.padded else self.size_bytes
 
     @property
     def home(self) -> "Tensor":

@@ -1,11 +1,12 @@
 """One operator call, with everything that a spec says about it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from tiletune.chips import Chip
+from tiletune.ground.findings import Code, Finding
 from tiletune.operator.base import BaseOperator
 from tiletune.operator.space import Tiling
 
@@ -22,6 +23,7 @@ class Case:
     file: str = ""
     line: int = 0
     family: str = ""  # the name of the sweep that it came from
+    allow: tuple[Code, ...] = ()  # errors that are to be warnings
 
     @property
     def op(self) -> str:
@@ -35,6 +37,13 @@ class Case:
     def warm(self) -> bool:
         return self.cache == "warm"
 
+    def with_allowed(self, findings: Iterable[Finding]) -> list[Finding]:
+        """The findings, with a warning for each error whose code the case allows."""
+        return [
+            replace(each, severity="warning") if each.code in self.allow else each
+            for each in findings
+        ]
+
     def for_seed(self, seed: int) -> "Case":
         """The case for one seed's inputs, on which a kernel that reads values back depends."""
         return replace(self, operator=self.operator.for_seed(seed))
@@ -47,6 +56,7 @@ class Case:
             "op": operator.spec_name(folder),
             "chip": self.chip.dump(),
             "cache": self.cache,
+            **({"allow": [each.value for each in self.allow]} if self.allow else {}),
             **{
                 name: kind.dump_in(value, folder)
                 for name, (kind, value) in values.items()

@@ -8,6 +8,7 @@ from typing import Any
 
 from tiletune.chips import DEFAULT_CHIP, Chip, parse_chip
 from tiletune.ground.errors import InputError, Problem, Problems, spelling_key, suggest
+from tiletune.ground.findings import Code, code_named
 from tiletune.operator.base import BaseOperator
 from tiletune.operator.keys import REQUIRED
 from tiletune.ops.registry import find_operator
@@ -15,15 +16,16 @@ from tiletune.spec.case import Case
 from tiletune.spec.sweeps import Entries, Expansion
 from tiletune.text.files import display_name, read_text
 from tiletune.text.formats import check_format
-from tiletune.text.kinds import Choice
+from tiletune.text.kinds import Choice, listed
 from tiletune.text.tree import Node, parse_documents
 
 TABLE_FORMAT = 1
 MAX_CASES = 100_000
 
-COMMON_KEYS = ("name", "op", "chip", "cache", "tiling", "result")
+COMMON_KEYS = ("name", "op", "chip", "cache", "allow", "tiling", "result")
 CACHE = Choice("cold", "warm")
 
+CODE = Choice(*(code.value for code in Code))
 _DOCUMENT_KEYS = ("format", "cases")
 
 
@@ -35,6 +37,12 @@ def _respelled(mapping: Node, problems: Problems) -> Entries:
             problems.add(node.error(f"repeats '{earlier.key}' of line {earlier.line}; keep one"))
         entries[spelling_key(key)] = node
     return entries
+
+
+def _allowed(node: Node | None) -> tuple[Code, ...]:
+    if node is None or node.value is None:
+        return ()
+    return tuple(dict.fromkeys(code_named(CODE.parse(each)) for each in listed(node)))
 
 
 class _Loader:
@@ -54,9 +62,9 @@ class _Loader:
         check_format(document, TABLE_FORMAT, "table")
         top = _respelled(document, self.problems)
         inherited = {key: node for key, node in top.items() if key not in _DOCUMENT_KEYS}
-        listed = top["cases"].items("a list of cases") if "cases" in top else [document.holding({})]
+        nodes = top["cases"].items("a list of cases") if "cases" in top else [document.holding({})]
         expansions = []
-        for node in listed:
+        for node in nodes:
             with self.problems.collect():
                 own = _respelled(node, self.problems)
                 expansions.append((node, own, Expansion(inherited | own)))
@@ -130,6 +138,9 @@ class _Loader:
             chip = self._chip(entries)
         with problems.collect():
             cache = CACHE.parse(entries["cache"]) if "cache" in entries else cache
+        allow: tuple[Code, ...] = ()
+        with problems.collect():
+            allow = _allowed(entries.get("allow"))
         with problems.collect():
             name = entries["name"].text("a name") + suffix if "name" in entries else None
         with problems.collect():
@@ -144,7 +155,7 @@ class _Loader:
         stored = stored if isinstance(stored, dict) else {}
         family = name.removesuffix(suffix) if name else ""
         name = name or operator.label()
-        return Case(name, operator, cache, tiling, stored, node.file, node.line, family)
+        return Case(name, operator, cache, tiling, stored, node.file, node.line, family, allow)
 
 
 def parse_tiling(node: Node, operator: BaseOperator) -> dict[str, Any]:

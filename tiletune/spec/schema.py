@@ -6,7 +6,7 @@ from tiletune.chips import DEFAULT_CHIP, chip_names
 from tiletune.operator.base import BaseOperator
 from tiletune.operator.keys import REQUIRED
 from tiletune.ops.registry import BUILT_IN, built_in
-from tiletune.spec.loader import CACHE, TABLE_FORMAT
+from tiletune.spec.loader import CACHE, CODE, TABLE_FORMAT
 
 _WIDEST_ENTRY = 32  # that the comments of a starter spec make room for
 _SWEEP = {
@@ -44,6 +44,11 @@ def spec_schema() -> dict[str, Any]:
         "op": _sweepable([{"type": "string", "examples": list(BUILT_IN)}], "the operator"),
         "chip": {"type": ["string", "object"], "examples": chip_names(), "default": DEFAULT_CHIP},
         "cache": _sweepable([CACHE.schema()], "warm means that the inputs are in L2"),
+        "allow": {
+            "type": ["array", "string"],
+            "items": CODE.schema(),
+            "description": "errors that are to be warnings",
+        },
         "tiling": {"type": ["object", "null"], "description": "fields to take literally"},
         "result": {"type": "object", "description": "what a table remembers of its entry"},
     }

@@ -23,3 +23,11 @@ def normalise(x, *_):
 
 def swap_axes(x):
     return x.transpose(1, 0, 2)
+
+
+def double_first_64(x):
+    return np.ma.array(2 * x, mask=np.arange(x.size) >= 64)
+
+
+def double_first_65(x):
+    return np.ma.array(2 * x, mask=np.arange(x.size) >= 65)

@@ -9,7 +9,7 @@ import tiletune
 from tests.ops.flash_attention.support import CAUSAL, attention, packed
 from tests.support import codes, run_kernel
 from tiletune.ground.dtypes import float32
-from tiletune.jobs import verify as verify_job
+from tiletune.jobs import values as values_job
 from tiletune.jobs.explore import objection
 from tiletune.ops.flash_attention import pse
 from tiletune.ops.flash_attention.mask import Masking
@@ -100,7 +100,7 @@ SOUND = {
 
 @pytest.fixture
 def sampling(monkeypatch):
-    monkeypatch.setattr(verify_job, "FULL_INSTRUCTIONS", 0)
+    monkeypatch.setattr(values_job, "FULL_INSTRUCTIONS", 0)
 
 
 def alarms(result):
@@ -197,7 +197,9 @@ TRAPS = {
 def test_a_trap_is_caught_even_by_sample_and_is_not_in_the_space(name, sampling):
     case, code = TRAPS[name]
     result = tiletune.verify(case, stock=True)
-    assert code in codes(result)
+    # Cores that share a block store the same bytes, which is only a warning.
+    assert code in {each.code for each in result.findings}
+    assert result.ok == (name == "starts-go-back")
     assert objection(case.operator, {knob: result.tiling[knob] for knob in case.operator.knobs})
 
 

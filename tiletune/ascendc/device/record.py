@@ -1,7 +1,8 @@
 """From a compiled kernel and a tiling to a Program."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import chain
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from tiletune.ascendc.device import child
 from tiletune.ascendc.device.readback import Readback
 from tiletune.ascendc.device.replay import Replay
 from tiletune.ascendc.device.trace import Piece, Trace
+from tiletune.ascendc.device.unset import first_difference
 from tiletune.ascendc.device.wraps import wrapped_offsets, wrapped_repeats
 from tiletune.ascendc.toolchain.source_lines import quoted
 from tiletune.ascendc.toolchain.symbols import symbols_of
@@ -73,6 +75,42 @@ class Recording:
         child.run(self.executable, self.launch._replace(poison_byte=poison_byte), trace, memory)
         return trace
 
+    @cached_property
+    def _trace(self) -> Trace:
+        return self._run(0)
+
+    def _outcome(self) -> Trace | Finding:
+        try:
+            return self._trace
+        except Refusal as refusal:
+            return refusal.finding
+
+    def same_as(self, other: "Recording") -> bool:
+        """Whether both launches get to their end, with the same calls."""
+        ours, theirs = self._outcome(), other._outcome()
+        both_end = isinstance(ours, Trace) and isinstance(theirs, Trace)
+        return both_end and first_difference(self._trace, other._trace) is None
+
+    def unset_variables(self, zeroed: Path) -> Iterator[Finding]:
+        """`zeroed` is a build of the same kernel whose variables all start as 0."""
+        ours, theirs = self._outcome(), replace(self, executable=zeroed)._outcome()
+        if isinstance(ours, Trace) and isinstance(theirs, Trace):
+            if not (place := first_difference(ours, theirs)):
+                return
+            line = quoted(symbols_of(self.executable).source(place[1]))
+            where: Sequence[str] = [f"core {place[0]}, {line}"]
+        else:
+            ends = [each for each in (ours, theirs) if isinstance(each, Finding)]
+            if ends[1:] and ends[0].code == ends[1].code:
+                return
+            where = ends[0].where
+        yield finding(
+            Code.UNINITIALIZED,
+            "the kernel uses one of its own variables before it is set",
+            *[f"it first shows at {each}" for each in where[:1]],
+            fix="initialise the variables and members on which that call depends",
+        )
+
     def _follow_undefined(self, trace: Trace) -> Iterator[Finding]:
         """Whatever changes with what undefined memory reads as depends on it."""
         if trace.undefined_read is None:
@@ -116,7 +154,7 @@ class Recording:
             first += index.count
 
     def program(self, *, unroll: bool = False) -> Program:
-        trace = self._run(0)
+        trace = self._trace
         flaws = list(self._follow_undefined(trace))
         groups = list(self._groups(trace, unroll))
         program = Program(self.tensors, self.launch.block_dim, groups, self.launch.auto_sync)

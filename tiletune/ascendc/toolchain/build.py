@@ -78,7 +78,8 @@ def write_headers(folder: Path, headers: Mapping[str, str]) -> Path:
 
 
 def _runtime(target: Target, compiler: Compiler, folder: Path) -> Path:
-    path = folder / f"runtime-{build_digest(_own_files(target.runtime), target, compiler)}.o"
+    name = build_digest(_own_files(target.runtime), target.generated, compiler)
+    path = folder / f"runtime-{name}.o"
     if read_kept(path) is None:
         with draft_folder(folder) as draft:
             generated = write_headers(draft, target.generated)

@@ -5,8 +5,9 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from tiletune.ground.findings import Code, Finding, FindingMerger, Refusal, errors
+from tiletune.jobs.advice import with_advice
 from tiletune.jobs.evaluate import Evaluation
-from tiletune.jobs.repair import spelled, with_advice
+from tiletune.jobs.repair import spelled
 from tiletune.jobs.result import Result, bare_result, result_of
 from tiletune.jobs.search.measure import MeasureFailed, measure_us, split_command
 from tiletune.jobs.search.result import SearchResult, Settings
@@ -77,7 +78,7 @@ class _Podium:
         if not podium:
             failed = self._failures[0] if self._failures else self._verify(self._study.plan.chosen)
             result = _as_search_result(failed.result)
-            result.findings = with_advice(self._case, failed.evaluation.tiling, result.findings)
+            result.findings = with_advice(self._case, failed.evaluation, result.findings)
             return result
         measured, notes = self._measure(podium) if measures else ({}, [])
         podium.sort(key=lambda each: measured.get(id(each), float("inf")))

@@ -194,6 +194,7 @@ def gate(
             _compare(case, verdict, old, options)
         verdict.findings += [repeats[case]] if case in repeats else []
         verdict.findings += _staleness(case, options.strict)
+        verdict.findings = case.with_allowed(verdict.findings)
         verdict.findings.sort(key=lambda each: each.severity)
         return verdict
 

@@ -54,9 +54,8 @@ class Custom(CompiledOperator):
     own_workspace = _optional(
         keys.Arithmetic(), "an expression for the kernel's own part", "workspace_bytes"
     )
-    allowed_error = _optional(
-        keys.Tolerances(), "rtol and atol, for outputs in floating point", "tolerance"
-    )
+    allowed_error = _optional(keys.Tolerances(), "rtol and atol, for every output", "tolerance")
+    padded = _optional(Flag(), "whether the host allocates tensors in whole 32 B blocks", "padded")
     time_limit = Key(Number(0.01), "seconds of CPU time for one run of the kernel", 20.0)
 
     def __init__(self, chip: Chip, values: Mapping[str, Any]) -> None:
@@ -67,6 +66,7 @@ class Custom(CompiledOperator):
         self._constants["ub_bytes"] = chip.ub_bytes
         for name, expression in self.variables.items():
             self._constants[name] = constant(expression, self._constants)
+        self.pads_tensors = bool(self.padded)
         self.kernel = CompiledKernel(
             source=self.source.path,
             entry=self.entry,
@@ -83,8 +83,13 @@ class Custom(CompiledOperator):
         self.rule = SpecRule(
             self.struct, self._constants, self.choices, self.formulas, self.own_workspace
         )
+        tolerances = {
+            each.name: given
+            for each in self.args
+            if (given := each.tolerance or self.allowed_error)
+        }
         self.expected = (
-            FunctionReference(self.function, self.arguments, self._constants, self.allowed_error)
+            FunctionReference(self.function, self.arguments, self._constants, tolerances)
             if self.function
             else NoReference()
         )
@@ -97,7 +102,7 @@ class Custom(CompiledOperator):
         return {"vars": {name: self._constants[name] for name in self.variables}}
 
     def tensors(self) -> list[Tensor]:
-        return [tensor_of(each, self._constants) for each in self.args]
+        return [tensor_of(each, self._constants, self.pads_tensors) for each in self.args]
 
     def input_values(self, tensor: Tensor, seed: int) -> Array:
         position = self.arguments.index(tensor)

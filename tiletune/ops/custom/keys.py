@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
-from tiletune.emulator.compare import Tolerance
+from tiletune.comparison.tolerance import Tolerance
 from tiletune.fingerprints import digest
 from tiletune.ground.dtypes import DType
 from tiletune.ground.errors import Problems, suggest
@@ -268,11 +268,12 @@ class Argument:
     shape: list[Expression]
     role: Role
     values: Bounds | GivenArray | str | None
+    tolerance: Tolerance | None
 
     @classmethod
     def parse(cls, node: Node, folder: Path) -> "Argument":
         needed = ("name", "dtype", "shape")
-        parts = node.fields((*needed, "output", "inout", "values"), needed)
+        parts = node.fields((*needed, "output", "inout", "values", "tolerance"), needed)
         is_inout, is_output = (n in parts and Flag().parse(parts[n]) for n in ("inout", "output"))
         role: Role = "inout" if is_inout else "output" if is_output else "input"
         values: Bounds | GivenArray | str | None = None
@@ -286,7 +287,10 @@ class Argument:
                 values = ArrayValues().parse_in(given, folder)
         shape = _all(_listed(parts["shape"]), Expression)
         name, dtype = parts["name"].text("a name"), ElementType().parse(parts["dtype"])
-        return cls(node, name, dtype, shape, role, values)
+        if "tolerance" in parts and role == "input":
+            raise parts["tolerance"].error("an input is compared with nothing")
+        tolerance = Tolerances().parse(parts["tolerance"]) if "tolerance" in parts else None
+        return cls(node, name, dtype, shape, role, values, tolerance)
 
     def dump(self, folder: Path | None) -> dict[str, Any]:
         entries: dict[str, Any] = {"name": self.name, "dtype": self.dtype.name}
@@ -297,6 +301,8 @@ class Argument:
             entries["values"] = {name: each.dump() for name, each in self.values._asdict().items()}
         elif self.values is not None:
             entries["values"] = ArrayValues().dump_in(self.values, folder)
+        if self.tolerance:
+            entries["tolerance"] = Tolerances().dump(self.tolerance)
         return entries
 
 

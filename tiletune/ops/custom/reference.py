@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Iterator, Mapping, Sequence
 
-from tiletune.emulator.compare import Tolerance
+from tiletune.comparison.tolerance import SCALED, AnyTolerance, Tolerance
 from tiletune.ground.dtypes import Array
 from tiletune.ground.findings import Code, Refusal
 from tiletune.operator.parts import Reference
@@ -14,12 +14,11 @@ from tiletune.ops.custom.keys import UserFunction
 from tiletune.program.memory import Tensor
 from tiletune.program.program import Program
 
-# Relative and absolute, where the spec sets none: a few units in the last place.
-_TOLERANCES = {"bfloat16": 2**-6, "float16": 2**-9, "float32": 2**-14}
-
 
 class NoReference(Reference):
     """Expects no values: outputs need only be written and defined."""
+
+    compares = False
 
     def reference(self, inputs: Mapping[str, Array]) -> Mapping[str, Array]:
         return {}
@@ -36,9 +35,9 @@ class FunctionReference(Reference):
         source: UserFunction,
         tensors: Sequence[Tensor],
         constants: Mapping[str, Number],
-        given_tolerance: Tolerance | None,
+        given_tolerances: Mapping[str, Tolerance],
     ) -> None:
-        self._source, self._constants, self._given_tolerance = source, constants, given_tolerance
+        self._source, self._constants, self._given_tolerances = source, constants, given_tolerances
         self._outputs = [each for each in tensors if each.is_result]
 
     def reference(self, inputs: Mapping[str, Array]) -> Mapping[str, Array]:
@@ -65,17 +64,9 @@ class FunctionReference(Reference):
             pairs = zip(parts, outputs, strict=True)
             return {each.name: as_tensor(part, each, "the reference") for part, each in pairs}
 
-    def tolerance(self, tiling: Tiling) -> Tolerance | None:
-        if self._given_tolerance is not None:
-            return self._given_tolerance
-        floats = [each for each in self._outputs if each.dtype.is_float]
-        if not floats:
-            return None
-        errors = {each.name: _TOLERANCES.get(each.dtype.name, 0) for each in floats}
-        loosest = max(errors.values())
-        return Tolerance(loosest, loosest, {name: Tolerance(e, e) for name, e in errors.items()})
-
-    def tolerance_for(self, tiling: Tiling, program: Program) -> Tolerance | None:
-        """A kernel that only moves data is compared bit for bit, unless the spec says otherwise."""
+    def tolerance_for(self, output: Tensor, tiling: Tiling, program: Program) -> AnyTolerance:
+        """Unless the spec says otherwise, integers and data that is only moved are exact."""
+        if output.name in self._given_tolerances:
+            return self._given_tolerances[output.name]
         only_moves = all(each.only_moves for each, _ in program.instructions)
-        return self._given_tolerance if only_moves else self.tolerance(tiling)
+        return None if only_moves else SCALED.get(output.dtype)

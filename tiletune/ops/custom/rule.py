@@ -64,7 +64,9 @@ class SpecRule(TilingRule):
         self.fields = dict(self._kinds)
         self.knobs = {name: self.fields[name] for name in space}
         self.derived = {name: kind for name, kind in self.fields.items() if name not in space}
-        self._unset = [name for name in members if name not in {**space, **formulas, **constants}]
+        ruled = {**space, **formulas, **constants}
+        self._ruleless = [name for name in self._kinds if name not in ruled]
+        self._unset = [name for name in members if name not in ruled]
         problems = Problems()
         known = dict(constants)
         for name, choices in space.items():
@@ -156,6 +158,9 @@ class SpecRule(TilingRule):
             self._all_fields({**choose.given, **choose.knobs})
         except Undefined as undefined:
             choose.require(False, str(undefined))
+
+    def ruleless_fields(self) -> Sequence[str]:
+        return self._ruleless
 
     def workspace(self, tiling: Tiling) -> Tensor:
         lookup, expression = {**tiling, **self._constants}.__getitem__, self._workspace_bytes

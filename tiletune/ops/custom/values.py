@@ -26,9 +26,9 @@ def constant(expression: Expression, constants: dict[str, Number], *, whole: boo
         raise expression.node.error(str(undefined)) from None
 
 
-def tensor_of(argument: Argument, constants: dict[str, Number]) -> Tensor:
+def tensor_of(argument: Argument, constants: dict[str, Number], padded: bool) -> Tensor:
     shape = tuple(constant(each, constants, whole=True) for each in argument.shape)
-    tensor = Tensor(argument.name, argument.dtype, shape, argument.role, sparse=True)
+    tensor = Tensor(argument.name, argument.dtype, shape, argument.role, sparse=True, padded=padded)
     if min(shape, default=0) < 0:
         raise argument.node.error(f"the shape of {argument.name}, {list(shape)}, is negative")
     too_large = tensor.size_bytes > MAX_TENSOR_BYTES or prod(filter(None, shape)) > MAX_ELEMENTS

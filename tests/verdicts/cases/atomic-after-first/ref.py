@@ -1,0 +1,2 @@
+def ref(x):
+    return x.reshape(16, 64).sum(0)

@@ -1,0 +1,2 @@
+def ref(x, z):
+    return z + 2 * x

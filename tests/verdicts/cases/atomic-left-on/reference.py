@@ -1,0 +1,2 @@
+def expected(src):
+    return src

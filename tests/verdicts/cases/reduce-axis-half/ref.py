@@ -1,0 +1,2 @@
+def ref(x):
+    return x.reshape(16, 16).sum(1)

@@ -1,0 +1,2 @@
+def ref(x):
+    return x.reshape(4, 64)[1:].sum(0)

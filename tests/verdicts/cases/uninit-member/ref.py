@@ -1,0 +1,2 @@
+def ref(x):
+    return x

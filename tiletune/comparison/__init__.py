@@ -1,0 +1,1 @@
+"""Holds a kernel's outputs against its reference, and says when that proves little."""

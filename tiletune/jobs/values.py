@@ -1,0 +1,171 @@
+"""Runs a tiling on the emulator and compares its outputs with the reference."""
+
+from collections.abc import Mapping
+from functools import cache, partial
+from typing import NamedTuple
+
+import numpy as np
+
+from tiletune.comparison.outputs import Comparison
+from tiletune.comparison.weakness import weaknesses
+from tiletune.emulator.batched import run_batched
+from tiletune.emulator.capacity import free_memory_bytes
+from tiletune.emulator.independence import Doubt
+from tiletune.emulator.plain import run_plain
+from tiletune.emulator.races import find_races
+from tiletune.emulator.stores import Written
+from tiletune.ground.dtypes import Array
+from tiletune.ground.errors import InputError, Problem
+from tiletune.ground.findings import Code, Finding, Refusal, Remains, remains_after
+from tiletune.jobs.evaluate import Evaluation
+from tiletune.jobs.result import Checked
+from tiletune.operator.base import BaseOperator
+from tiletune.program.index import extremes
+from tiletune.program.memory import GM, Tensor
+from tiletune.program.program import Program, ub_bytes
+from tiletune.spec.case import Case
+
+# Above either of these a case is sampled, unless the user asks for all of it.
+FULL_TENSOR_BYTES = 320 << 20
+FULL_INSTRUCTIONS = 1_000_000
+_MEMORY_PER_TENSOR_BYTE = 3
+_ALWAYS_FREE_BYTES = 64 << 20  # asking the system would slow a small case down
+_FAR_UB_BYTES = 4 << 20
+_STRAYS = {Code.UB_OVERFLOW, Code.GM_OUT_OF_BOUNDS}
+
+
+class Values(NamedTuple):
+    """How much was checked, and what was found beyond the static checks."""
+
+    checked: Checked
+    findings: list[Finding]
+    notes: tuple[str, ...] = ()
+
+
+def _tensor_bytes(program: Program) -> int:
+    return sum(tensor.size_bytes for tensor in program.tensors)
+
+
+def _is_large(program: Program) -> bool:
+    instructions = sum(site.runs for _, site in program.instructions)
+    # Routines run one instruction at a time.
+    most_instructions = FULL_INSTRUCTIONS // (10 if program.routines else 1)
+    return _tensor_bytes(program) > FULL_TENSOR_BYTES or instructions > most_instructions
+
+
+def _strays_far(program: Program) -> bool:
+    """Whether running a faulty Program would mostly be work outside its memories."""
+    moved_bytes, limit_bytes = 0, 4 * _tensor_bytes(program) + (1 << 20)
+    for instruction, site in program.instructions:
+        for region in instruction.reads + instruction.writes:
+            if region.memory.space is GM:
+                moved_bytes += site.runs * max(region.size_bytes, 1)
+                if max(map(abs, extremes(region.start))) > limit_bytes:
+                    return True
+            elif region.size_bytes + region.reach_bytes > _FAR_UB_BYTES:
+                return True
+    return moved_bytes > limit_bytes or ub_bytes(program.buffers) > _FAR_UB_BYTES
+
+
+def _require_memory(case: Case, program: Program) -> None:
+    need_bytes = _MEMORY_PER_TENSOR_BYTE * _tensor_bytes(program)
+    free_bytes = free_memory_bytes() if need_bytes > _ALWAYS_FREE_BYTES else None
+    if free_bytes is not None and need_bytes > free_bytes:
+        way_out = (
+            "leave out --full" if case.operator.sample(0) else "use --static or a smaller shape"
+        )
+        message = (
+            f"case {case.name}: verifying it in full needs about {need_bytes / 2**30:.1f} GiB of "
+            f"memory, but {free_bytes / 2**30:.1f} GiB is free; {way_out}"
+        )
+        raise InputError(Problem(message, case.file, case.line))
+
+
+def emulate(
+    program: Program, inputs: Mapping[str, Array], *, clean: bool = True
+) -> tuple[dict[Tensor, Written], list[Finding]]:
+    """The fast way where the Program is statically `clean` and gives no cause for doubt."""
+    if clean:
+        try:
+            return run_batched(program, inputs), find_races(program, stored_once=True)
+        except Doubt:
+            pass
+    outputs, findings = run_plain(program, inputs)
+    return outputs, [*find_races(program), *findings]
+
+
+def _expected_if_nudged(
+    operator: BaseOperator, inputs: Mapping[str, Array], share: float, seed: int
+) -> Mapping[str, Array]:
+    """The reference's outputs, with each input in floating point a share larger or smaller."""
+    rng, nudged = np.random.default_rng(seed), dict(inputs)
+    for tensor in operator.arguments:
+        if tensor.name in inputs and tensor.dtype.is_float:
+            values = inputs[tensor.name]
+            factors = np.where(rng.integers(0, 2, values.shape, bool), 1 + share, 1 - share)
+            nudged[tensor.name] = (values * factors.astype(np.float32)).astype(values.dtype)
+    try:
+        return operator.reference(nudged)
+    except Refusal:  # it may insist on something of its inputs
+        return {}
+
+
+def _tolerance_notes(comparisons: list[Comparison]) -> tuple[str, ...]:
+    limits = {
+        each.tensor.name: f"compared within rtol {allowed.rtol:.3g}, atol {allowed.atol:.3g}"
+        for each in comparisons
+        if (allowed := each.allowance)
+    }
+    if len(set(limits.values())) == 1:
+        return (*set(limits.values()),)
+    return tuple(f"{name} is {limit}" for name, limit in limits.items())
+
+
+@np.errstate(all="ignore")
+def check_values(
+    case: Case, evaluation: Evaluation, *, full: bool = False, seed: int = 0
+) -> Values:
+    """Checks all that still has a meaning after the static findings. Raises Refusal."""
+    operator, program = case.operator.for_tiling(evaluation.tiling), evaluation.program
+    remains = remains_after(evaluation.faults)
+    strays = any(each.code in _STRAYS for each in evaluation.faults)
+    is_clean = not strays and all(each.severity == "warning" for each in evaluation.faults)
+    if program is None or remains is Remains.NOTHING or (not is_clean and _strays_far(program)):
+        return Values("static", [])
+    if remains is Remains.ORDER:
+        return Values("static", find_races(program, sampled=_is_large(program)))
+    sample = operator.sample(seed) if not full and _is_large(program) else None
+    inputs: Mapping[str, Array] = {}
+    expected: Mapping[str, Array]
+    if sample:
+        outputs, findings = run_plain(program, sample.inputs, sampled=True)
+        findings[:0] = find_races(program, sampled=True)
+        expected = {
+            tensor.name: sample.outputs[tensor.name](written.positions)
+            for tensor, written in outputs.items()
+            if written.positions is not None and tensor.name in sample.outputs
+        }
+    else:
+        _require_memory(case, program)
+        inputs = operator.inputs(seed)
+        outputs, findings = emulate(program, inputs, clean=is_clean)
+        expected = operator.reference(inputs)
+    if_nudged = cache(partial(_expected_if_nudged, operator, inputs))
+
+    def compared(tensor: Tensor) -> Comparison:
+        return Comparison(
+            program,
+            tensor,
+            outputs[tensor],
+            expected.get(tensor.name),
+            operator.tolerance_for(tensor, evaluation.tiling, program),
+            lambda share, seed: if_nudged(share, seed).get(tensor.name),
+        )
+
+    comparisons = [*map(compared, outputs)]
+    has_floats = any(tensor.dtype.is_float for tensor in outputs)
+    for each in comparisons:
+        findings += each.findings()
+        if operator.kernel_files():  # a built-in operator's inputs and tolerances are our own
+            findings += weaknesses(each, has_floats)
+    return Values("sampled" if sample else "full", findings, _tolerance_notes(comparisons))
