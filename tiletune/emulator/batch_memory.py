@@ -180,8 +180,10 @@ class BatchMemory:
             place = self._place(region, copies.pitches, writes=True)
             _put(copies.values, region, place, data.values)
         undefined = planes.undefined_bits(data.undefined, data.values.itemsize)
-        if not depends_on_data(region.start):
-            _put(copies.undefined, region, self._place(region, writes=True), undefined)
+        own = None if depends_on_data(region.start) else self._place(region, writes=True)
+        # The copies share their undefined bits, so only what all of them write becomes defined.
+        if own and prod(own.moving[: len(copies.pitches)]) == 1:
+            _put(copies.undefined, region, own, undefined)
         elif undefined.any():
             scatter.taint(copies.undefined, region, self._starts(region), undefined)
 

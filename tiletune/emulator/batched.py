@@ -133,6 +133,7 @@ class Batch(BatchMemory):
                 batch.run(loop.body)
         for outer in private:
             outer.undefined[:] = planes.UNDEFINED
+        self.env[loop.index] = loop.index.count - 1  # as after any Python loop
 
     def _batches(self, index: Index, weight_bytes: int, numbers: Array) -> Iterator[Self]:
         size = max(BATCH_BYTES // (weight_bytes * prod(self.shape)), 1)

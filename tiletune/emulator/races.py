@@ -183,7 +183,8 @@ class _Core:
         else:
             for number in passes(index, self._search.sampled and loop.independent):
                 self._pass(loop, number)
-        self._stretches.pop(index, None)
+        if self._stretches.pop(index, None):
+            self._env = {**self._env, index: index.count - 1}  # as after any Python loop
 
     def _two_rounds(self, loop: Loop) -> None:
         """From the second pass on. It ends at the place in a round where the whole loop does."""
@@ -298,6 +299,8 @@ def find_races(
             except Doubt:
                 del search.races[known:]
                 search.follow(group, widen=False)
+    if stored_once and search.races:  # which may let a store overtake the load of its bytes
+        return find_races(program, sampled=sampled, widen=widen)
     for race, subject in search.races:
         merger.add(race, subject)
     return merger.findings

@@ -31,3 +31,7 @@ def double_first_64(x):
 
 def double_first_65(x):
     return np.ma.array(2 * x, mask=np.arange(x.size) >= 65)
+
+
+def first(x, *others):
+    return x

@@ -58,7 +58,7 @@ def make(core, row, dst, src, other, scratch):
 
 
 def traced(row, in_place=False):
-    """The steps of the row's call, all findings of its own, its scratch, and the registers after."""
+    """The steps of the row's call, its own findings, its scratch, and the registers after."""
     seen = {}
 
     def kernel(core):
