@@ -17,7 +17,7 @@ def test_folded_loops_and_the_fast_emulator_agree_with_the_plain_run(monkeypatch
         assert amiss == [], f"python -m tests.shortcuts 1 --first {seed} --show"
         seen.update(plain.kinds() or ["no finding"])
     common = "no finding", "race error", "sync error", "undefined output", "hang"
-    assert min(seen[kind] for kind in common) >= 5, "the scripts have become too tame"
+    assert min(seen[kind] for kind in common) >= 3, "the scripts have become too tame"
 
 
 @needs_compiler

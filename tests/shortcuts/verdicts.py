@@ -14,6 +14,7 @@ from tiletune.emulator.plain import run_plain
 from tiletune.emulator.races import find_races
 from tiletune.ground.findings import Hang
 from tiletune.program.builder import build
+from tiletune.timing import predict
 
 
 class Verdict(NamedTuple):
@@ -51,6 +52,7 @@ def _verdict(program, script, *, shortcuts):
         return Verdict("hangs")
     inputs = {k: v for k, v in _inputs(script).items() if k == "x" or script.y_role == "inout"}
     if shortcuts:
+        assert predict(program, CHIP).time_us > 0  # as for a case that allows its faults
         strays = {"ub-overflow", "gm-out-of-bounds"} & {each.code for each in static}
         outputs, findings = emulate(program, inputs, clean=not (codes(static) or strays))
     else:
@@ -80,12 +82,16 @@ def _interpreter(auto_sync):
 
 def _compiled(script):
     inputs = _inputs(script)
-    return _interpreter(script.auto_sync).record(
-        script.tensors(),
-        lambda tensor: inputs[tensor.name],
-        block_dim=script.cores,
-        tiling_key=0,
-        tiling=script.packed(),
+    return (
+        _interpreter(script.auto_sync)
+        .recording(
+            script.tensors(),
+            lambda tensor: inputs[tensor.name],
+            block_dim=script.cores,
+            tiling_key=0,
+            tiling=script.packed(),
+        )
+        .program()
     )
 
 

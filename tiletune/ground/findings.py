@@ -126,6 +126,7 @@ class Code(StrEnum):
         Traits(
             "A flag is unpaired, or the kernel hangs. A warning where a flag shares a queue's id.",
             "pair every SetFlag with one later WaitFlag of the same event and id",
+            remains=Remains.VALUES,
         ),
     )
     REGISTER_LEFT_SET = (
@@ -141,6 +142,7 @@ class Code(StrEnum):
         Traits(
             "A queue call in the wrong state. A warning for a leak, or a use after FreeTensor.",
             "take each tensor through AllocTensor, EnQue, DeQue and FreeTensor, once each",
+            remains=Remains.VALUES,
         ),
     )
     LAUNCH = (
@@ -320,6 +322,10 @@ def finding(
 
 class Hang(Finding):
     """An error at which a core stops for good, so that its outputs have no meaning."""
+
+    @property
+    def remains(self) -> Remains:
+        return Remains.NOTHING
 
 
 class Refusal(Exception):

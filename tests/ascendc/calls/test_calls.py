@@ -23,6 +23,8 @@ HANDLERS = {
 # Arguments of which no swap among themselves can show, and why.
 INTERCHANGEABLE = {
     "elementwise.mul_add_dst": [{"src0", "src1"}],  # a product
+    "library.sum_rows": [{"isReuseSource", "isBasicBlock"}],  # both are reserved
+    "library.mean_rows": [{"isReuseSource", "isBasicBlock"}],
     # The mask and the destination's strides are dropped.
     "select.compare": [{"mask.low", "repeatParams.dstBlkStride", "repeatParams.dstRepStride"}],
     "select.compare_scalar": [

@@ -38,6 +38,7 @@ void Compute(OPERANDS)
     CASE(Swish(out, a, 100, 0.5f))  // (a / (1 + exp(-a / 2)))[:100]
     CASE(Gelu(out, a, bits, 100))  // (a / 2 * (1 + tanh(sqrt(2 / pi) * (a + 0.044715 * a**3))))[:100]
     CASE(FasterGelu<float, true, false>(out, a, 100))  // (a / (1 + exp(-1.702 * a)))[:100]
+    CASE(Duplicate(As<half>(b), 9, 32), bits.SetSize(64), FasterGelu<half, false, true>(As<half>(a), As<half>(b), bits, 32), Cast(out, As<half>(a), RoundMode::CAST_NONE, 32))  // full(32, 9)
     CASE(FasterGeluV2(out, a, 100))  // (a * (sign(a) * (0.5 - 0.1444 * (minimum(abs(0.7071 * a), 1.769) - 1.769) ** 2) + 0.5))[:100]
     CASE(ClampMin(out, a, bits, 0.25f, 100))  // maximum(a[:100], 0.25)
     CASE(ClampMax(out, a, 0.25f, 100))  // minimum(a[:100], 0.25)
