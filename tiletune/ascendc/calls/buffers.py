@@ -24,6 +24,7 @@ written_in_cpp(
     *("TPipe", "TQue", "TQueBind", "TBuf", "GetTPipePtr", "InitBuffer", "Reset", "Destroy"),
     *("Init", "DestroyWithoutPipeAll", "FreeAllEvent"),
     *("AllocTensor", "EnQue", "DeQue", "FreeTensor", "Get", "GetWithOffset", "PopStackBuffer"),
+    *("LocalMemAllocator", "Alloc", "GetCurAddr"),
 )
 
 _BUFFER_NAME = re.compile(r"InitBuffer\w*\s*\(\s*[*&]?(?:this->)?([^,]+?)\s*,")
@@ -31,8 +32,9 @@ _BUFFER_NAME = re.compile(r"InitBuffer\w*\s*\(\s*[*&]?(?:this->)?([^,]+?)\s*,")
 
 @cpp_enum()
 class TPosition(IntEnum):
-    GM, A1, A2, B1, B2, C1, C2, CO1, CO2, VECIN, VECOUT, VECCALC, TSCM, MAX = range(14)
-    LCM = VECCALC
+    GM, A1, A2, B1, B2, C1, C2, CO1, CO2, VECIN, VECOUT, VECCALC = range(12)
+    SPM, TSCM, C2PIPE2GM, C2PIPE2LOCAL, MAX = range(12, 17)
+    LCM, SHM = VECCALC, SPM
 
 
 @cpp_enum("tiletune")

@@ -6,10 +6,13 @@ from typing import Annotated, cast
 from tiletune.ascendc.calls.declaring.parameters import (
     CallName,
     Dst,
+    ElementType,
     Src,
+    SrcOfU,
 )
 from tiletune.ascendc.calls.declaring.registry import call, cpp_enum
 from tiletune.ascendc.calls.lanes import CallMask, OwnMask
+from tiletune.ground.findings import Code, Refusal
 from tiletune.program.builder import Core
 from tiletune.program.isa.reduce import Reducer
 
@@ -17,6 +20,19 @@ from tiletune.program.isa.reduce import Reducer
 @cpp_enum()
 class ReduceOrder(IntEnum):
     ORDER_VALUE_INDEX, ORDER_INDEX_VALUE, ORDER_ONLY_VALUE, ORDER_ONLY_INDEX = range(4)
+
+
+@cpp_enum()
+class ReduceType(IntEnum):
+    NONE, SUM, MAX, MIN = range(-1, 3)
+
+
+def _reducer(name: str, kind: ReduceType, *allowed: ReduceType) -> Reducer:
+    if kind not in allowed:
+        names = " or ".join(each.name for each in allowed)
+        message = f"{name} has no ReduceType::{kind.name}"
+        raise Refusal(Code.PARAM_RANGE, message, fix=f"pass {names}")
+    return cast(Reducer, kind.name.title())
 
 
 def reducer_of(name: str) -> Reducer:
@@ -29,6 +45,16 @@ def _strides(dstRepStride: int, srcBlkStride: int, srcRepStride: int) -> tuple[i
 
 
 Strides = Annotated[tuple[int, int, int], _strides]
+
+
+def _reduce_type(*, reduceType: ReduceType, T: ElementType, U: ElementType) -> ReduceType:
+    """It comes before the element types, which the vendor requires to be the same."""
+    if T != U:
+        raise Refusal(Code.UNSUPPORTED_CALL, f"a reduction of {U.name} into {T.name}")
+    return reduceType
+
+
+LeadingReduceType = Annotated[ReduceType, _reduce_type]
 
 
 @call("WholeReduceSum", "WholeReduceMax", "WholeReduceMin")
@@ -62,6 +88,50 @@ def block_reduce(
 def pair_reduce(
     core: Core, dst: Dst, src: Src, repeatTime: int, mask: CallMask, strides: Strides
 ) -> None:
+    core.PairReduceSum(dst, src, repeatTime, mask, *strides)
+
+
+# The present names of the three above. They all take the mask first.
+@call("ReduceRepeat")
+def reduce_repeat(
+    core: Core,
+    kind: LeadingReduceType,
+    dst: Dst,
+    src: SrcOfU,
+    mask: CallMask,
+    repeatTime: int,
+    strides: Strides,
+    order: ReduceOrder = ReduceOrder.ORDER_VALUE_INDEX,
+) -> None:
+    reducer = _reducer("ReduceRepeat", kind, ReduceType.SUM, ReduceType.MAX, ReduceType.MIN)
+    core.WholeReduce(reducer, dst, src, mask, repeatTime, *strides, order.name)
+
+
+@call("ReduceDataBlock")
+def reduce_data_block(
+    core: Core,
+    kind: LeadingReduceType,
+    dst: Dst,
+    src: SrcOfU,
+    mask: CallMask,
+    repeatTime: int,
+    strides: Strides,
+) -> None:
+    reducer = _reducer("ReduceDataBlock", kind, ReduceType.SUM, ReduceType.MAX, ReduceType.MIN)
+    core.BlockReduce(reducer, dst, src, repeatTime, mask, *strides)
+
+
+@call("ReducePairElem")
+def reduce_pair_elem(
+    core: Core,
+    kind: LeadingReduceType,
+    dst: Dst,
+    src: SrcOfU,
+    mask: CallMask,
+    repeatTime: int,
+    strides: Strides,
+) -> None:
+    _reducer("ReducePairElem", kind, ReduceType.SUM)
     core.PairReduceSum(dst, src, repeatTime, mask, *strides)
 
 

@@ -19,6 +19,7 @@ written_in_cpp(
     __name__,
     *("LocalTensor", "GlobalTensor", "SetGlobalBuffer", "GetValue", "SetValue", "GetPhyAddr"),
     *("ReinterpretCast", "GetSize", "SetSize", "SetL2CacheHint", "DataCacheCleanAndInvalid"),
+    *("SetShapeInfo", "GetShapeInfo", "GetShapeSize"),
 )
 
 Element = Annotated[View, operand("tiletune::View $", "$", Use.ONE_ELEMENT)]

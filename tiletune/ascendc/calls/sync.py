@@ -33,6 +33,7 @@ class HardEvent(IntEnum):
     M_V, V_M, M_MTE1, MTE1_M, M_MTE2, MTE2_M, M_FIX, FIX_M = range(13, 21)
     MTE1_MTE2, MTE2_MTE1, MTE1_MTE3, MTE3_MTE1 = range(21, 25)
     FIX_MTE2, MTE2_FIX, FIX_MTE3, MTE3_FIX, FIX_S, S_FIX = range(25, 31)
+    MTE1_V, V_MTE1, M_S, MTE1_FIX, FIX_MTE1, FIX_FIX, MAX = range(31, 38)
 
 
 _VECTOR_PIPES = {"S", "V", "MTE2", "MTE3"}

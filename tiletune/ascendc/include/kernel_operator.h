@@ -4,6 +4,7 @@
 
 #include "generated/calls.h"
 #include "generated/refused.h"
+#include "tiletune/allocator.h"
 #include "tiletune/language.h"
 #include "tiletune/operators.h"
 #include "tiletune/pipe.h"

@@ -13,6 +13,10 @@ void Compute(OPERANDS)
     CASE(WholeReduceSum(out, a, 12, 2, 3, 4, 5))  // put([0, 3], a[at(12, 2, 4, 5)].reshape(2, 12).sum(1))
     CASE(BlockReduceMax(out, a, 2, 16, 3, 4, 5))  // put([0, 1, 24, 25], a[at(16, 2, 4, 5)].reshape(4, 8).max(1))
     CASE(PairReduceSum(out, a, 2, 12, 3, 4, 5))  // put(r_[0:6, 96:102], a[at(12, 2, 4, 5)].reshape(12, 2).sum(1))
+    CASE(ReduceRepeat<ReduceType::SUM>(out, a, 12, 2, 3, 4, 5))  // put([0, 3], a[at(12, 2, 4, 5)].reshape(2, 12).sum(1))
+    CASE(ReduceRepeat<ReduceType::MIN, float, float, false>(out, a, 0, 4, 1, 1, 8, ReduceOrder::ORDER_ONLY_VALUE))  // a.reshape(4, 64).min(1)
+    CASE(ReduceDataBlock<ReduceType::MAX, float>(out, a, 16, 2, 3, 4, 5))  // put([0, 1, 24, 25], a[at(16, 2, 4, 5)].reshape(4, 8).max(1))
+    CASE(ReducePairElem<ReduceType::SUM>(out, a, 12, 2, 3, 4, 5))  // put(r_[0:6, 96:102], a[at(12, 2, 4, 5)].reshape(12, 2).sum(1))
     CASE(ReduceSum(out, a, t, 12, 2, 5))  // [a[at(12, 2, 1, 5)].sum()]
     CASE(ReduceMax(b, a, t, 64, 3, 8, true), out.SetValue(0, As<int32_t>(b).GetValue(1)))  // [a[:192].argmax()]
     CASE(ReduceMax(out, a, t, 100), out.SetValue(1, As<int32_t>(out).GetValue(1)))  // [a[:100].max()]

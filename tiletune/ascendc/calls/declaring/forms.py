@@ -52,10 +52,11 @@ class Form:
 
     @property
     def template_parameters(self) -> list[str]:
-        """With the element types T and U first, where the form uses them."""
+        """The element types T and U come first where the form uses them, unless it places them."""
         text = " ".join([*self.declared, *self.operands, *self.numbers])
         implied = [f"typename {name}" for name in "TU" if re.search(rf"\b{name}\b", text)]
-        return list(dict.fromkeys([*implied, *self.template]))
+        placed = all(each in self.template for each in implied)
+        return list(dict.fromkeys(self.template if placed else [*implied, *self.template]))
 
 
 def joined(parts: dict[str, Form], make: Callable[..., Any]) -> Form:

@@ -8,6 +8,8 @@
 #include "queues.h"
 #include "scalars.h"
 
+int64_t block_idx, block_num;
+
 namespace tiletune {
 namespace {
 
@@ -79,6 +81,7 @@ Core* new_core(int64_t number) {
 
 void run_phase(Core* next, std::vector<Core*>& waiting) {
     core = next;
+    block_idx = core->number, block_num = launch.block_dim;
     swapcontext(&scheduler, &core->context);
     settle_raw_store();
     journal.end_phase();

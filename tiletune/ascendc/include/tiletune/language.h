@@ -12,9 +12,23 @@
 #define __global__
 #define __vector__
 #define __host__
+#define __host_aicore__
 #define __gm__
 #define __ubuf__
+#define __local_mem__
 #define __cbuf__
+#define __ca__
+#define __cb__
+#define __cc__
+#define __fbuf__
+#define __biasbuf__
+#define __kfc_workspace__
+#define __in_pipe__(...)
+#define __out_pipe__(...)
+#define __inout_pipe__(...)
+#define __check_sync_alias__
+#define __disable_kernel_type_autoinfer__
+#define __bf16 bfloat16_t
 #define __tiling_data_ptr__
 #define __sync_alias__
 #define __sync_noalias__
@@ -22,7 +36,10 @@
 #define __CCE_AICORE__ 220
 #define __NPU_ARCH__ 2201
 #define __DAV_C220_VEC__ 1
+#define __DAV_VEC__ 1
 #define GM_ADDR uint8_t*
+#define UB_ADDR uint8_t*
+#define ASCEND_IS_AICORE constexpr(false)
 #define ASCEND_IS_AIV constexpr(true)
 #define ASCEND_IS_AIC constexpr(false)
 #define ASCEND_IS_NOT_AIV ASCEND_IS_AIC
@@ -161,6 +178,9 @@ using ::printf;
 TILETUNE_CALL void Trap() { tiletune::fail("crash", "the kernel calls Trap"); }
 
 }  // namespace AscendC
+
+// The runtime sets them whenever it turns to a core.
+extern int64_t block_idx, block_num;
 
 constexpr int32_t g_coreType = AscendC::AIV;
 TILETUNE_CALL int64_t get_block_idx() { return tiletune::block_index(); }

@@ -36,10 +36,6 @@ TILETUNE_CALL void SyncAll(const GlobalTensor<int32_t>& counters, const LocalTen
     tiletune::wait_for_cores();
 }
 
-constexpr bool is_in_ub(TPosition position) {
-    return position >= TPosition::VECIN && position <= TPosition::VECCALC;
-}
-
 constexpr tiletune::BufferKind queue_kind(TPosition from, TPosition to) {
     using Kind = tiletune::BufferKind;
     if (from == TPosition::GM) return Kind::VECIN;
@@ -161,14 +157,14 @@ public:
     template <TPosition kFrom, TPosition kTo, int32_t kDepth, auto kMask>
     TILETUNE_CALL bool InitBuffer(TQueBind<kFrom, kTo, kDepth, kMask>& queue, int64_t slots,
                                   int64_t size_bytes) {
-        require_ub(is_in_ub(kFrom) || is_in_ub(kTo));
+        tiletune::require_ub(is_in_ub(kFrom) || is_in_ub(kTo));
         queue.number = tiletune::init_buffer(queue_kind(kFrom, kTo), slots, size_bytes, kDepth);
         queue.size_bytes = AlignUp(size_bytes, ONE_BLK_SIZE);
         return true;
     }
     template <TPosition kPosition>
     TILETUNE_CALL bool InitBuffer(TBuf<kPosition>& buffer, int64_t size_bytes) {
-        require_ub(is_in_ub(kPosition));
+        tiletune::require_ub(is_in_ub(kPosition));
         buffer.number = tiletune::init_buffer(tiletune::BufferKind::PLAIN, 1, size_bytes, 0);
         buffer.size_bytes = AlignUp(size_bytes, ONE_BLK_SIZE);
         return true;
@@ -196,9 +192,6 @@ private:
     TILETUNE_CALL void start(bool constructs) {
         tiletune::current_pipe() = this, destroyed_ = false;
         tiletune::init_pipe(constructs);
-    }
-    TILETUNE_CALL static void require_ub(bool in_ub) {
-        if (!in_ub) tiletune::fail("unsupported-call", "a buffer of the cube core");
     }
 };
 

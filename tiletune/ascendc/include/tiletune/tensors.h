@@ -2,14 +2,17 @@
 #pragma once
 
 #include "generated/notes.h"
-#include "language.h"
+#include "positions.h"
+#include "shapes.h"
 
 namespace AscendC {
 
-using QuePosition = TPosition;
-
-enum class DataFormat { ND, NZ, NCHW, NC1HWC0, NHWC };
-enum class CacheMode { CACHE_MODE_DISABLE, CACHE_MODE_NORMAL };
+enum class CacheMode { 
+    CACHE_MODE_DISABLE,
+    CACHE_MODE_NORMAL,
+    CACHE_MODE_LAST,
+    CACHE_MODE_PERSISTENT = 4
+};
 enum class CacheRwMode { READ = 1, WRITE, RW };
 enum class CacheLine { SINGLE_CACHE_LINE, ENTIRE_DATA_CACHE };
 enum class DcciDst { CACHELINE_ALL, CACHELINE_UB, CACHELINE_OUT, CACHELINE_ATOMIC };
@@ -23,22 +26,6 @@ struct RA {  // each column
 };
 }  // namespace Pattern::Reduce
 
-struct ShapeInfo {
-    uint8_t shapeDim = 0, originalShapeDim = 0;
-    uint32_t shape[8] = {}, originalShape[8] = {};
-    DataFormat dataFormat = DataFormat::ND;
-
-    ShapeInfo() = default;
-    ShapeInfo(uint8_t rank, const uint32_t* sizes, DataFormat format = DataFormat::ND)
-        : ShapeInfo(rank, sizes, rank, sizes, format) {}
-    ShapeInfo(uint8_t rank, const uint32_t* sizes, uint8_t first_rank, const uint32_t* first_sizes,
-              DataFormat format)
-        : shapeDim(rank), originalShapeDim(first_rank), dataFormat(format) {
-        for (int n = 0; n < rank; ++n) shape[n] = sizes[n];
-        for (int n = 0; n < first_rank; ++n) originalShape[n] = first_sizes[n];
-    }
-};
-
 // What both kinds of tensor have.
 template <typename T>
 class BaseTensor {
@@ -47,6 +34,7 @@ public:
 
     tiletune::View view = {0, tiletune::kType<T>, 0};
     int64_t size_bytes = 0;
+    const ShapeInfo* shape_info = nullptr;  // a slice keeps it, and a cast does not
 
     TILETUNE_CALL T GetValue(uint64_t index) const {
         return tiletune::from_bits<T>(tiletune::get_value(at(index), sizeof(T)));
@@ -58,7 +46,11 @@ public:
     TILETUNE_CALL T* GetPhyAddr(uint64_t index = 0) const {
         return reinterpret_cast<T*>(tiletune::address_of(at(index)));
     }
-    void SetShapeInfo(const ShapeInfo&) {}  // only GetShapeInfo would see it, which is unsupported
+    void SetShapeInfo(const ShapeInfo& info) { shape_info = tiletune::kept_shape(info); }
+    TILETUNE_CALL ShapeInfo GetShapeInfo() const {
+        if (!shape_info) tiletune::fail("uninitialized", "a tensor's shape is read, but was never set");
+        return *shape_info;
+    }
 
 protected:
     TILETUNE_CALL tiletune::View at(uint64_t index) const {
@@ -74,16 +66,24 @@ template <typename T>
 class LocalTensor : public BaseTensor<T> {
 public:
     LocalTensor() = default;
-    TILETUNE_CALL LocalTensor(tiletune::View view, int64_t size_bytes)
-        : BaseTensor<T>{view, size_bytes} {}
-    TILETUNE_CALL LocalTensor(TPosition, uint32_t address, uint32_t count)
+    TILETUNE_CALL LocalTensor(tiletune::View view, int64_t size_bytes,
+                              const ShapeInfo* shape_info = nullptr)
+        : BaseTensor<T>{view, size_bytes, shape_info} {}
+    TILETUNE_CALL LocalTensor(TPosition position, uint32_t address, uint32_t count)
         : LocalTensor(tiletune::placed_buffer(address, count * sizeof(T), tiletune::kType<T>),
-                      count * sizeof(T)) {}
+                      count * sizeof(T)) {
+        tiletune::require_ub(is_in_ub(position));
+    }
 
+    // An integer, as on the chip, so that what is added to it counts bytes.
+    TILETUNE_CALL uint64_t GetPhyAddr(uint32_t index = 0) const {
+        return tiletune::address_of((*this)[index].view);
+    }
     TILETUNE_CALL LocalTensor operator[](uint32_t index) const {
         // The chip's addresses have 32 bits, so a negative index reaches back.
         int64_t offset = static_cast<int32_t>(index);
-        return {this->at(offset), this->size_bytes - offset * static_cast<int64_t>(sizeof(T))};
+        return {this->at(offset), this->size_bytes - offset * static_cast<int64_t>(sizeof(T)),
+                this->shape_info};
     }
     template <typename U>
     TILETUNE_CALL LocalTensor<U> ReinterpretCast() const {
@@ -107,15 +107,17 @@ template <typename T>
 class GlobalTensor : public BaseTensor<T> {
 public:
     GlobalTensor() = default;
-    TILETUNE_CALL GlobalTensor(tiletune::View view, int64_t size_bytes)
-        : BaseTensor<T>{view, size_bytes} {}
+    TILETUNE_CALL GlobalTensor(tiletune::View view, int64_t size_bytes,
+                               const ShapeInfo* shape_info = nullptr)
+        : BaseTensor<T>{view, size_bytes, shape_info} {}
 
     TILETUNE_CALL void SetGlobalBuffer(const T* start, uint64_t count = 0) {
         this->view = tiletune::view_at(reinterpret_cast<uint64_t>(start), tiletune::kType<T>);
         this->size_bytes = count * sizeof(T);
     }
     TILETUNE_CALL GlobalTensor operator[](uint64_t index) const {
-        return {this->at(index), static_cast<int64_t>(this->size_bytes - index * sizeof(T))};
+        return {this->at(index), static_cast<int64_t>(this->size_bytes - index * sizeof(T)),
+                this->shape_info};
     }
     template <typename U>
     TILETUNE_CALL GlobalTensor<U> ReinterpretCast() const {
