@@ -12,6 +12,7 @@ from tiletune.program.index import Int, depends_on_data, extremes, steps
 from tiletune.program.isa.elementwise import Map
 from tiletune.program.isa.lanes import VectorInstruction
 from tiletune.program.isa.rearrange import VectorGather
+from tiletune.program.isa.sort import Merge
 from tiletune.program.isa.trans5hd import Trans5HD
 from tiletune.program.memory import Buffer, Pattern, Region, first_shared_byte
 from tiletune.program.program import Program, Site
@@ -78,6 +79,12 @@ def _fault(step: Instruction, source: Region, gap_bytes: int, site: Site) -> Fin
         return None if is_apart else _error(source, site)
     if isinstance(step, VectorGather) and source is step.reads[1]:
         return None  # its offsets decide, so the emulator does
+    if isinstance(step, Merge):
+        if first_shared_byte(source, gap_bytes, target, 0) is None:
+            return None
+        stays_ahead = target.runs == 1 and gap_bytes + source.run_bytes >= target.run_bytes
+        fix = "give the destination its own bytes"
+        return _warning(_Overlap.UNLIKE, step, site) if stays_ahead else _error(source, site, fix)
     repeats = step.repeats if isinstance(step, Trans5HD) else step.lanes.repeats
     overlaps = _overlaps(repeats, source.pattern, target.pattern, gap_bytes)
     is_chained = isinstance(step, Map) and step.chained is source
@@ -123,12 +130,12 @@ def _overlaps(repeats: int, src: Pattern, dst: Pattern, gap_bytes: int) -> froze
     return frozenset(found)
 
 
-def _error(source: Region, site: Site) -> Finding:
+def _error(source: Region, site: Site, fix: str = "") -> Finding:
     return finding(
         Code.RACE,
         f"the source and the destination overlap in {source.memory.home.name}",
         site.where(),
-        fix="give the destination its own bytes, or make the two exactly the same",
+        fix=fix or "give the destination its own bytes, or make the two exactly the same",
         count=site.runs,
     )
 

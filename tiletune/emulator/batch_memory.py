@@ -88,7 +88,7 @@ class BatchMemory:
         self._consecutive: dict[Index, tuple[int, int]] = {}  # each one's axis and first pass
         self._probe: Probe | None = None
 
-    def fault(self, code: Code, message: str, *, fix: str = "") -> None:
+    def fault(self, code: Code, message: str, *, fix: str = "", warning: bool = False) -> None:
         raise Doubt(message)
 
     def _with_passes(self, index: Index, numbers: Array) -> Self:

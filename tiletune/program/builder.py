@@ -27,6 +27,7 @@ from tiletune.program.library.broadcast import Broadcasts
 from tiletune.program.library.fills import Fills
 from tiletune.program.library.functions import Functions
 from tiletune.program.library.reduce import AxisReductions
+from tiletune.program.library.sort import FullSorts
 from tiletune.program.memory import Tensor
 from tiletune.program.program import CoreGroup, Program, cite
 from tiletune.program.registers import FULL_MASK
@@ -49,6 +50,7 @@ class Core(
     Fills,
     Broadcasts,
     AxisReductions,
+    FullSorts,
     Synchronisation,
     Copies,
     Transposes,

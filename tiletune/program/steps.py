@@ -72,7 +72,7 @@ class Machine(Protocol):
     env: dict[Index, Any]
     registers: dict[object, Data]
 
-    def fault(self, code: Code, message: str, *, fix: str = "") -> None:
+    def fault(self, code: Code, message: str, *, fix: str = "", warning: bool = False) -> None:
         """Reports what only the data can show."""
 
     def read(self, region: Region, dtype: np.dtype[Any]) -> Data:

@@ -8,6 +8,7 @@ from math import lcm
 from typing import Any, assert_never
 from weakref import WeakKeyDictionary
 
+from tiletune.program.isa.results import ReadResult
 from tiletune.program.memory import UB
 from tiletune.program.reach import Routine
 from tiletune.program.steps import (
@@ -128,6 +129,8 @@ class Scheduler:
                 case Instruction():
                     if self._auto_sync:
                         self._insert_waits(events, node)
+                    if type(node) is ReadResult:
+                        events.append(Await(Pipe.V, Pipe.S))
                     _stretch(events).add(node, self._costs.of(node))
                 case QueueCall():
                     events.append(node)

@@ -28,6 +28,27 @@ def put(positions, values):
     return out
 
 
+def pairs(scores, indices):
+    """What a sort leaves: each score and then its index, from the highest score down."""
+    return np.c_[scores, indices][np.argsort(-scores, kind="stable")].ravel()
+
+
+def _tops(scores, lengths):
+    """The positions of the highest of each 32 scores."""
+    return [32 * n + np.argsort(-scores[32 * n :][:32])[:each] for n, each in enumerate(lengths)]
+
+
+def merged(scores, indices, lengths):
+    chosen = np.concatenate(_tops(scores, lengths))
+    return pairs(scores[chosen], indices[chosen])
+
+
+def taken(scores, lengths):
+    """How many a merge takes of each list until one is used up."""
+    lists = [scores[each] for each in _tops(scores, lengths)]
+    return [(each >= max(each[-1] for each in lists)).sum() for each in lists]
+
+
 class CallCase(NamedTuple):
     source: Path
     line: int
@@ -45,6 +66,7 @@ class CallCase(NamedTuple):
         inputs, outputs = run(case or self.case())
         names = {"a": inputs["x"], "b": inputs["y"], "i": np.arange(N), "bfloat16": bfloat16}
         names |= {"at": at, "bursts": bursts, "put": put}
+        names |= {"pairs": pairs, "merged": merged, "taken": taken}
         with np.errstate(all="ignore"):
             start = np.asarray(eval(self.formula, vars(np) | names), np.float64)
         np.testing.assert_allclose(outputs["z"], np.pad(start, (0, N - start.size)), 1e-5, 1e-5)

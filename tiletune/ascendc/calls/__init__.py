@@ -15,12 +15,14 @@ from tiletune.ascendc.calls import (
     library,
     rearrange,
     reduce,
+    results,
     scalar,
     select,
+    sort,
     sync,
 )
 
 FAMILIES = (
     *(launch, buffers, scalar, sync, copies, lanes),
-    *(elementwise, cast, select, rearrange, reduce, functions, library),
+    *(elementwise, cast, select, rearrange, reduce, results, sort, functions, library),
 )

@@ -65,6 +65,9 @@ class Reader(Protocol):
     def read(self, core: int, written: bool, place: Place, start: int, size_bytes: int) -> bytes:
         """The values, and then their undefined bits."""
 
+    def read_result(self, core: int, register: int) -> bytes:
+        """The same, of a result register."""
+
 
 class _Child:
     def __init__(self, executable: Path, process: subprocess.Popen[bytes], limit_s: float) -> None:
@@ -127,6 +130,8 @@ def _listen(child: _Child, trace: Trace, memory: Reader) -> None:
         elif kind == Message.READ:
             core, written, number, lease, start, size_bytes = words.tolist()
             child.tell(memory.read(core, written, Place(number, lease), start, size_bytes))
+        elif kind == Message.READ_RESULT:
+            child.tell(memory.read_result(*words.tolist()))
         elif kind == Message.DONE:
             site, core = words.tolist()
             trace.undefined_read = (site, core) if site else None

@@ -16,7 +16,7 @@ FAULT_FRAMES = 32  # of the call stack, in a fault's message
 class Message(IntEnum):
     """The kinds of message from the child. Each is its kind, its length, and so many int64."""
 
-    NAME, SHAPE, VALUES, PHASE, PROGRESS, READ, FAULT, DONE = range(8)
+    NAME, SHAPE, VALUES, PHASE, PROGRESS, READ, FAULT, DONE, READ_RESULT = range(9)
 
 
 class Settings(NamedTuple):

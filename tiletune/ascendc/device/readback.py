@@ -12,6 +12,7 @@ from tiletune.emulator.plain import CoreMachine, GlobalMemory, flat_bytes
 from tiletune.emulator.stores import Dense
 from tiletune.ground.dtypes import Array
 from tiletune.ground.findings import Code, Refusal, errors
+from tiletune.program.isa.results import ResultRegister, result_bytes
 from tiletune.program.isa.scalar import ScalarInstruction
 from tiletune.program.memory import Region, Tensor
 from tiletune.program.steps import Body, Instruction, Loop, Statement
@@ -102,3 +103,7 @@ class Readback:
             data = machine.read(Region(builder.memory(*place), start, size_bytes), _BYTE)
         undefined = bytes(size_bytes) if data.undefined is None else data.undefined.tobytes()
         return data.values.tobytes() + undefined
+
+    def read_result(self, core: int, register: int) -> bytes:
+        self._catch_up()
+        return result_bytes(self._cores[core][1], ResultRegister(register))

@@ -10,4 +10,6 @@
 #include "tiletune/pipe.h"
 #include "tiletune/rearrange.h"
 #include "tiletune/registers.h"
+#include "tiletune/results.h"
+#include "tiletune/sort.h"
 #include "tiletune/tiling.h"

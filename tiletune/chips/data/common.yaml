@@ -56,6 +56,8 @@ timing:
   reduce_block_32bit_cycles: {value: 1, basis: vendor}
   gather_16bit_cycles: {value: 24, basis: vendor}
   gather_32bit_cycles: {value: 12, basis: vendor}
+  gather_block_cycles: {value: 3, basis: vendor}
+  sort_cycles: {value: 16, basis: vendor}  # for 32 pairs
   transpose_cycles: {value: 14, basis: measured}
   trans5hd_cycles: {value: 2, basis: vendor}
   ub_copy_burst_cycles: {value: 1, basis: guess}

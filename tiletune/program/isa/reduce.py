@@ -11,6 +11,7 @@ from tiletune.program.index import Int
 from tiletune.program.isa.elementwise import REAL
 from tiletune.program.isa.lanes import BLOCKS_PER_REPEAT, Lanes, VectorInstruction, Vectors
 from tiletune.program.isa.masks import Mask
+from tiletune.program.isa.results import ResultRegister, set_result
 from tiletune.program.memory import Region
 from tiletune.program.steps import Data, Machine, any_undefined
 from tiletune.program.tensors import LocalTensor
@@ -56,6 +57,9 @@ class Reduction(VectorInstruction):
     def execute(self, machine: Machine) -> None:
         data = machine.read(self.reads[0], self.dtype.numpy)
         groups = self._grouped(data.values, NEUTRAL[self.reducer])
+        undefined = any_undefined(data)
+        if undefined is not None:
+            undefined = np.asarray(self._grouped(undefined, False).any(-1, keepdims=True))
         if self.reducer == "Sum":
             result = tree_sum(groups)
         else:
@@ -64,10 +68,20 @@ class Reduction(VectorInstruction):
             index = lane.astype(np.uint32 if self.order == "ONLY_INDEX" else self.dtype.bits)
             parts = {"VALUE": value, "INDEX": index}
             result = np.concatenate([parts[n] for n in self.order.split("_") if n != "ONLY"], -1)
-        undefined = any_undefined(data)
-        if undefined is not None:
-            undefined = np.asarray(self._grouped(undefined, False).any(-1, keepdims=True))
+            if self.unit == "reduce":
+                self._set_extreme(machine, value[..., 0, 0], lane[..., 0, 0], undefined)
         machine.write(self.writes[0], Data(result, undefined))
+
+    def _set_extreme(
+        self, machine: Machine, bits: Array, lanes: Array, undefined: Array | None
+    ) -> None:
+        """Leaves in the register the best of all repeats, with its place among all their lanes."""
+        find = np.argmax if self.reducer == "Max" else np.argmin
+        repeat = find(bits.view(self.dtype.numpy), -1, keepdims=True)
+        best, lane = (np.take_along_axis(each, repeat, -1) for each in (bits, lanes))
+        both = best | ((repeat * self.lanes.per_repeat + lane) << 32)
+        is_unknown = None if undefined is None else np.asarray(undefined.any((-3, -2, -1)))
+        set_result(machine, ResultRegister.EXTREME, both[..., 0], is_unknown)
 
 
 def _moved(view: LocalTensor, offset_bytes: Int) -> LocalTensor:

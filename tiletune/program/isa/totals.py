@@ -12,12 +12,14 @@ from tiletune.program.isa.lanes import Lanes, VectorInstruction, Vectors
 from tiletune.program.isa.masks import Mask, leading_lanes, mask_words
 from tiletune.program.isa.operations import REAL
 from tiletune.program.isa.reduce import NEUTRAL, Reducer, tree_sum
+from tiletune.program.isa.results import ResultRegister, set_result
 from tiletune.program.isa.scratch import Scratch, leave_undefined
 from tiletune.program.steps import Barrier, Data, Event, Instruction, Machine, Pipe, any_undefined
 from tiletune.program.tensors import LocalTensor
 
 _V_S, _S_V, _S_MTE3 = (Pipe.V, Pipe.S), (Pipe.S, Pipe.V), (Pipe.S, Pipe.MTE3)
 _HAND_OVER = (_V_S, _S_V, _S_MTE3)
+_ALL_BITS, _INDEX_BITS = ~np.uint64(0), np.uint64(0xFFFF_FFFF << 32)
 
 
 class Total(VectorInstruction):
@@ -66,8 +68,17 @@ class Total(VectorInstruction):
         if undefined is not None:
             undefined = np.asarray(self._by_repeat(undefined, False).any((-2, -1)))[..., None]
         machine.registers[self] = Data(result, undefined)
+        self._set_register(machine, result[..., 0].view(self.dtype.bits), undefined)
         for partials in self.writes:
             leave_undefined(machine, partials)
+
+    def _set_register(self, machine: Machine, bits: Array, undefined: Array | None) -> None:
+        is_unknown = np.asarray(False) if undefined is None else undefined[..., 0]
+        if self.reducer == "Sum":
+            set_result(machine, ResultRegister.SUM, bits, is_unknown)
+        else:  # the index beside the value is that of some later step
+            spoilt = np.where(is_unknown, _ALL_BITS, _INDEX_BITS)
+            set_result(machine, ResultRegister.EXTREME, bits, spoilt)
 
 
 class HandOver(Instruction):

@@ -133,6 +133,18 @@ int64_t count_set_bits(View view, int64_t bits) {
     return count;
 }
 
+uint64_t read_result(ResultRegister which) {
+    note::ReadResult(CALLER, which);
+    journal.send_progress();
+    send(Message::READ_RESULT, {core->number, static_cast<int64_t>(which)});
+    flush();
+    uint64_t bits, undefined;
+    receive(&bits, sizeof bits), receive(&undefined, sizeof undefined);
+    if (undefined && !undefined_read_site)
+        undefined_read_site = CALLER, undefined_read_core = core->number;
+    return (bits & ~undefined) | (launch.poison_byte * 0x0101010101010101ull & undefined);
+}
+
 inline std::unordered_set<uint64_t> mapped;
 
 // Calls `visit(view, size_bytes, place)` for each naturally aligned piece of a raw access.

@@ -39,6 +39,7 @@ void record(Site site, const char* key, Operands operands, Numbers numbers, Scal
 uint64_t get_value(View view, int size_bytes);
 void set_value(View view, int size_bytes, uint64_t bits);
 int64_t count_set_bits(View view, int64_t bits);
+uint64_t read_result(ResultRegister which);
 
 uint64_t address_of(View view);
 View view_at(uint64_t address, int32_t type);
