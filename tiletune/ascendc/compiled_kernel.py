@@ -94,7 +94,8 @@ class CompiledKernel:
             if key is not None:
                 entry = re.sub(r"\btilingKey\b", str(key), recipe.entry)
                 defines = {**recipe.defines, "TILING_KEY_VAR": str(key)}
-                recipe = recipe._replace(entry=entry, defines=defines)
+                text = prelude.CONSTANT_KEY + recipe.prelude
+                recipe = recipe._replace(entry=entry, defines=defines, prelude=text)
             self._executables[key, unset] = build(recipe)
         return self._executables[key, unset]
 

@@ -8,6 +8,7 @@ from tiletune.ascendc.calls.declaring.cpp import generated_headers
 from tiletune.ascendc.calls.refused import refused_header
 from tiletune.ascendc.device.protocol import protocol_header
 from tiletune.ascendc.toolchain.build import Target
+from tiletune.ascendc.toolchain.cache import kept_texts
 
 # Unoptimised, so that the kernel does just what its source says. The sanitizers only supply hooks.
 _OPTIONS = ("-O0", "-g1", "-gdwarf-4", "-fsanitize=thread,integer-divide-by-zero", "-fno-builtin")
@@ -23,6 +24,11 @@ void tiletune::run_kernel() {
 """
 
 
+def _generated() -> dict[str, str]:
+    more = {"generated/protocol.h": protocol_header(), "generated/refused.h": refused_header()}
+    return generated_headers() | more
+
+
 @cache
 def kernel_target() -> Target:
     return Target(
@@ -31,8 +37,7 @@ def kernel_target() -> Target:
         runtime=Path(__file__).with_name("runtime") / "main.cpp",
         options=_OPTIONS,
         gcc_options=("--param=tsan-instrument-func-entry-exit=0",),
-        generated=generated_headers()
-        | {"generated/protocol.h": protocol_header(), "generated/refused.h": refused_header()},
+        generated=kept_texts(_generated),
     )
 
 

@@ -19,7 +19,7 @@ _ZERO_IN_OLD_CLANG = "-enable-trivial-auto-var-init-zero-knowing-it-will-be-remo
 def filling_options(compiler: Compiler, unset: Unset) -> list[str]:
     """The options that fill variables so. g++ has none before version 12."""
     version = re.search(r"\s(\d+)\.\d+\.\d+", compiler.version)
-    major, is_clang = int(version[1]) if version else 0, "clang" in compiler.version
+    major, is_clang = int(version[1]) if version else 0, compiler.is_clang
     if not is_clang and major < 12:
         return []
     needs_consent = is_clang and major < 16 and unset == "zero"

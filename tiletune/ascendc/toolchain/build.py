@@ -7,6 +7,7 @@ from codecs import BOM_UTF8
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import cache
+from itertools import starmap
 from pathlib import Path
 from string import Template
 from typing import NamedTuple
@@ -15,6 +16,7 @@ from tiletune.ascendc.toolchain.cache import (
     build_digest,
     cache_folder,
     draft_folder,
+    drop_all_but_latest,
     keep,
     read_kept,
 )
@@ -26,7 +28,9 @@ from tiletune.ground.findings import Finding, Refusal
 _LANGUAGE = ("-std=c++17", "-pipe", "-w", "-fno-pie", "-fdiagnostics-color=never")
 _LENIENT = ("-fwrapv", "-fno-strict-aliasing", "-fno-exceptions", "-fno-threadsafe-statics")
 _GCC = ("-fpermissive", "-Wno-narrowing")
-_CLANG = ("-Wno-c++11-narrowing", "-fdelayed-template-parsing")
+# A precompiled header outlives the draft of the files from which it is made.
+_SELF_CONTAINED = ("-Xclang", "-fmodules-embed-all-files", "-Xclang", "-fno-validate-pch")
+_CLANG = ("-Wno-c++11-narrowing", "-fdelayed-template-parsing", *_SELF_CONTAINED)
 _SEARCH_PATHS = ("CPATH", "CPLUS_INCLUDE_PATH")
 _LAUNCH = re.compile(rb"\b[\w:]+\s*(<[^;{}<>]*>\s*)?<<<[^;{}]*?>>>\s*\([^;]*\)")
 
@@ -109,28 +113,62 @@ def _source_for_host(source: Path, draft: Path) -> Path:
     return draft / "source.cpp"
 
 
+def _options(target: Target, compiler: Compiler) -> tuple[str, ...]:
+    dialect = _CLANG if compiler.is_clang else (*_GCC, *target.gcc_options)
+    return (*_LANGUAGE, *target.options, *_LENIENT, *dialect, f"-I{INCLUDE}")
+
+
+def _precompiled(target: Target, compiler: Compiler, folder: Path) -> Path:
+    """The target's header, precompiled. It is most of what a small kernel's build would read."""
+    options = _options(target, compiler)
+    facts = target.header, target.generated, compiler, options
+    path = folder / f"precompiled-{build_digest(_own_files(target.runtime), *facts)}"
+    if read_kept(path) is None:
+        with draft_folder(folder) as draft:
+            write_headers(draft, {**target.generated, "own.h": f'#include "{target.header}"'})
+            output = draft / "own.h.gch"
+            run_compiler(
+                compiler, *options, "-I", draft, "-xc++-header", draft / "own.h", "-o", output
+            )
+            keep(path, output.read_bytes())
+        drop_all_but_latest(folder, "precompiled-*")
+    return path
+
+
+def _definition(name: str, value: str) -> str:
+    """As -D would, but after our header, which thus is the same for all. Its own macros stand."""
+    first_line = value.partition("\n")[0].removesuffix("\\")
+    return f"#ifndef {name.partition('(')[0]}\n#define {name} {first_line}\n#endif\n"
+
+
+def _is_draft(file: Path, draft: Path) -> bool:
+    """Of this build, or of the precompiled header's."""
+    return any(each.parent == draft.parent and "draft-" in each.name for each in file.parents)
+
+
 def _compile(recipe: Recipe, compiler: Compiler, draft: Path) -> list[Path]:
     """Leaves `kernel.o` in `draft`, and returns the files that went into it."""
     target = recipe.target
     # Deep enough for names that start with ../../
     stand_ins = write_headers(draft / "stand/in/headers", {**recipe.stand_ins, **target.generated})
     own = {
-        "prelude.h": f'#include "{target.header}"\n{recipe.prelude}',
+        "own.h": f'#include "{target.header}"',
+        "prelude.h": "".join([*starmap(_definition, recipe.defines.items()), recipe.prelude]),
         "entry.cpp": Template(target.caller).substitute(entry=recipe.entry),
     }
     write_headers(draft, own)
-    dialect = _CLANG if "clang" in compiler.version else (*_GCC, *target.gcc_options)
+    (draft / "own.h.gch").symlink_to(_precompiled(target, compiler, draft.parent))
     run_compiler(
         compiler,
-        *(*_LANGUAGE, *target.options, *_LENIENT, *dialect),
-        *(f"-I{each}" for each in (INCLUDE, recipe.source.parent, *recipe.include, stand_ins)),
-        *(f"-D{name}={value}" for name, value in recipe.defines.items()),
-        *("-include", draft / "prelude.h", "-include", _source_for_host(recipe.source, draft)),
+        *_options(target, compiler),
+        *(f"-I{each}" for each in (recipe.source.parent, *recipe.include, stand_ins)),
+        *("-include", draft / "own.h", "-include", draft / "prelude.h"),
+        *("-include", _source_for_host(recipe.source, draft)),
         *("-MMD", "-MT", "kernel", "-MF", draft / "kernel.d"),
         *("-c", draft / "entry.cpp", "-o", draft / "kernel.o"),
     )
     files = _dependencies(os.fsdecode((draft / "kernel.d").read_bytes()))
-    return [recipe.source, *(each for each in files if draft not in each.parents)]
+    return [recipe.source, *(each for each in files if not _is_draft(each, draft))]
 
 
 _failures: dict[str, Finding] = {}  # so that a sweep of cases tries once
@@ -162,7 +200,8 @@ def build(recipe: Recipe) -> Path:
     """The executable. Raises Refusal where the kernel does not compile."""
     compiler, folder = find_compiler(), cache_folder()
     files = [*_own_files(recipe.target.runtime), *recipe.files]
-    name = build_digest(files, recipe, compiler, _LENIENT, list(map(os.getenv, _SEARCH_PATHS)))
+    options = _options(recipe.target, compiler)
+    name = build_digest(files, recipe, compiler, options, list(map(os.getenv, _SEARCH_PATHS)))
     forget_lines()
     if executable := _built_before(folder, name):
         return executable

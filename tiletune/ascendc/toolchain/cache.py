@@ -1,9 +1,10 @@
 """The folder in which builds are kept, each under a digest of what went into it."""
 
 import hashlib
+import json
 import os
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
@@ -13,6 +14,7 @@ from platformdirs import user_cache_path
 from tiletune.ground.findings import Code, Refusal
 
 _CHECKSUM_BYTES = hashlib.sha256().digest_size
+_MAX_VERSIONS = 24
 
 
 @cache
@@ -55,6 +57,27 @@ def keep(path: Path, content: bytes) -> None:
         (draft / "kept").write_bytes(content + hashlib.sha256(content).digest())
         (draft / "kept").chmod(0o755)
         (draft / "kept").replace(path)
+
+
+def kept_texts(make: Callable[[], dict[str, str]]) -> dict[str, str]:
+    """What `make` gives, kept until one of tiletune's own files changes."""
+    states = [
+        (path, (state := os.stat(path)).st_size, state.st_ctime_ns)  # noqa: PTH116
+        for folder, _, names in os.walk(Path(__file__).parents[2])
+        for path in (f"{folder}/{name}" for name in names if not name.endswith(".pyc"))
+    ]
+    path = cache_folder() / f"texts-{build_digest([], make.__qualname__, sorted(states))}"
+    if (content := read_kept(path)) is None:
+        keep(path, content := json.dumps(make()).encode())
+        drop_all_but_latest(path.parent, "texts-*")
+    return dict(json.loads(content))
+
+
+def drop_all_but_latest(folder: Path, pattern: str) -> None:
+    """For large files, which each release makes anew. Another run may be dropping them too."""
+    with suppress(OSError):
+        for each in sorted(folder.glob(pattern), key=os.path.getmtime)[:-_MAX_VERSIONS]:
+            each.unlink()
 
 
 def read_kept(path: Path) -> bytes | None:

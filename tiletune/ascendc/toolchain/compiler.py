@@ -20,6 +20,10 @@ class Compiler(NamedTuple):
     command: tuple[str, ...]
     version: str
 
+    @property
+    def is_clang(self) -> bool:
+        return "clang" in self.version
+
 
 @cache
 def _compiler(named: str, search_path: str) -> Compiler:

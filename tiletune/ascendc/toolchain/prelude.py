@@ -13,12 +13,17 @@ from tiletune.program.memory import Tensor
 _C_TYPES = {"float16": "half", "float32": "float", "float64": "double", "bool": "bool"}
 _VENDOR_TYPES = {"float32": "FLOAT", "float64": "DOUBLE", "bfloat16": "BF16"}
 
-_CONSTANT_KEY = re.compile(r"(?:constexpr\s*\(|#\s*(?:el)?if)[^\n]*TILING_KEY_IS|TILING_KEY_VAR")
+_NEEDS_CONSTANT_KEY = re.compile(
+    r"(?:constexpr\s*\(|#\s*(?:el)?if)[^\n]*TILING_KEY_IS|TILING_KEY_VAR"
+)
 _DEFAULT_STRUCT = re.compile(r"REGISTER_TILING_DEFAULT\s*\(\s*([\w:]+)\s*\)")
 
 
+CONSTANT_KEY = "#undef TILING_KEY_IS\n#define TILING_KEY_IS(key) (TILING_KEY_VAR == (key))\n"
+
+
 def needs_constant_key(files: Mapping[Path, str]) -> bool:
-    return any(map(_CONSTANT_KEY.search, files.values()))
+    return any(map(_NEEDS_CONSTANT_KEY.search, files.values()))
 
 
 def _c_type(dtype: DType) -> str:

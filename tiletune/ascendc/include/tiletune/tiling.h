@@ -31,11 +31,7 @@ const uint8_t* bytes_at(T* pointer) {
 #define REGISTER_NONE_TILING static_assert(true)
 
 // One build serves every key, unless the source needs the key as a constant.
-#ifdef TILING_KEY_VAR
-#define TILING_KEY_IS(key) (TILING_KEY_VAR == (key))
-#else
 #define TILING_KEY_IS(key) tiletune::tiling_key_is(key)
-#endif
 
 enum KernelMetaType {
     KERNEL_TYPE_AIV_ONLY,
