@@ -12,7 +12,7 @@ from tiletune.emulator.plain import run_plain
 from tiletune.emulator.races import find_races
 
 VENDOR = ROOT.parent / "shared" / "kernels"
-KERNELS = ROOT / "tests" / "custom" / "kernels"
+KERNELS = ROOT / "tests" / "ascendc" / "kernels"
 
 MAX_RATIO, MAX_SEARCH_S = 2, 60
 MAX_TENSOR_BYTES = 70 << 20

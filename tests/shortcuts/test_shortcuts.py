@@ -21,6 +21,6 @@ def test_folded_loops_and_the_fast_emulator_agree_with_the_plain_run(monkeypatch
 
 
 @needs_compiler
-@pytest.mark.parametrize("seed", range(300, 360))
+@pytest.mark.parametrize("seed", [*range(300, 360), 608])  # 608: a scalar read at irregular offsets
 def test_a_compiled_kernel_agrees_with_the_plain_run(seed):
     assert disagreements(seed, compiled=True)[0] == []

@@ -16,7 +16,12 @@ from tests.support import codes
 pytestmark = needs_compiler
 
 SPECS = sorted(Path(__file__).with_name("cases").glob("*/spec.yaml"))
-REFUSALS = {"unsupported-call", "build-failed", "timeout", "invalid-case"}
+MENDS = yaml.safe_load(Path(__file__).with_name("mends.yaml").read_text())
+REFUSALS = {"unsupported-call", "build-failed", "timeout", "too-large", "invalid-case"}
+
+
+def folder_name(path):
+    return path.parent.name
 
 
 def expectations(path):
@@ -34,8 +39,23 @@ def holds(expected, result):
     return bool(codes(result) & set(expected))
 
 
-@pytest.mark.parametrize("path", SPECS, ids=lambda each: each.parent.name)
+@pytest.mark.parametrize("path", SPECS, ids=folder_name)
 def test_verdict(path):
     for case, expected in zip(tiletune.load(path), expectations(path), strict=True):
         result = tiletune.verify(case)
         assert holds(expected, result), (case.name, expected, result.findings)
+
+
+@pytest.mark.parametrize(
+    "path", [each for each in SPECS if "ok" not in expectations(each)], ids=folder_name
+)
+def test_the_sound_twin_passes(path, tmp_path):
+    for source in path.parent.glob("*.*"):
+        text = source.read_text()
+        for old, new in MENDS[path.parent.name].items():
+            text = text.replace(old, new)
+        (tmp_path / source.name).write_text(text)
+    (case,) = tiletune.load(tmp_path / path.name)
+    result = tiletune.verify(case)
+    assert (result.ok, result.checked) == (True, "full"), result.findings
+    assert expectations(path) != ["flagged"] or not result.findings

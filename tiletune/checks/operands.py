@@ -9,6 +9,7 @@ from tiletune.ground.arith import BLOCK_BYTES, REPEAT_BYTES, align_up
 from tiletune.ground.findings import Code, Finding, FindingMerger, StrayRead, finding
 from tiletune.program.index import (
     Affine,
+    Env,
     Index,
     depends_on_data,
     evaluate,
@@ -16,6 +17,7 @@ from tiletune.program.index import (
     first_above,
     first_value,
     steps,
+    tabulated,
 )
 from tiletune.program.isa.trans5hd import Trans5HD
 from tiletune.program.memory import UB, Buffer, Region, Tensor
@@ -35,18 +37,32 @@ def check_operands(program: Program, chip: Chip) -> list[Finding]:
         if not isinstance(step, Instruction):
             continue
         for region in step.reads + step.writes:
-            low, high = extremes(region.start)
-            leaves = low < 0 or high + region.reach_bytes > region.memory.size_bytes
-            if leaves and region.reach_bytes and not depends_on_data(region.start):
-                found = _out_of_bounds(region, step, site)
+            writes = region in step.writes
+            for stray, passes in _strays(region):
+                found = _out_of_bounds(stray, writes, site, passes)
                 # Once a write has left its buffer, the reads that follow are the same fault.
                 if region.memory.space is not UB or not overflows:
-                    found = _by_harm(found, region, step, chip)
-                overflows |= region.memory.space is UB and region in step.writes
+                    found = _by_harm(found, stray, writes, step, chip)
+                overflows |= region.memory.space is UB and writes
                 merger.add(found, _subject(region))
             if region.memory.space is UB and (fault := _misaligned(region, step, site)):
                 merger.add(fault)
     return merger.findings
+
+
+def _strays(region: Region) -> list[tuple[Region, Env]]:
+    """The region, if it leaves its memory. Of one at irregular offsets, the passes that do most."""
+    if not depends_on_data(region.start):
+        low, high = extremes(region.start)
+        leaves = low < 0 or high + region.reach_bytes > region.memory.size_bytes
+        return [(region, {})] if leaves and region.reach_bytes else []
+    if not (offset := tabulated(region.start)):
+        return []
+    ends = [
+        (Region(region.memory, offset.at(each), *region.pattern), each)
+        for each in offset.extreme_passes
+    ]
+    return [(end, passes) for end, passes in ends if _strays(end)][:1]
 
 
 def _subject(region: Region) -> object:
@@ -54,15 +70,15 @@ def _subject(region: Region) -> object:
     return None if region.memory.space is UB else region.memory
 
 
-def _out_of_bounds(region: Region, step: Instruction, site: Site) -> Finding:
+def _out_of_bounds(region: Region, writes: bool, site: Site, passes: Env) -> Finding:
     memory, name = region.memory, region.memory.home.name
-    verb = "writes" if region in step.writes else "reads"
+    verb = "writes" if writes else "reads"
     code = Code.UB_OVERFLOW if memory.space is UB else Code.GM_OUT_OF_BOUNDS
     low, high = extremes(region.start)
     if low < 0:
         env = first_above(-region.start, 0)
         message = f"the kernel {verb} {-evaluate(region.start, env)} B before the start of {name}"
-        return finding(code, message, site.where(env))
+        return finding(code, message, site.where(env or passes))
     env = first_above(region.start, memory.size_bytes - region.reach_bytes)
     end_bytes = high + region.reach_bytes
     if isinstance(memory, Tensor):
@@ -73,10 +89,12 @@ def _out_of_bounds(region: Region, step: Instruction, site: Site) -> Finding:
         message = f"a tile needs {end_bytes} B, but {holder} holds {memory.size_bytes} B"
     moving = steps(region.start)
     alike = site.runs // int(np.prod([index.count for index in moving], dtype=object))
-    return finding(code, message, site.where(env), count=alike)
+    return finding(code, message, site.where(env or passes), count=1 if passes else alike)
 
 
-def _by_harm(found: Finding, region: Region, step: Instruction, chip: Chip) -> Finding:
+def _by_harm(
+    found: Finding, region: Region, writes: bool, step: Instruction, chip: Chip
+) -> Finding:
     """Two kinds of stray access may be harmless: into a tensor's padding, and a read in the UB."""
     memory, (low, high) = region.memory, extremes(region.start)
     end_bytes = high + region.reach_bytes
@@ -91,7 +109,7 @@ def _by_harm(found: Finding, region: Region, step: Instruction, chip: Chip) -> F
     excess_bytes, home = end_bytes - memory.size_bytes, memory.home
     assert isinstance(home, Buffer)
     leaves_ub = home.address + low < 0 or home.end_address + excess_bytes > chip.ub_bytes
-    if leaves_ub or region in step.writes:
+    if leaves_ub or writes:
         return found
     # A count that is rounded up to a whole repeat is a common habit. More is likelier a fault.
     is_habit = low >= 0 and excess_bytes < REPEAT_BYTES and step.kind != "store"

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from tiletune.program.index import Affine, Index, depends_on_data
+from tiletune.program.index import Affine, Index, depends_on_data, steps, tabulated
 from tiletune.program.memory import Region, first_shared_byte
 from tiletune.program.steps import Instruction
 
@@ -43,12 +43,15 @@ def access_of(
 ) -> Access:
     """`base` is the address of the region's memory. An offset from data may reach all of that."""
     offset, moves = region.start, {}
+    if irregular := tabulated(offset):
+        moves = {stretches[i]: 0 for i in steps(irregular.position) if i in stretches}
+        offset = offset if moves else irregular.at(env)
     if not isinstance(offset, Affine):
         start = base + offset
         return Access(start, start + region.reach_bytes, start, region, {}, instruction, env)
     if depends_on_data(offset):
         whole = Region(region.memory, 0, region.memory.size_bytes)
-        return Access(base, base + whole.run_bytes, base, whole, {}, instruction, env)
+        return Access(base, base + whole.run_bytes, base, whole, moves, instruction, env)
     start, below, above = base + offset.first, 0, region.reach_bytes
     for index, step in offset.terms.items():
         if (stretch := stretches.get(index)) is None:

@@ -14,7 +14,7 @@ from tiletune.emulator.owners import READS, WRITES, Access, Clash, Owners
 from tiletune.emulator.stores import Computed, Dense, Logged, ValuesAt, Written, bytes_of, large
 from tiletune.ground.dtypes import Array
 from tiletune.ground.findings import Code, Finding, FindingMerger, finding
-from tiletune.program.index import Index, depends_on_data, evaluate
+from tiletune.program.index import Index, depends_on_data, evaluate, tabulated
 from tiletune.program.memory import UB, Region, Tensor
 from tiletune.program.program import CORE, CoreGroup, Program, ub_bytes
 from tiletune.program.queues import Queues
@@ -169,7 +169,7 @@ class CoreMachine:
         """Checks an access, and gives its store and address. `data` is about to be written."""
         memory, start = region.memory, evaluate(region.start, self.env)
         fits = 0 <= start <= memory.size_bytes - region.reach_bytes
-        if not fits and depends_on_data(region.start):
+        if not fits and depends_on_data(region.start) and not tabulated(region.start):
             self._report_stray(region, start, access)
         if not isinstance(memory, Tensor):
             return self._ub, start + self._queues.address(memory)

@@ -17,7 +17,7 @@ from tiletune.emulator.independence import Doubt
 from tiletune.emulator.plain import passes, sample_of
 from tiletune.ground.findings import Code, Finding, FindingMerger, finding
 from tiletune.program.events import Events, contested_events
-from tiletune.program.index import Index, Variable, steps
+from tiletune.program.index import Index, Variable, steps, tabulated
 from tiletune.program.memory import Region, Tensor
 from tiletune.program.program import CORE, CoreGroup, Program
 from tiletune.program.steps import (
@@ -87,6 +87,8 @@ class _Search:
                 return True
             for region in step.reads + step.writes if isinstance(step, Instruction) else ():
                 tensor = region.memory if isinstance(region.memory, Tensor) else None
+                if tabulated(region.start):
+                    return True
                 if tensor is None or tensor in self.watched:
                     moves[site.phase, tensor].add(steps(region.start).get(group.index, 0))
         return any(len(each) > 1 for each in moves.values())

@@ -64,6 +64,22 @@ class Loaded(Index):
         super().__init__(1, -1)
 
 
+class Tabulated(Loaded):
+    """An irregular offset whose values are known: `table[position]`.
+
+    `extreme_passes` has the loops' passes at which it is least and greatest.
+    """
+
+    __slots__ = ("extreme_passes", "position", "table")
+
+    def __init__(self, table: Any, position: "Int", extreme_passes: Sequence[Env]) -> None:
+        super().__init__()
+        self.table, self.position, self.extreme_passes = table, position, extreme_passes
+
+    def at(self, env: Env) -> int:
+        return int(self.table[evaluate(self.position, env)])
+
+
 class RunTime:
     """Base of values that the kernel reads from memory. They do their own arithmetic."""
 
@@ -224,6 +240,12 @@ def first_value(value: Int) -> int:
 
 def depends_on_data(value: Int) -> bool:
     return isinstance(value, Affine) and any(isinstance(each, Loaded) for each in value.terms)
+
+
+def tabulated(value: Int) -> Tabulated | None:
+    """The index that is the whole of the value, if that has a table."""
+    terms = value.terms if isinstance(value, Affine) else ()
+    return next((each for each in terms if isinstance(each, Tabulated)), None)
 
 
 def steps(value: Int) -> dict[Index, int]:

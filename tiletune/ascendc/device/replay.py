@@ -11,10 +11,10 @@ from tiletune.ascendc.device.trace import Operand, Trace, TracedCall, TracedLoop
 from tiletune.ascendc.toolchain.diagnostics import unsupported
 from tiletune.ascendc.toolchain.source_lines import Source, line_text, quoted
 from tiletune.ascendc.toolchain.symbols import Symbols
-from tiletune.ground.dtypes import Array, DType, int64, uint8
+from tiletune.ground.dtypes import Array, DType, int64
 from tiletune.ground.findings import Code, Refusal
-from tiletune.program.index import Affine, Int, evaluate, first_value, steps
-from tiletune.program.isa.scalar import ScalarInstruction, Value
+from tiletune.program.index import Affine, Env, Int, Tabulated, evaluate, first_value, steps
+from tiletune.program.isa.scalar import Address, ScalarInstruction, Value
 from tiletune.program.memory import UB, Tensor
 from tiletune.program.steps import Data, Machine, Statement
 from tiletune.program.tensors import GlobalTensor, LocalTensor, View
@@ -42,6 +42,12 @@ def _grid(value: Int) -> Array:
     for index, step in steps(value).items():
         grid = grid[..., None] + step * np.arange(index.count)
     return grid
+
+
+def _passes(value: Int, place: int) -> Env:
+    """The passes of the loops at one flat place of `_grid(value)`."""
+    numbers = np.unravel_index(place, [index.count for index in steps(value)])
+    return dict(zip(steps(value), map(int, numbers), strict=True))
 
 
 class _Arguments:
@@ -145,7 +151,7 @@ class Replay(NumberedBuffers):
 
     def view(self, operand: Operand, start: Int) -> View:
         if operand.use == Use.ONE_ELEMENT and self._offsets_are_values:
-            start = self._offset(operand, start)
+            start = self._offset(start)
         memory = self.memory(*operand.place)
         kind = LocalTensor if memory.space is UB else GlobalTensor
         return kind(memory, dtype_of(operand.type_code), start)
@@ -168,9 +174,9 @@ class Replay(NumberedBuffers):
             return from_bits(values.flat[0], dtype)
         return self._recorded(position, dtype)
 
-    def _offset(self, operand: Operand, position: Int) -> Int:
+    def _offset(self, position: Int) -> Int:
         """Affine where the offsets turn out to be, and otherwise one that comes from data."""
-        values = self._values(position)
+        values, index = self._values(position), None
         if values is not None:
             first = int(values.flat[0])
             moves = [int(values.take(1, axis).flat[0]) - first for axis in range(values.ndim)]
@@ -178,5 +184,7 @@ class Replay(NumberedBuffers):
             if np.array_equal(_grid(offset), values):
                 moving = {index: move for index, move in offset.terms.items() if move}
                 return Affine(first, moving) if moving else first
-        view = View(self.memory(*operand.place), uint8)
-        return view[self._recorded(position, int64)].start
+            ends = [_passes(position, int(each)) for each in (values.argmin(), values.argmax())]
+            index = Tabulated(self._trace.values, position, ends)
+        self._emit(address := Address(self._recorded(position, int64), index))
+        return Affine(0, {address.index: 1})

@@ -127,8 +127,8 @@ class Address(ScalarInstruction):
 
     name = "an offset from data"
 
-    def __init__(self, value: Value) -> None:
-        self.value, self.index = value, Loaded()
+    def __init__(self, value: Value, index: Loaded | None = None) -> None:
+        self.value, self.index = value, index or Loaded()
 
     def execute(self, machine: Machine) -> None:
         values, undefined = scalar_data(machine, self.value, dtypes.int64)
