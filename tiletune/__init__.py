@@ -7,13 +7,14 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 __version__ = "0.1.0"
-__all__ = ["Case", "Finding", "InputError", "Result", "load", "plan", "search", "verify"]
+__all__ = ["Case", "Finding", "InputError", "Result", "load", "plan", "run", "search", "verify"]
 
 if TYPE_CHECKING:
     from tiletune.ground.errors import InputError
     from tiletune.ground.findings import Finding
     from tiletune.jobs.plan import plan
     from tiletune.jobs.result import Result
+    from tiletune.jobs.run import run
     from tiletune.jobs.search import search
     from tiletune.jobs.verify import verify
     from tiletune.spec.case import Case
@@ -26,6 +27,7 @@ _HOMES = {
     "Result": "jobs.result",
     "load": "spec.loader",
     "plan": "jobs.plan",
+    "run": "jobs.run",
     "search": "jobs.search",
     "verify": "jobs.verify",
 }

@@ -8,8 +8,9 @@ from pathlib import Path
 
 from tiletune.ascendc.device.child import Launch
 from tiletune.ascendc.device.record import Recording
-from tiletune.ascendc.device.target import kernel_target, signature
+from tiletune.ascendc.device.target import signature
 from tiletune.ascendc.device.unset import Unset, filling_options
+from tiletune.ascendc.host.target import kernel_target_for
 from tiletune.ascendc.toolchain import prelude
 from tiletune.ascendc.toolchain.build import Recipe, build
 from tiletune.ascendc.toolchain.compiler import find_compiler
@@ -70,7 +71,7 @@ class CompiledKernel:
                 self.struct, header, self._sources.files, self.include, self._macros
             )
         return Recipe(
-            kernel_target(),
+            kernel_target_for(self._sources),
             self.source,
             self.entry,
             self.include,

@@ -17,7 +17,7 @@ from tiletune.ground.errors import InputError
 COMMANDS = {
     **{name: (name, name) for name in ("plan", "verify", "search", "explain", "gate", "export")},
     "import": ("import_", "import_"),
-    **{name: (name, name) for name in ("calibrate", "init")},
+    **{name: (name, name) for name in ("run", "calibrate", "init")},
     **{name: ("catalog", name) for name in ("ops", "chips", "schema")},
 }
 
@@ -50,7 +50,8 @@ def _app(first_argument: str) -> typer.Typer:
     app.callback()(_options)
     for name, (module, function) in COMMANDS.items():
         if first_argument == name or first_argument not in COMMANDS:
-            app.command(name)(getattr(import_module(f"tiletune.cli.{module}"), function))
+            home = import_module(f"tiletune.cli.{module}")
+            app.command(name, cls=getattr(home, "Command", None))(getattr(home, function))
     return app
 
 

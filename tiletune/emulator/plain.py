@@ -52,6 +52,14 @@ def flat_bytes(values: Array) -> Array:
     return np.ascontiguousarray(values).reshape(-1).view(np.uint8)
 
 
+def given_store(values: Array) -> Dense:
+    """The memory for a tensor that starts with values. Those that are masked are undefined."""
+    if type(values) is np.ndarray or not np.ma.isMaskedArray(values):
+        return Dense(flat_bytes(values), None)
+    undefined = planes.undefined_bits(np.ma.getmaskarray(values), values.itemsize)
+    return Dense(flat_bytes(np.ma.getdata(values)).copy(), flat_bytes(undefined))
+
+
 class GlobalMemory:
     """The tensors, and what the cores have done to them."""
 
@@ -67,7 +75,7 @@ class GlobalMemory:
             return (
                 Logged(tensor) if sampled and tensor.is_result else Dense.fresh(tensor.size_bytes)
             )
-        return large(tensor, given) if callable(given) else Dense(flat_bytes(given), None)
+        return large(tensor, given) if callable(given) else given_store(given)
 
     def written(self, tensor: Tensor) -> Written:
         store = self.stores[tensor]

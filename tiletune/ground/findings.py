@@ -198,6 +198,20 @@ class Code(StrEnum):
             "look for a loop that never ends, or use larger tiles",
         ),
     )
+    ACL_MISUSE = (
+        "acl-misuse",
+        Traits(
+            "A program's host makes an ACL call that fails.",
+            "correct the call's arguments, and check what it returns",
+        ),
+    )
+    MAIN_FAILED = (
+        "main-failed",
+        Traits(
+            "A program's main returns a status other than 0.",
+            "see what the program has printed",
+        ),
+    )
     REGRESSION = (
         "regression",
         Traits(

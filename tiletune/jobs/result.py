@@ -76,13 +76,18 @@ def result_of(case: Case, evaluation: Evaluation, stock: Evaluation | None) -> R
     if stock:
         result.stock_tiling, result.stock_time_us = stock.tiling, rounded_us(stock.time_us)
     if program := evaluation.program:
-        result.ub_bytes = ub_bytes(program.buffers)
+        describe(result, program)
         least_bytes = TilingRule.workspace_bytes(operator, tiling)  # an override may be too low
         result.workspace_bytes = max(operator.workspace_bytes(tiling), least_bytes)
-        result.counts = counts(program)
-        result.ub_map = ub_map(program)
-        result.core_split = _core_split(program)
     return result
+
+
+def describe(result: Result, program: Program) -> None:
+    """Fills in what the Program alone tells."""
+    result.ub_bytes = ub_bytes(program.buffers)
+    result.counts = counts(program)
+    result.ub_map = ub_map(program)
+    result.core_split = _core_split(program)
 
 
 def counts(program: Program) -> dict[str, int]:

@@ -67,17 +67,33 @@ def _strays_far(program: Program) -> bool:
     return moved_bytes > limit_bytes or ub_bytes(program.buffers) > _FAR_UB_BYTES
 
 
-def _require_memory(case: Case, program: Program) -> None:
+def is_clean(faults: list[Finding]) -> bool:
+    """Whether the static findings leave the fast emulator open."""
+    return all(each.severity == "warning" and each.code not in _STRAYS for each in faults)
+
+
+def what_remains(program: Program, faults: list[Finding]) -> Remains:
+    """What is worth checking after the static findings."""
+    remains = remains_after(faults)
+    is_lost = remains and not is_clean(faults) and _strays_far(program)
+    return Remains.NOTHING if is_lost else remains
+
+
+def lack_of_memory(program: Program) -> str:
+    """How much a full run needs and how much is free, if that is too little."""
     need_bytes = _MEMORY_PER_TENSOR_BYTE * _tensor_bytes(program)
     free_bytes = free_memory_bytes() if need_bytes > _ALWAYS_FREE_BYTES else None
-    if free_bytes is not None and need_bytes > free_bytes:
+    if free_bytes is None or need_bytes <= free_bytes:
+        return ""
+    return f"about {need_bytes / 2**30:.1f} GiB of memory, but {free_bytes / 2**30:.1f} GiB is free"
+
+
+def _require_memory(case: Case, program: Program) -> None:
+    if lack := lack_of_memory(program):
         way_out = (
             "leave out --full" if case.operator.sample(0) else "use --static or a smaller shape"
         )
-        message = (
-            f"case {case.name}: verifying it in full needs about {need_bytes / 2**30:.1f} GiB of "
-            f"memory, but {free_bytes / 2**30:.1f} GiB is free; {way_out}"
-        )
+        message = f"case {case.name}: verifying it in full needs {lack}; {way_out}"
         raise InputError(Problem(message, case.file, case.line))
 
 
@@ -127,10 +143,7 @@ def check_values(
 ) -> Values:
     """Checks all that still has a meaning after the static findings. Raises Refusal."""
     operator, program = case.operator.for_tiling(evaluation.tiling), evaluation.program
-    remains = remains_after(evaluation.faults)
-    strays = any(each.code in _STRAYS for each in evaluation.faults)
-    is_clean = not strays and all(each.severity == "warning" for each in evaluation.faults)
-    if program is None or remains is Remains.NOTHING or (not is_clean and _strays_far(program)):
+    if program is None or (remains := what_remains(program, evaluation.faults)) is Remains.NOTHING:
         return Values("static", [])
     if remains is Remains.ORDER:
         return Values("static", find_races(program, sampled=_is_large(program)))
@@ -148,7 +161,7 @@ def check_values(
     else:
         _require_memory(case, program)
         inputs = operator.inputs(seed)
-        outputs, findings = emulate(program, inputs, clean=is_clean)
+        outputs, findings = emulate(program, inputs, clean=is_clean(evaluation.faults))
         expected = operator.reference(inputs)
     if_nudged = cache(partial(_expected_if_nudged, operator, inputs))
 

@@ -37,11 +37,11 @@ def microseconds(time_us: float | None) -> str:
     return "-" if time_us is None else f"{time_us:.2f} us"
 
 
-def finding_lines(found: Finding, case_name: str) -> Iterator[Text]:
+def finding_lines(found: Finding, name: str, noun: str = "case") -> Iterator[Text]:
     colour = "bold red" if found.severity == "error" else "bold yellow"
     repeats = f" ({found.count} times)" if found.count > 1 else ""
     head = Text(f"{found.severity}[{found.code}]", colour)
-    yield Text.assemble(head, inert(f" case {case_name}: {found.message}{repeats}"))
+    yield Text.assemble(head, inert(f" {noun} {name}: {found.message}{repeats}"))
     yield from (inert(f"  {place}") for place in found.where)
     yield Text.assemble(("  fix: ", "bold"), inert(found.fix))
 
@@ -67,7 +67,7 @@ def field_lines(fields: dict[str, Any], width: int = 88) -> list[str]:
     return lines
 
 
-def _core_lines(split: list[dict[str, int]]) -> list[str]:
+def core_lines(split: list[dict[str, int]]) -> list[str]:
     if len(split) > _MAX_SPLIT_LINES:
         stored = [each["stored_bytes"] for each in split]
         cores = sum(each["cores"] for each in split)
@@ -137,7 +137,7 @@ def case_lines(case: Case, result: Result) -> Iterator[Text]:
         stock = result.stock_tiling or result.tiling
         if differing := {k: stock[k] for k in case.operator.knobs if stock[k] != result.tiling[k]}:
             yield from rows(case.operator.stock_name, field_lines(differing))
-    yield from rows("cores", _core_lines(result.core_split))
+    yield from rows("cores", core_lines(result.core_split))
     if result.ub_map:
         yield from rows("UB", _ub_lines(result, case.chip.ub_bytes))
     if result.time_us is not None:

@@ -39,7 +39,7 @@ def _respelled(mapping: Node, problems: Problems) -> Entries:
     return entries
 
 
-def _allowed(node: Node | None) -> tuple[Code, ...]:
+def allowed_codes(node: Node | None) -> tuple[Code, ...]:
     if node is None or node.value is None:
         return ()
     return tuple(dict.fromkeys(code_named(CODE.parse(each)) for each in listed(node)))
@@ -140,7 +140,7 @@ class _Loader:
             cache = CACHE.parse(entries["cache"]) if "cache" in entries else cache
         allow: tuple[Code, ...] = ()
         with problems.collect():
-            allow = _allowed(entries.get("allow"))
+            allow = allowed_codes(entries.get("allow"))
         with problems.collect():
             name = entries["name"].text("a name") + suffix if "name" in entries else None
         with problems.collect():

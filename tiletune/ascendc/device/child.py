@@ -14,7 +14,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from tiletune.ascendc.calls.declaring.registry import OVERLOADS
-from tiletune.ascendc.device.protocol import FAULT_FRAMES, Message, Settings
+from tiletune.ascendc.device.protocol import FAULT_FRAMES, WIDEST_WINDOW_BITS, Message, Settings
 from tiletune.ascendc.device.trace import Piece, Place, Trace
 from tiletune.ascendc.toolchain.diagnostics import unsupported
 from tiletune.ascendc.toolchain.source_lines import quoted
@@ -39,6 +39,7 @@ class Launch(NamedTuple):
     time_limit_s: float
     tensor_bytes: Sequence[int]
     tiling: bytes
+    gm_window_bits: int = WIDEST_WINDOW_BITS
 
     def packed(self) -> bytes:
         settings = Settings(
@@ -50,6 +51,7 @@ class Launch(NamedTuple):
             max_calls=MAX_CALLS,
             max_milliseconds=max(round(1000 * self.time_limit_s), 1),
             max_memory_bytes=MAX_MEMORY_BYTES,
+            gm_window_bits=self.gm_window_bits,
             tensor_count=len(self.tensor_bytes),
             tiling_size_bytes=len(self.tiling),
         )

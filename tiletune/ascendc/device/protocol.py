@@ -11,12 +11,27 @@ from tiletune.ascendc.calls.declaring.registry import cpp_enum
 LOOP = -1  # in the place of a call's name, in a shape
 FAULT_FRAMES = 32  # of the call stack, in a fault's message
 
+# Where the arguments lie in the child. Each has a window of addresses, in which it starts at 1/4.
+GM_BASE, GM_END = 1 << 42, 1 << 44
+WIDEST_WINDOW_BITS = 38
+
+
+def argument_address(position: int, window_bits: int) -> int:
+    return GM_BASE + ((position + 1) << window_bits)
+
 
 @cpp_enum("tiletune")
 class Message(IntEnum):
     """The kinds of message from the child. Each is its kind, its length, and so many int64."""
 
     NAME, SHAPE, VALUES, PHASE, PROGRESS, READ, FAULT, DONE, READ_RESULT = range(9)
+
+
+@cpp_enum("tiletune")
+class Order(IntEnum):
+    """What a program's host is told while it waits in a call, each with a word and a size."""
+
+    RETURN, SEND, SEND_TEXT, STORE = range(4)
 
 
 class Settings(NamedTuple):
@@ -30,6 +45,7 @@ class Settings(NamedTuple):
     max_calls: int
     max_milliseconds: int
     max_memory_bytes: int
+    gm_window_bits: int
     tensor_count: int
     tiling_size_bytes: int
 
@@ -45,6 +61,7 @@ def protocol_header() -> str:
         [
             "namespace tiletune {",
             f"constexpr int64_t kLoop = {LOOP}, kFaultFrames = {FAULT_FRAMES};",
+            f"constexpr uint64_t kGmBase = {GM_BASE}, kEnd = {GM_END};",
             f"struct Settings {{ int64_t {', '.join(Settings._fields)}; }};",
             "}",
         ],

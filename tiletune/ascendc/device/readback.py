@@ -8,7 +8,7 @@ import numpy as np
 from tiletune.ascendc.device.replay import Replay
 from tiletune.ascendc.device.trace import Piece, Place
 from tiletune.emulator.capacity import free_memory_bytes
-from tiletune.emulator.plain import CoreMachine, GlobalMemory, flat_bytes
+from tiletune.emulator.plain import CoreMachine, GlobalMemory, given_store
 from tiletune.emulator.stores import Dense
 from tiletune.ground.dtypes import Array
 from tiletune.ground.findings import Code, Refusal, errors
@@ -33,7 +33,7 @@ class _Stores(dict[Tensor, Dense]):
             message = f"the kernel reads values back, and {tensor.name} is too large to hold"
             raise Refusal(Code.TIMEOUT, message, fix="use a smaller shape")
         given = tensor.role in ("input", "inout")
-        store = Dense(flat_bytes(self._values_of(tensor)), None) if given else None
+        store = given_store(self._values_of(tensor)) if given else None
         self[tensor] = store or Dense.fresh(tensor.size_bytes)
         return self[tensor]
 

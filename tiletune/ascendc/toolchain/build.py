@@ -3,11 +3,11 @@
 import os
 import re
 import stat
-from codecs import BOM_UTF8
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, suppress
 from functools import cache
-from itertools import starmap
+from itertools import chain, repeat, starmap
 from pathlib import Path
 from string import Template
 from typing import NamedTuple
@@ -22,6 +22,7 @@ from tiletune.ascendc.toolchain.cache import (
 )
 from tiletune.ascendc.toolchain.compiler import Compiler, find_compiler, run_compiler
 from tiletune.ascendc.toolchain.includes import INCLUDE
+from tiletune.ascendc.toolchain.launches import without_chevrons
 from tiletune.ascendc.toolchain.source_lines import forget_lines
 from tiletune.ground.findings import Finding, Refusal
 
@@ -32,14 +33,14 @@ _GCC = ("-fpermissive", "-Wno-narrowing")
 _SELF_CONTAINED = ("-Xclang", "-fmodules-embed-all-files", "-Xclang", "-fno-validate-pch")
 _CLANG = ("-Wno-c++11-narrowing", "-fdelayed-template-parsing", *_SELF_CONTAINED)
 _SEARCH_PATHS = ("CPATH", "CPLUS_INCLUDE_PATH")
-_LAUNCH = re.compile(rb"\b[\w:]+\s*(<[^;{}<>]*>\s*)?<<<[^;{}]*?>>>\s*\([^;]*\)")
 
 
 class Target(NamedTuple):
     """A kind of entry point, such as a kernel, and what is built around it.
 
     `header` goes before the user's source, and `caller` after it, with the entry's name for
-    `$entry`. `runtime` has `main`. `generated` has the text of more headers, by name.
+    `$entry`. `runtime` has `main`. `generated` has the text of more headers, by name, and
+    `include` more folders of ours. Unless it `launches`, each `<<<>>>` is left out.
     """
 
     header: str
@@ -48,6 +49,9 @@ class Target(NamedTuple):
     options: Sequence[str]
     gcc_options: Sequence[str]
     generated: Mapping[str, str]
+    include: Sequence[Path] = ()
+    link_options: Sequence[str] = ()
+    launches: bool = False
 
 
 class Recipe(NamedTuple):
@@ -68,7 +72,7 @@ class Recipe(NamedTuple):
 
 @cache
 def _own_files(runtime: Path) -> list[Path]:
-    tops = INCLUDE, runtime.parent
+    tops = {INCLUDE, INCLUDE.with_name("device"), runtime.parent.parent}
     return sorted(each for top in tops for each in top.rglob("*") if each.suffix in (".h", ".cpp"))
 
 
@@ -100,22 +104,9 @@ def _dependencies(rule: str) -> list[Path]:
     return [each for each in paths[1:] if INCLUDE not in each.parents]
 
 
-def _source_for_host(source: Path, draft: Path) -> Path:
-    """The source itself; but `kernel<<<...>>>(...)` is not C++, and is blanked in a copy."""
-    text = source.read_bytes()
-    blanked = _LAUNCH.sub(lambda launch: re.sub(rb"[^\n]", b" ", launch[0]), text)
-    if blanked == text:
-        return source
-    quoted = re.sub(rb'["\\]', rb"\\\g<0>", os.fsencode(source))
-    (draft / "source.cpp").write_bytes(
-        b'#line 1 "%s"\n%s' % (quoted, blanked.removeprefix(BOM_UTF8))
-    )
-    return draft / "source.cpp"
-
-
 def _options(target: Target, compiler: Compiler) -> tuple[str, ...]:
     dialect = _CLANG if compiler.is_clang else (*_GCC, *target.gcc_options)
-    return (*_LANGUAGE, *target.options, *_LENIENT, *dialect, f"-I{INCLUDE}")
+    return (*_LANGUAGE, *_LENIENT, *target.options, *dialect, f"-I{INCLUDE}")
 
 
 def _precompiled(target: Target, compiler: Compiler, folder: Path) -> Path:
@@ -157,16 +148,22 @@ def _compile(recipe: Recipe, compiler: Compiler, draft: Path) -> list[Path]:
         "entry.cpp": Template(target.caller).substitute(entry=recipe.entry),
     }
     write_headers(draft, own)
-    (draft / "own.h.gch").symlink_to(_precompiled(target, compiler, draft.parent))
-    run_compiler(
-        compiler,
-        *_options(target, compiler),
-        *(f"-I{each}" for each in (recipe.source.parent, *recipe.include, stand_ins)),
-        *("-include", draft / "own.h", "-include", draft / "prelude.h"),
-        *("-include", _source_for_host(recipe.source, draft)),
-        *("-MMD", "-MT", "kernel", "-MF", draft / "kernel.d"),
-        *("-c", draft / "entry.cpp", "-o", draft / "kernel.o"),
-    )
+    has_launches = any(b"<<<" in each.read_bytes() for each in recipe.files)
+    if not (has_launches and compiler.is_clang):  # which cannot preprocess with it
+        (draft / "own.h.gch").symlink_to(_precompiled(target, compiler, draft.parent))
+    options, folders = _options(target, compiler), (*recipe.include, *target.include, stand_ins)
+    unit: list[str | Path] = [
+        *(f"-I{each}" for each in (recipe.source.parent, *folders)),
+        *("-include", draft / "own.h", "-include", draft / "prelude.h", "-include", recipe.source),
+        *("-MMD", "-MT", "kernel", "-MF", draft / "kernel.d", draft / "entry.cpp"),
+    ]
+    if has_launches:
+        whole = draft / "whole.ii"
+        run_compiler(compiler, *options, *unit, "-E", "-fpch-preprocess", "-o", whole)
+        text = without_chevrons(whole.read_text("latin-1"), launches=target.launches)
+        whole.write_text(text, "latin-1")
+        unit = [whole]
+    run_compiler(compiler, *options, *unit, "-c", "-o", draft / "kernel.o")
     files = _dependencies(os.fsdecode((draft / "kernel.d").read_bytes()))
     return [recipe.source, *(each for each in files if not _is_draft(each, draft))]
 
@@ -174,11 +171,14 @@ def _compile(recipe: Recipe, compiler: Compiler, draft: Path) -> list[Path]:
 _failures: dict[str, Finding] = {}  # so that a sweep of cases tries once
 
 
-def _link(recipe: Recipe, compiler: Compiler, folder: Path, name: str) -> Path:
-    with draft_folder(folder) as draft:
-        sources = _compile(recipe, compiler, draft)
-        objects = draft / "kernel.o", _runtime(recipe.target, compiler, folder)
-        run_compiler(compiler, "-no-pie", *objects, "-o", draft / "kernel")
+def _link(recipes: Sequence[Recipe], compiler: Compiler, name: str, jobs: int) -> Path:
+    target, folder = recipes[0].target, cache_folder()
+    with ExitStack() as stack:
+        draft, *_ = drafts = [stack.enter_context(draft_folder(folder)) for _ in recipes]
+        each_of = stack.enter_context(ThreadPoolExecutor(jobs)).map if jobs > 1 else map
+        sources = list(chain(*each_of(_compile, recipes, repeat(compiler), drafts)))
+        objects = *(each / "kernel.o" for each in drafts), _runtime(target, compiler, folder)
+        run_compiler(compiler, "-no-pie", *target.link_options, *objects, "-o", draft / "kernel")
         executable = folder / build_digest(sources, name)
         keep(executable, (draft / "kernel").read_bytes())
         keep(folder / f"{name}.sources", b"\0".join(map(os.fsencode, sources)))
@@ -196,18 +196,18 @@ def _built_before(folder: Path, name: str) -> Path | None:
     return None
 
 
-def build(recipe: Recipe) -> Path:
-    """The executable. Raises Refusal where the kernel does not compile."""
+def build(*recipes: Recipe, jobs: int = 1) -> Path:
+    """The executable of one source, or of several. Raises Refusal where one does not compile."""
     compiler, folder = find_compiler(), cache_folder()
-    files = [*_own_files(recipe.target.runtime), *recipe.files]
-    options = _options(recipe.target, compiler)
-    name = build_digest(files, recipe, compiler, options, list(map(os.getenv, _SEARCH_PATHS)))
+    files = chain(_own_files(recipes[0].target.runtime), *(each.files for each in recipes))
+    options = _options(recipes[0].target, compiler)
+    name = build_digest(files, recipes, compiler, options, list(map(os.getenv, _SEARCH_PATHS)))
     forget_lines()
     if executable := _built_before(folder, name):
         return executable
     if name not in _failures:
         try:
-            return _link(recipe, compiler, folder, name)
+            return _link(recipes, compiler, name, jobs)
         except Refusal as refusal:
             _failures[name] = refusal.finding
     failure = _failures[name]

@@ -16,6 +16,7 @@ from tiletune.ground.errors import InputError
 from tiletune.text.files import read_text
 
 INCLUDE = Path(__file__).resolve().parent.with_name("include")
+HOST_INCLUDE = INCLUDE.with_name("host") / "include"
 
 _Depth = Literal["literal", "macros", "possible"]
 

@@ -13,7 +13,7 @@ NOWHERE: Source = ("", 0)
 
 
 def is_users(file: str) -> bool:
-    return not file.startswith((str(INCLUDE), "/usr/", "?", "<")) and "/draft-" not in file
+    return not file.startswith((str(INCLUDE.parent), "/usr/", "?", "<")) and "/draft-" not in file
 
 
 @lru_cache(maxsize=64)

@@ -16,13 +16,14 @@ namespace tiletune {
 
 // Each memory has a window, with room on both sides, so that a stray address still names it.
 // They all lie below where Linux maps anything, whatever the stack limit.
-constexpr uint64_t kUbBase = 1ull << 40, kGmBase = 1ull << 42, kEnd = 1ull << 44;
-constexpr int kUbWindowBits = 24, kGmWindowBits = 38;
+constexpr uint64_t kUbBase = 1ull << 40;
+constexpr int kUbWindowBits = 24;
+inline uint64_t hooked_bytes = kEnd - kUbBase;  // none in a program's host, which has to fault there
 
 uint64_t address_of(View view) {
     if (!view.memory) return view.offset_bytes;
     if (view.memory < 0)
-        return kGmBase + (uint64_t(-view.memory) << kGmWindowBits) + view.offset_bytes;
+        return kGmBase + (uint64_t(-view.memory) << launch.gm_window_bits) + view.offset_bytes;
     int64_t address = core->slots.at(view.memory - 1).address + view.offset_bytes;
     return kUbBase + (uint64_t(view.memory) << kUbWindowBits) + address;
 }
@@ -30,7 +31,8 @@ uint64_t address_of(View view) {
 View view_at(uint64_t address, int32_t type) {
     View view = {0, type, 0};
     if (address >= kGmBase) {
-        uint64_t window = (address - kGmBase + (1ull << (kGmWindowBits - 2))) >> kGmWindowBits;
+        int bits = launch.gm_window_bits;
+        uint64_t window = (address - kGmBase + (1ull << (bits - 2))) >> bits;
         view.memory = window <= tensors.size() ? -static_cast<int32_t>(window) : 0;
     } else if (address >= kUbBase) {
         uint64_t window = (address - kUbBase + (1ull << (kUbWindowBits - 1))) >> kUbWindowBits;
@@ -200,7 +202,7 @@ inline void before_raw_store(uint64_t address, size_t size_bytes, Site site) {
 }
 
 inline bool is_device(const void* pointer) {
-    return reinterpret_cast<uint64_t>(pointer) - kUbBase < kEnd - kUbBase;
+    return reinterpret_cast<uint64_t>(pointer) - kUbBase < hooked_bytes;
 }
 
 }  // namespace tiletune

@@ -1,0 +1,13 @@
+// All that a host's tiling code is given.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <iostream>
+#include <map>
+#include <memory>
+#include <string>
+
+#include "graph/tensor.h"
+#include "register/tilingdata_base.h"
+#include "tiling/platform/platform_ascendc.h"

@@ -1,0 +1,122 @@
+"""The device's memory, as a program's host allocates it. What nothing has written is undefined."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from tiletune.ascendc.device.protocol import GM_BASE, GM_END, argument_address
+from tiletune.ascendc.host.process import Place
+from tiletune.ascendc.toolchain.source_lines import line_text
+from tiletune.ascendc.toolchain.symbols import symbols_of
+from tiletune.emulator.stores import Written
+from tiletune.ground.dtypes import Array, uint8
+from tiletune.program.memory import Tensor
+
+WINDOW_BITS = 33
+MAX_ALLOCATION_BYTES = 1 << (WINDOW_BITS - 1)
+MAX_ALLOCATIONS = 1500  # at one time: each takes a window
+
+_POINTER = re.compile(r"aclrtMalloc\w*\s*\([^,&]*&\W*([\w.]+(?:->\w+)?)")
+
+
+@dataclass(eq=False)
+class Allocation:
+    """What one aclrtMalloc gave. It has no `values` until something writes it, or once it is freed.
+
+    `undefined` flags bytes, and is None where there are none.
+    """
+
+    address: int
+    size_bytes: int
+    made_at: Place
+    freed_at: Place | None = None
+    values: Array | None = None
+    undefined: Array | None = None
+    name: str = field(default="", init=False)
+
+    def read(self, start: int, size_bytes: int) -> tuple[Array, Array | None]:
+        """Some values, and which of them are undefined."""
+        if self.values is None:
+            return np.zeros(size_bytes, np.uint8), np.ones(size_bytes, bool)
+        own = slice(start, start + size_bytes)
+        undefined = None if self.undefined is None else self.undefined[own]
+        is_defined = undefined is None or not undefined.any()
+        return self.values[own].copy(), None if is_defined else np.array(undefined)
+
+    def write(self, start: int, values: Array, undefined: Array | None = None) -> None:
+        if values.size == self.size_bytes:
+            self.values, self.undefined = values, undefined
+            return
+        if self.values is None:
+            self.values, self.undefined = self.read(0, self.size_bytes)
+        if self.undefined is None:
+            self.undefined = np.zeros(self.size_bytes, bool)
+        self.values[start : start + values.size] = values
+        self.undefined[start : start + values.size] = False if undefined is None else undefined
+
+    def given(self) -> Array:
+        """The values, for a launch: masked where they are undefined."""
+        assert self.values is not None
+        if self.undefined is None or not self.undefined.any():
+            return self.values[:]
+        return np.ma.array(self.values, mask=self.undefined)
+
+    def take(self, written: Written) -> None:
+        """What a launch has left in it."""
+        self.write(0, np.require(written.values, requirements="W"), written.undefined)
+
+    def tensor(self) -> Tensor:
+        """ACL allocates whole 32 B blocks. A freed allocation has no bytes."""
+        if self.freed_at:
+            return Tensor(f"the freed {self.name}", uint8, (0,), "workspace")
+        role = "output" if self.values is None else "inout"
+        return Tensor(self.name, uint8, (self.size_bytes,), role, sparse=True, padded=True)  # type: ignore[arg-type]
+
+
+def is_on_device(address: int) -> bool:
+    return GM_BASE <= address < GM_END
+
+
+class DeviceMemory:
+    """The allocations, by window. A window is reused as late as can be, to catch a stale one."""
+
+    def __init__(self) -> None:
+        self._windows: list[Allocation] = []
+        self._freed: list[int] = []
+        self._names: Counter[str] = Counter()
+
+    def allocate(self, size_bytes: int, place: Place) -> Allocation | None:
+        """None if there is no window left."""
+        if len(self._windows) < MAX_ALLOCATIONS:
+            number = len(self._windows)
+        elif self._freed:
+            number = self._freed.pop(0)
+        else:
+            return None
+        allocation = Allocation(argument_address(number, WINDOW_BITS), size_bytes, place)
+        self._windows[number : number + 1] = [allocation]
+        return allocation
+
+    def free(self, allocation: Allocation, place: Place) -> None:
+        allocation.freed_at, allocation.values, allocation.undefined = place, None, None
+        self._freed.append(self._windows.index(allocation))
+
+    def at(self, address: int) -> Allocation | None:
+        """The allocation in whose window an address lies."""
+        number = ((address - GM_BASE + (1 << (WINDOW_BITS - 2))) >> WINDOW_BITS) - 1
+        return self._windows[number] if 0 <= number < len(self._windows) else None
+
+    def named(self) -> list[Allocation]:
+        """All of them, each called after the pointer that its aclrtMalloc filled."""
+        new = [each for each in self._windows if not each.name]
+        if new:
+            frames = [frame for each in new for frame in each.made_at.stack]
+            symbols_of(new[0].made_at.executable).learn(frames)
+        for each in new:
+            pointer = _POINTER.search(line_text(each.made_at.source))
+            name = pointer[1] if pointer else "allocation"
+            self._names[name] += 1
+            each.name = name if self._names[name] == 1 else f"{name}#{self._names[name]}"
+        return self._windows

@@ -1,0 +1,56 @@
+"""How host code is built: as a whole program, or beside a kernel that is checked on its own."""
+
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from tiletune.ascendc.device.target import kernel_target
+from tiletune.ascendc.device.unset import filling_options
+from tiletune.ascendc.toolchain.build import Recipe, Target, build
+from tiletune.ascendc.toolchain.compiler import find_compiler
+from tiletune.ascendc.toolchain.includes import HOST_INCLUDE, Sources, find_sources
+
+_DEVICE_CODE = re.compile(r"\b__(aicore|global)__\b|<<<|kernel_operator\.h")
+_HOST_CODE = re.compile(r"""# ?include ?["<]acl/|\b(int|int32_t) main ?\(""")
+
+
+def _mentions(sources: Sources, pattern: re.Pattern[str]) -> bool:
+    return any(map(pattern.search, sources.files.values()))
+
+
+def kernel_target_for(sources: Sources) -> Target:
+    """Host code in a kernel's files is compiled, and then dropped by the linker."""
+    target = kernel_target()
+    if not _mentions(sources, _HOST_CODE):
+        return target
+    options = ("-Dmain=tiletune_unused_main", "-fexceptions", "-ffunction-sections")
+    return target._replace(
+        options=(*target.options, *options),
+        include=[HOST_INCLUDE],
+        link_options=(*target.link_options, "-Wl,--gc-sections"),
+    )
+
+
+def _recipe(file: Path, include: Sequence[Path], defines: Mapping[str, str]) -> Recipe:
+    sources, target = find_sources(file, include, defines), kernel_target()
+    options = (*target.options, *filling_options(find_compiler(), "pattern"), "-fexceptions")
+    target = target._replace(
+        caller='#include "tiletune/launch.h"',
+        runtime=Path(__file__).with_name("runtime") / "main.cpp",
+        options=(*options, "-DTILETUNE_PROGRAM"),
+        include=[HOST_INCLUDE],
+        link_options=(*target.link_options, "-Wl,--wrap=main", "-pthread"),
+        launches=True,
+    )
+    prelude = '#include "tiletune/host_launch.h"'
+    if file.suffix != ".asc" and not _mentions(sources, _DEVICE_CODE):
+        options, prelude = ("-O0", "-g1", "-gdwarf-4", "-fexceptions"), ""
+        target = target._replace(header="cstdint", caller="", options=options)
+    return Recipe(target, file, "", include, defines, prelude, sources.all_files, sources.stand_ins)
+
+
+def build_program(
+    files: Sequence[Path], include: Sequence[Path], defines: Mapping[str, str], jobs: int = 1
+) -> Path:
+    """The executable. A file with no device code is plain C++. Raises Refusal."""
+    return build(*(_recipe(each, include, defines) for each in files), jobs=jobs)
