@@ -15,6 +15,7 @@ from tiletune.emulator.stores import Computed, Dense, Logged, ValuesAt, Written,
 from tiletune.ground.dtypes import Array
 from tiletune.ground.findings import Code, Finding, FindingMerger, finding
 from tiletune.program.index import Index, depends_on_data, evaluate, tabulated
+from tiletune.program.isa.scalar import ScalarInstruction
 from tiletune.program.memory import UB, Region, Tensor
 from tiletune.program.program import CORE, CoreGroup, Program, ub_bytes
 from tiletune.program.queues import Queues
@@ -27,7 +28,6 @@ from tiletune.program.steps import (
     EventFlag,
     Instruction,
     Loop,
-    Pipe,
     QueueCall,
     RoutineCall,
     Setup,
@@ -192,7 +192,7 @@ class CoreMachine:
                     and self._repeats(region, start, data)
                 )
                 self._report_clash(memory, access, clash, is_same)
-            scalar = isinstance(self._step, Instruction) and self._step.pipe == Pipe.S
+            scalar = isinstance(self._step, ScalarInstruction) and self._step.is_cached
             writes = access != READS
             stale = owners.caches.touch(region, start, self.number, writes=writes, scalar=scalar)
             if stale and not clash:

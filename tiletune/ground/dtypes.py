@@ -24,7 +24,7 @@ class DType:
 
             dtype: np.dtype[Any] = np.dtype(ml_dtypes.bfloat16)
             return dtype
-        return np.dtype(self.name)
+        return self.bits if self.name == "int4" else np.dtype(self.name)
 
     @cached_property
     def bits(self) -> np.dtype[Any]:
@@ -58,6 +58,7 @@ float64 = DType("float64", 8)
 int8, int16, int32, int64 = (DType(f"int{8 * size}", size) for size in (1, 2, 4, 8))
 uint8, uint16, uint32, uint64 = (DType(f"uint{8 * size}", size) for size in (1, 2, 4, 8))
 bool_ = DType("bool", 1)
+int4 = DType("int4", 1)  # its element is a byte, with two numbers in it, the first in the low half
 
 FLOATS = (float16, bfloat16, float32)
 INTEGERS = (int8, int16, int32, int64, uint8, uint16, uint32, uint64)

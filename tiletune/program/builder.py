@@ -8,26 +8,27 @@ from contextlib import contextmanager
 from tiletune.chips.cores import BlockKind
 from tiletune.ground.findings import Code, Refusal, code_named
 from tiletune.program.index import Affine, Index, Int
-from tiletune.program.isa.cast import Casts
-from tiletune.program.isa.copies import Copies
+from tiletune.program.isa.compare_register import CompareRegister
 from tiletune.program.isa.l1 import L1Loads
 from tiletune.program.isa.matmul import Matmuls
-from tiletune.program.isa.rearrange import Rearrangements
 from tiletune.program.isa.reduce import Reductions
 from tiletune.program.isa.scalar import Scalars
 from tiletune.program.isa.scalar_loops import ScalarLoops
 from tiletune.program.isa.scratch import Scratch
-from tiletune.program.isa.select import Selections
 from tiletune.program.isa.softmax import Softmaxes
 from tiletune.program.isa.sync import Synchronisation
 from tiletune.program.isa.totals import Totals
 from tiletune.program.isa.trans5hd import Transposes
 from tiletune.program.isa.vec_index import VecIndices
+from tiletune.program.library.add_deq_relu import AddDeqRelus
+from tiletune.program.library.bilinear import Interpolations
 from tiletune.program.library.broadcast import Broadcasts
 from tiletune.program.library.fills import Fills
 from tiletune.program.library.functions import Functions
+from tiletune.program.library.nz_copies import NzCopies
 from tiletune.program.library.reduce import AxisReductions
 from tiletune.program.library.sort import FullSorts
+from tiletune.program.library.transpose import ImageTransposes
 from tiletune.program.memory import Tensor
 from tiletune.program.program import CoreGroup, Program, cite
 from tiletune.program.registers import FULL_MASK
@@ -51,12 +52,13 @@ class Core(
     Broadcasts,
     AxisReductions,
     FullSorts,
+    ImageTransposes,
+    Interpolations,
     Synchronisation,
-    Copies,
+    NzCopies,
     Transposes,
-    Casts,
-    Selections,
-    Rearrangements,
+    AddDeqRelus,
+    CompareRegister,
     Reductions,
     Totals,
     VecIndices,

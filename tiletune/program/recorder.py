@@ -109,6 +109,10 @@ class Recorder:
     def _reset_atomic(self) -> None:
         self._registers = self._registers._replace(atomic=None)
 
+    def _spoil_compare_register(self) -> None:
+        if self._registers.compare:
+            self._registers = self._registers._replace(compare=None)
+
     def _open(self, loop: Loop) -> None:
         self._body.append(loop)
         self._open_loops.append(loop)

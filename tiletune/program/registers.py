@@ -4,6 +4,7 @@ from typing import Literal, NamedTuple
 
 from tiletune.ground.arith import UINT64
 from tiletune.ground.dtypes import DType
+from tiletune.program.tensors import LocalTensor
 
 Atomic = Literal["add", "max", "min"]
 
@@ -13,15 +14,22 @@ MaskValue = int | tuple[int, int]
 FULL_MASK = (UINT64.high, UINT64.high)
 
 
+class DeqWord(NamedTuple):
+    """A scale, an offset and a sign mode for CastDequant, in the bits that the chip gives them."""
+
+    bits: int
+
+
 class Registers(NamedTuple):
     """The defaults are what a kernel starts with. None is a register that it has not set."""
 
     mask: MaskValue = FULL_MASK
     pad_value: float | bytes | None = None  # a number, or the bytes of an element
-    deq_scale: float | None = None
+    deq_scale: float | DeqWord | LocalTensor | None = None  # a tensor holds 16 words
     counter_mode: bool = False  # the mask is a count of elements, over all repeats
     atomic: tuple[Atomic, DType] | None = None
     uncached: frozenset[object] = frozenset()  # tensors whose copies bypass the L2 cache
+    compare: object = None  # the instruction whose bits the compare register holds
 
     @property
     def modes(self) -> tuple[object, ...]:

@@ -129,7 +129,7 @@ class Scheduler:
                 case Instruction():
                     if self._auto_sync:
                         self._insert_waits(events, node)
-                    if type(node) is ReadResult:
+                    if type(node) is ReadResult and node.waits:
                         events.append(Await(Pipe.V, Pipe.S))
                     _stretch(events).add(node, self._costs.of(node))
                 case QueueCall():

@@ -22,6 +22,13 @@ HANDLERS = {
 
 # Arguments of which no swap among themselves can show, and why.
 INTERCHANGEABLE = {
+    "layouts.load_as_nz": [{"params.srcNdMatrixStride", "params.dstNzMatrixStride"}],  # both are 0
+    "layouts.transpose_by_type": [{"params.hSize", "params.wSize"}],  # a product
+    # Strides of an operand or of repeats that the call does not have.
+    "select.compare_into_register": [
+        {f"repeatParams.{each}Stride" for each in ("dstBlk", "dstRep", "src0Rep", "src1Rep")}
+    ],
+    "select.select_of_register": [{"repeatParams.src1BlkStride", "repeatParams.src1RepStride"}],
     "elementwise.mul_add_dst": [{"src0", "src1"}],  # a product
     "library.sum_rows": [{"isReuseSource", "isBasicBlock"}],  # both are reserved
     "library.mean_rows": [{"isReuseSource", "isBasicBlock"}],

@@ -12,6 +12,7 @@ from tiletune.ascendc.calls import (
     functions,
     lanes,
     launch,
+    layouts,
     library,
     rearrange,
     reduce,
@@ -24,5 +25,5 @@ from tiletune.ascendc.calls import (
 
 FAMILIES = (
     *(launch, buffers, scalar, sync, copies, lanes),
-    *(elementwise, cast, select, rearrange, reduce, results, sort, functions, library),
+    *(elementwise, cast, select, rearrange, layouts, reduce, results, sort, functions, library),
 )

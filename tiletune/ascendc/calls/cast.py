@@ -4,13 +4,21 @@ from enum import IntEnum
 from typing import Annotated, Any
 
 from tiletune.ascendc.calls.declaring.parameters import (
+    CallName,
     Dst,
     SrcOfU,
+    Use,
     constant,
+    tensor,
 )
-from tiletune.ascendc.calls.declaring.registry import call, cpp_enum
-from tiletune.ascendc.calls.lanes import UnaryExtent
+from tiletune.ascendc.calls.declaring.registry import call, cpp_enum, note, written_in_cpp
+from tiletune.ascendc.calls.lanes import BinaryExtent, UnaryExtent
+from tiletune.ground.arith import UINT64
 from tiletune.program.builder import Core
+from tiletune.program.registers import DeqWord
+from tiletune.program.tensors import LocalTensor
+
+written_in_cpp(__name__, "VdeqInfo")
 
 
 @cpp_enum()
@@ -26,3 +34,43 @@ def cast(core: Core, dst: Dst, src: SrcOfU, roundMode: RoundMode, extent: UnaryE
 @call("SetDeqScale")
 def set_deq_scale(core: Core, scale: Annotated[Any, constant("half")]) -> None:
     core.SetDeqScale(float(scale))
+
+
+@note("SetDeqWord")
+def set_deq_word(core: Core, word: int) -> None:
+    core.SetDeqScale(DeqWord(UINT64.wrap(word)))
+
+
+@note("SetDeqWords")
+def set_deq_words(core: Core, words: Annotated[LocalTensor, tensor("LocalTensor<T>")]) -> None:
+    core.SetDeqScale(words)
+
+
+@call("CastDequant", "CastDeq")
+def cast_dequant(
+    core: Core,
+    dst: Dst,
+    src: SrcOfU,
+    extent: UnaryExtent,
+    *,
+    isVecDeq: bool = True,
+    halfBlock: bool = True,
+) -> None:
+    core.CastDequant(dst, src, *extent, isVecDeq=isVecDeq, halfBlock=halfBlock)
+
+
+@call("MulCast", "AddReluCast", "SubReluCast")
+def fused_cast(
+    core: Core, name: CallName, dst: Dst, src0: SrcOfU, src1: SrcOfU, extent: BinaryExtent
+) -> None:
+    core.FusedCast(name, dst, src0, src1, *extent)
+
+
+Overwritten = Annotated[LocalTensor, tensor("LocalTensor<U>", Use.WRITTEN)]
+
+
+@call("AddDeqRelu")
+def add_deq_relu(
+    core: Core, dst: Dst, src0: Overwritten, src1: Overwritten, extent: BinaryExtent
+) -> None:
+    core.AddDeqRelu(dst, src0, src1, *extent)

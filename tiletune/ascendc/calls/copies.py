@@ -100,6 +100,13 @@ def set_atomic(core: Core, name: CallName, *, T: ElementType) -> None:
     getattr(core, name)(T)
 
 
+@call("SetAtomicType")
+def set_atomic_type(core: Core, *, T: ElementType) -> None:
+    """With no atomic mode on it has no effect, as each call that starts one sets the type anew."""
+    if atomic := core._registers.atomic:
+        core.SetAtomicAdd(T, atomic[0])
+
+
 @call("SetAtomicNone", "DisableDmaAtomic")
 def set_atomic_none(core: Core) -> None:
     core.SetAtomicNone()

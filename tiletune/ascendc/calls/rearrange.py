@@ -1,5 +1,6 @@
 """Moves within the UB."""
 
+from dataclasses import replace
 from typing import Annotated, NamedTuple
 
 from tiletune.ascendc.calls.declaring.forms import Arguments, Form
@@ -13,16 +14,23 @@ from tiletune.ascendc.calls.declaring.parameters import (
 from tiletune.ascendc.calls.declaring.registry import call, note, written_in_cpp
 from tiletune.ascendc.calls.declaring.structs import struct
 from tiletune.ascendc.calls.lanes import CallMask, OwnMask, counted
+from tiletune.ascendc.calls.scratch import OwnScratch
 from tiletune.ground.arith import REPEAT_BYTES, UINT8, UINT16
 from tiletune.program.builder import Core
 from tiletune.program.isa.lanes import CopyRepeatParams, Extent
 from tiletune.program.isa.trans5hd import LIST_LENGTH, TransDataTo5HDParams
+from tiletune.program.library.bilinear import BilinearParams
 from tiletune.program.tensors import BlockList, LocalTensor
 
 written_in_cpp(__name__, "GatherMask")
 
 
 class BrcbRepeatParams(NamedTuple):
+    dstBlkStride: int = 1
+    dstRepStride: int = 8
+
+
+class GatherRepeatParams(NamedTuple):
     dstBlkStride: int = 1
     dstRepStride: int = 8
 
@@ -40,6 +48,12 @@ _COPY = struct(
     defaults={"dstStride": 0, "srcStride": 0},
 )
 _BRCB = struct(BrcbRepeatParams, dict.fromkeys(BrcbRepeatParams._fields, UINT16))
+_GATHER_BLOCKS = struct(
+    GatherRepeatParams,
+    {"dstBlkStride": UINT8, "dstRepStride": UINT16},
+    more="uint32_t blockNumber = 8; bool repeatStrideMode = false, strideSizeMode = false; "
+    "uint8_t src0BlkStride = 1, src1BlkStride = 1, src0RepStride = 8, src1RepStride = 8;",
+)
 _GATHER_MASK = struct(
     GatherMaskParams,
     dict(zip(GatherMaskParams._fields, (UINT8, UINT16, UINT16, UINT8), strict=True)),
@@ -98,6 +112,48 @@ def gather(
     extent: Annotated[Extent, counted, _repeats],
 ) -> None:
     core.Gather(dst, src, srcOffset, srcBaseOffset, *extent)
+
+
+Offsets = Annotated[LocalTensor, tensor("LocalTensor<uint32_t>")]
+
+
+@call("Gatherb")
+def gather_blocks(
+    core: Core,
+    dst: Dst,
+    src: Src,
+    offset: Offsets,
+    repeatTime: int,
+    repeatParams: Annotated[GatherRepeatParams, _GATHER_BLOCKS],
+) -> None:
+    core.Gatherb(dst, src, offset, repeatTime, *repeatParams)
+
+
+_WITH_SIZE = replace(
+    tensor("LocalTensor<T>"),
+    decode=lambda arguments: (arguments.operand(), arguments.number()),
+    numbers=("int64_t{$.GetSize()}",),
+)
+
+
+@call("BilinearInterpolation")
+def interpolate(
+    core: Core,
+    dst: Dst,
+    src0: Src,
+    src0Offset: Offsets,
+    src1: Annotated[tuple[LocalTensor, int], _WITH_SIZE],
+    mask: OwnMask,
+    hRepeat: int,
+    repeatMode: bool,
+    dstBlkStride: int,
+    vROffset: int,
+    vRepeat: int,
+    sharedTmpBuffer: OwnScratch,
+) -> None:
+    params = BilinearParams(hRepeat, repeatMode, dstBlkStride, vROffset, vRepeat)
+    weights, count = src1
+    core.BilinearInterpolation(dst, src0, src0Offset, weights, mask, params, sharedTmpBuffer, count)
 
 
 def _built_in_pattern(pattern: int) -> int:

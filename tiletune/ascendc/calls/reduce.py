@@ -71,6 +71,22 @@ def whole_reduce(
     core.WholeReduce(reducer_of(name), dst, src, mask, repeatTime, *strides, order.name)
 
 
+@call("RepeatReduceSum")
+def repeat_reduce(
+    core: Core,
+    dst: Dst,
+    src: Src,
+    repeatTime: int,
+    mask: CallMask,
+    dstBlkStride: int,
+    srcBlkStride: int,
+    dstRepStride: int,
+    srcRepStride: int,
+) -> None:
+    """The vendor has no use for `dstBlkStride` either."""
+    core.WholeReduce("Sum", dst, src, mask, repeatTime, dstRepStride, srcBlkStride, srcRepStride)
+
+
 @call("BlockReduceSum", "BlockReduceMax", "BlockReduceMin")
 def block_reduce(
     core: Core,

@@ -19,6 +19,9 @@ written_in_cpp(
     __name__,
     *("LocalTensor", "GlobalTensor", "SetGlobalBuffer", "GetValue", "SetValue", "GetPhyAddr"),
     *("ReinterpretCast", "GetSize", "SetSize", "SetL2CacheHint", "DataCacheCleanAndInvalid"),
+    *("ReadGmByPassDCache", "WriteGmByPassDCache", "DataSyncBarrier", "DataCachePreload"),
+    *("ICachePreLoad", "GetICachePreloadStatus", "GetSystemCycle", "ScalarCast", "int4b_t"),
+    *("CountLeadingZero", "GetBitCount", "GetSFFValue", "CountBitsCntSameAsSignBit"),
     *("SetShapeInfo", "GetShapeInfo", "GetShapeSize"),
 )
 
@@ -42,6 +45,11 @@ def get_value(core: Core, element: Element) -> None:
 @note("SetValue")
 def set_value(core: Core, element: Element, bits: ElementBits) -> None:
     core.SetValue(element, 0, bits)
+
+
+@note("BypassDataCache")
+def bypass_data_cache(core: Core, bypasses: bool) -> None:
+    core._bypasses_cache = bypasses
 
 
 @note("FlushCache")

@@ -4,6 +4,7 @@ from enum import IntEnum
 from typing import Annotated
 
 from tiletune.ascendc.calls.declaring.parameters import (
+    LEFT_OUT,
     Dst,
     DstOfU,
     ScalarOfT,
@@ -12,8 +13,15 @@ from tiletune.ascendc.calls.declaring.parameters import (
     scalar,
     tensor,
 )
-from tiletune.ascendc.calls.declaring.registry import call, cpp_enum
-from tiletune.ascendc.calls.lanes import BinaryExtent, BinaryStrides, OwnMask, UnaryExtent, counted
+from tiletune.ascendc.calls.declaring.registry import call, cpp_enum, note
+from tiletune.ascendc.calls.lanes import (
+    BinaryExtent,
+    BinaryStrides,
+    CallMask,
+    OwnMask,
+    UnaryExtent,
+    counted,
+)
 from tiletune.program.builder import Core
 from tiletune.program.isa.lanes import Extent
 from tiletune.program.isa.scalar import Scalar
@@ -62,3 +70,41 @@ def select(
     extent: Annotated[Extent, counted, _own_mask],
 ) -> None:
     core.Select(dst, selMask, src0, src1, selMode.value, *extent)
+
+
+@call("Compare")
+def compare_into_register(
+    core: Core, src0: Src, src1: Src, cmpMode: CMPMODE, mask: CallMask, repeatParams: BinaryStrides
+) -> None:
+    core.CompareIntoRegister(src0, src1, cmpMode.name, mask, repeatParams)
+
+
+@call("SetCmpMask")
+def set_compare_register(core: Core, src: Src) -> None:
+    core.SetCmpMask(src)
+
+
+@call("GetCmpMask")
+def get_compare_register(core: Core, dst: Dst) -> None:
+    core.GetCmpMask(dst)
+
+
+@call("Select")
+def select_of_register(
+    core: Core, dst: Dst, selMask: SrcOfU, src0: Src, repeatTime: int, repeatParams: BinaryStrides
+) -> None:
+    core.SelectWithRegister(dst, selMask, src0, None, repeatTime, repeatParams)
+
+
+@note("Select")
+def select_by_register(
+    core: Core,
+    dst: Dst,
+    selMask: Annotated[LocalTensor | None, LEFT_OUT, tensor("LocalTensor<uint8_t>")],
+    src0: Src,
+    src1: Src,
+    repeatTime: int,
+    repeatParams: BinaryStrides,
+) -> None:
+    """`selMask` is where the register points, if it holds an address."""
+    core.SelectWithRegister(dst, selMask, src0, src1, repeatTime, repeatParams)

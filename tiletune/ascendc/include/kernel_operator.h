@@ -11,5 +11,7 @@
 #include "tiletune/rearrange.h"
 #include "tiletune/registers.h"
 #include "tiletune/results.h"
+#include "tiletune/scalar_unit.h"
+#include "tiletune/slices.h"
 #include "tiletune/sort.h"
 #include "tiletune/tiling.h"

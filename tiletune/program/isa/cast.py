@@ -10,6 +10,7 @@ from tiletune.ground.dtypes import (
     bfloat16,
     float16,
     float32,
+    int4,
     int8,
     int16,
     int32,
@@ -17,7 +18,9 @@ from tiletune.ground.dtypes import (
     uint8,
 )
 from tiletune.ground.findings import Code
-from tiletune.program.isa.lanes import Lanes, VectorInstruction, Vectors
+from tiletune.program.isa import nibbles
+from tiletune.program.isa.lanes import Lanes, VectorInstruction
+from tiletune.program.registers import DeqWord
 from tiletune.program.steps import Data, Machine, any_undefined
 from tiletune.program.tensors import LocalTensor
 
@@ -28,9 +31,9 @@ _ALLOWED = {
     (float32, float16): MODES,
     **{(float32, to): _FIVE for to in (bfloat16, int16, int32, int64, float32)},
     **{(float16, to): _FIVE for to in (int16, int32)},
-    **{(float16, to): _NONE + _FIVE for to in (int8, uint8)},
+    **{(float16, to): _NONE + _FIVE for to in (int4, int8, uint8)},
     **{(source, float32): _NONE for source in (float16, bfloat16, int16)},
-    **{(source, float16): _NONE for source in (int8, uint8)},
+    **{(source, float16): _NONE for source in (int4, int8, uint8)},
     (bfloat16, int32): _FIVE,
     (int16, float16): _NONE + _FIVE,
     (int32, float32): _NONE + _FIVE,
@@ -107,10 +110,27 @@ class Conversion(VectorInstruction):
         machine.write(self.writes[0], Data(values, any_undefined(data)))
 
 
-class Casts(Vectors):
-    def SetDeqScale(self, scale: float) -> None:
-        """The factor of later casts from int32 to float16."""
-        self._registers = self._registers._replace(deq_scale=float(scale))
+class NibbleConversion(Conversion):
+    """Between half and int4. Each of its lanes is two numbers."""
+
+    def execute(self, machine: Machine) -> None:
+        data = machine.read(self.reads[0], self.source_dtype.numpy)
+        if self.dtype is int4:
+            whole = np.clip(convert(data.values, float16, int8, self.mode), -8, 7)
+            undefined = any_undefined(data)
+            spoilt = None if undefined is None else nibbles.packed(-undefined.view(np.int8))
+            result = Data(nibbles.packed(whole), spoilt)
+        else:
+            spoilt = None if data.undefined is None else nibbles.unpacked(data.undefined) != 0
+            result = Data(nibbles.unpacked(data.values).astype(np.float16), spoilt)
+        machine.write(self.writes[0], result)
+
+
+class Casts(nibbles.NibbleLanes):
+    def SetDeqScale(self, scale: float | DeqWord | LocalTensor) -> None:
+        """The factor of later casts from int32 to float16, or the setting of CastDequant."""
+        setting = scale if isinstance(scale, DeqWord | LocalTensor) else float(scale)
+        self._registers = self._registers._replace(deq_scale=setting)
 
     def Cast(self, dst: LocalTensor, src: LocalTensor, mode: str, *extent: Any) -> None:
         """`mode` is "NONE", "RINT", "FLOOR", "CEIL", "ROUND", "TRUNC" or "ODD"."""
@@ -122,6 +142,10 @@ class Casts(Vectors):
             fix = f"use CAST_{' or CAST_'.join(allowed)}" if allowed else "cast in two steps"
             message = f"this chip has no Cast from {src.dtype} to {dst.dtype} with CAST_{mode}"
             self._flaw(Code.PARAM_RANGE, message, fix=fix)
+        if {dst.dtype, src.dtype} == {int4, float16}:
+            lanes = self._paired_lanes((dst, src), extent)
+            self._emit_vector(NibbleConversion(src.dtype, dst.dtype, mode, lanes, 1.0))
+            return
         lanes = self._lanes((dst, src), extent)
         scale = self._deq_scale() if (src.dtype, dst.dtype) == (int32, float16) else 1.0
         self._emit_vector(Conversion(src.dtype, dst.dtype, mode, lanes, scale))
@@ -132,4 +156,7 @@ class Casts(Vectors):
             message = "a Cast from int32 to half multiplies by a scale that this kernel has not set"
             fix = "call SetDeqScale(half(1)) first, or cast through float"
             self._flaw(Code.UNINITIALIZED, message + "; 1 is assumed", warning=True, fix=fix)
-        return 1.0 if scale is None else scale
+        elif not isinstance(scale, float):
+            message = "the last SetDeqScale was for int16, so the scale for int32 is not defined"
+            self._flaw(Code.UNINITIALIZED, message, fix="call SetDeqScale with one half first")
+        return scale if isinstance(scale, float) else 1.0

@@ -123,7 +123,7 @@ class Vectors(Masks):
         per_repeat: int,
     ) -> Lanes:
         if self._registers.counter_mode:
-            return self._counted_by_mask(operands, mask, strides, per_repeat)
+            return self._counted_with_strides(operands, self._mask_count(mask), strides, per_repeat)
         repeats = self._param("repeatTime", repeat_time, UINT8)
         active = self._active_lanes(mask, per_repeat)
         return self._repeated(operands, active, repeats, strides, per_repeat)
@@ -147,14 +147,13 @@ class Vectors(Masks):
             regions = [_region(view, active, repeats, stride) for view, stride in pairs]
         return Lanes(tuple(regions), repeats, block_strides, active, per_repeat, repeat_strides)
 
-    def _counted_by_mask(
+    def _counted_with_strides(
         self,
         operands: Sequence[View],
-        mask: Mask,
+        count: int,
         strides: Sequence[tuple[int, int]],
         per_repeat: int,
     ) -> Lanes:
-        count = self._mask_count(mask)
         pairs = list(zip(operands, strides, strict=True))
         if not count or all(
             stride == (1, per_repeat * view.dtype.size // BLOCK_BYTES) for view, stride in pairs

@@ -1,4 +1,4 @@
-"""Vector instructions that only rearrange: Copy, Brcb, Gather and the 16 x 16 Transpose."""
+"""Vector instructions that only rearrange: Copy, Brcb, the gathers and the 16 x 16 Transpose."""
 
 from math import prod
 from typing import Any
@@ -58,33 +58,44 @@ def take_along_last(table: Array, positions: Array, axes: int = 1) -> Array:
 class VectorGather(VectorInstruction):
     """Its second source is all that an offset can reach."""
 
+    items = 1  # the elements at each offset
+
     def __init__(self, dtype: DType, lanes: Lanes) -> None:
         super().__init__("Gather", "gather", dtype.size, lanes)
         self.dtype = dtype
 
     def execute(self, machine: Machine) -> None:
-        offsets_region, source = self.reads
+        if result := self.gathered(machine):
+            machine.write(self.writes[0], result)
+
+    def gathered(self, machine: Machine) -> Data | None:
+        """None after a fault that leaves no result."""
+        (offsets_region, source), name = self.reads[:2], self.name
+        item_bytes = self.items * self.dtype.size
         offsets, undefined = machine.read(offsets_region, np.dtype(np.uint32))
         if undefined is not None:
-            machine.fault(Code.UNINITIALIZED, "Gather is given an undefined offset")
+            machine.fault(Code.UNINITIALIZED, f"{name} is given an undefined offset")
             offsets = np.where(undefined, 0, offsets)
         axes = len(offsets_region.dims) + bool(offsets_region.table) + 1
         offsets = collapsed(offsets, offsets.ndim - axes)
-        if np.bitwise_or.reduce(offsets, None) % self.dtype.size:
-            machine.fault(Code.MISALIGNED, "Gather is given a byte offset that splits an element")
-        if (highest := int(offsets.max())) + self.dtype.size > source.run_bytes:
+        if np.bitwise_or.reduce(offsets, None) % item_bytes:
+            item = "an element" if self.items == 1 else "a block"
+            machine.fault(Code.MISALIGNED, f"{name} is given a byte offset that splits {item}")
+        if (highest := int(offsets.max())) + item_bytes > source.run_bytes:
             limit = f"only {source.run_bytes} B of {source.memory.home.name} follow its source"
-            machine.fault(Code.BAD_INDEX, f"Gather is given the byte offset {highest}, but {limit}")
-            return
-        if self._reads_own_result(machine, offsets):
-            machine.fault(Code.RACE, "Gather reads bytes that it overwrites itself")
-        reached = Region(source.memory, source.start, highest + self.dtype.size)
+            machine.fault(Code.BAD_INDEX, f"{name} is given the byte offset {highest}, but {limit}")
+            return None
+        if not self.may_overlap and self._reads_own_result(machine, offsets):
+            machine.fault(Code.RACE, f"{name} reads bytes that it overwrites itself")
+        reached = Region(source.memory, source.start, highest + item_bytes)
         table = machine.read(reached, self.dtype.bits)
         positions = offsets >> self.dtype.size // 2
+        if self.items > 1:
+            positions = positions + np.arange(self.items)
         result = [
             None if part is None else take_along_last(part, positions, axes) for part in table
         ]
-        machine.write(self.writes[0], Data(*result))  # type: ignore[arg-type]
+        return Data(*result)  # type: ignore[arg-type]
 
     def _reads_own_result(self, machine: Machine, offsets: Array) -> bool:
         (dst,), source = self.writes, self.reads[1]
@@ -95,6 +106,19 @@ class VectorGather(VectorInstruction):
         within = offsets - gap[(..., *[None] * (len(dst.dims) + bool(dst.table) + 1))]
         run = np.searchsorted(runs, within, "right") - 1
         return bool(np.any((run >= 0) & (within < runs[run] + dst.run_bytes)))
+
+
+class BlockGather(VectorGather):
+    """Each offset is that of a whole block."""
+
+    def __init__(self, dtype: DType, lanes: Lanes) -> None:
+        super().__init__(dtype, lanes)
+        self.name, self.unit, self.items = "Gatherb", "gather_block", BLOCK_BYTES // dtype.size
+
+
+def _reachable(source: LocalTensor) -> Region:
+    size_bytes = source.memory.size_bytes - extremes(source.start)[1]
+    return source.region(max(size_bytes, source.dtype.size))
 
 
 class Rearrangements(Vectors):
@@ -181,8 +205,31 @@ class Rearrangements(Vectors):
         source = LocalTensor(src.memory, src.dtype, src.start + base)
         self._require_aligned("Gather's source", src, BLOCK_BYTES, warning=True)
         self._require_aligned("Gather's source with its base offset", source, src.dtype.size)
-        reachable_bytes = max(src.memory.size_bytes - extremes(source.start)[1], src.dtype.size)
         gather = VectorGather(src.dtype, lanes)
-        gather.reads += (source.region(reachable_bytes),)
+        gather.reads += (_reachable(source),)
         gather.unaligned = gather.reads[1:]
         self._emit_vector(gather)
+
+    def Gatherb(
+        self,
+        dst: LocalTensor,
+        src: LocalTensor,
+        offsets: LocalTensor,
+        repeatTime: Int,
+        dstBlkStride: Int = 1,
+        dstRepStride: Int = 8,
+    ) -> None:
+        """Each repeat takes eight blocks, by their offsets in bytes. A block stride of 0 is 1."""
+        self._require_dtype("Gatherb", dst.dtype, MOVABLE)
+        repeats = self._param("repeatTime", repeatTime, UINT8)
+        block = self._param("dstBlkStride", dstBlkStride, UINT8) or 1
+        pitch = BLOCK_BYTES * self._param("dstRepStride", dstRepStride, UINT16)
+        self.ResetMask()
+        target = dst.region(BLOCK_BYTES, (repeats, pitch), (BLOCKS_PER_REPEAT, BLOCK_BYTES * block))
+        gather = BlockGather(dst.dtype, Lanes((target,), repeats, (block,)))
+        gather.reads = self._block_sources(src, offsets, repeats)
+        self._emit_vector(gather)
+
+    @staticmethod
+    def _block_sources(src: LocalTensor, offsets: LocalTensor, repeats: int) -> tuple[Region, ...]:
+        return offsets.region(4, (repeats, BLOCK_BYTES), (BLOCKS_PER_REPEAT, 4)), _reachable(src)

@@ -40,6 +40,7 @@ class ReadResult(ScalarInstruction):
 
     def __init__(self, register: ResultRegister) -> None:
         self.name = f"a read of the {register.name.lower()} register"
+        self.waits = register is not ResultRegister.COMPARE  # on the chip, Select reads that one
 
     def execute(self, machine: Machine) -> None:
         pass

@@ -81,6 +81,7 @@ class ScalarInstruction(Instruction):
     kind, pipe = "scalar", Pipe.S
     align_bytes = 1
     may_overlap = True
+    is_cached = True  # it reaches GM through the core's data cache
     passes = 1  # a loop over elements is one instruction with a count
 
 
@@ -139,14 +140,20 @@ class Address(ScalarInstruction):
 
 
 class Scalars(Recorder):
+    _bypasses_cache = False  # within one call
+
+    def _emit_access(self, access: ScalarInstruction) -> None:
+        access.is_cached = not self._bypasses_cache
+        self._emit(access)
+
     def GetValue(self, tensor: View, offset: Int | Value = 0) -> Value:
         """One element of the UB, or of GM through this core's data cache."""
         result = Value(self, tensor.dtype)
-        self._emit(Load(tensor[offset], result))
+        self._emit_access(Load(tensor[offset], result))
         return result
 
     def SetValue(self, tensor: View, offset: Int | Value, value: Scalar) -> None:
-        self._emit(Store(tensor[offset], value))
+        self._emit_access(Store(tensor[offset], value))
 
     def Compute(self, function: Callable[..., Array], dtype: DType, *operands: Scalar) -> Value:
         """Scalar code: an element-wise NumPy function of the operands, converted to `dtype`."""

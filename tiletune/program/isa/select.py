@@ -66,6 +66,21 @@ class Comparison(_Masked):
 class Selection(_Masked):
     bits_per_repeat = 0  # 0 where every repeat uses the same bits
 
+    def read_bits(self, bits: LocalTensor, *, anew_each_repeat: bool) -> None:
+        """Makes its last source as many of these bits as it needs."""
+        lanes = self.lanes
+        if lanes.active is None:
+            count = lanes.regions[0].size_bytes // self.dtype.size
+        else:
+            last_lane = max(lanes.active, default=-1)
+            count = max((lanes.repeats - 1) * lanes.per_repeat + last_lane + 1, 0)
+        self.bits_per_repeat = lanes.per_repeat if anew_each_repeat else 0
+        count = count if anew_each_repeat else min(count, lanes.per_repeat)
+        self.reads += (bits.region(ceil_div(count, 8)),)
+
+    def _selector(self, machine: Machine) -> Data:
+        return machine.read(self.reads[-1], _BYTE)
+
     def _bits(self, mask: Array) -> Array:
         """The mask's bit for each lane, in the shape of the operands."""
         bits = np.unpackbits(mask, -1, bitorder="little").view(bool)
@@ -80,7 +95,7 @@ class Selection(_Masked):
 
     def execute(self, machine: Machine) -> None:
         first, second = self._sources(machine)
-        mask = machine.read(self.reads[-1], _BYTE)
+        mask = self._selector(machine)
         picks = self._bits(mask.values)
         undefined = None
         if first.undefined is not None or second.undefined is not None:
@@ -165,37 +180,31 @@ class Selections(Packing, Scratch):
         self._require_dtype("Select", dst.dtype, REAL)
         sources, scalar = ((src0, src1), None) if isinstance(src1, LocalTensor) else ((src0,), src1)
         lanes = self._lanes((dst, *sources), extent)
-        if lanes.active is None:
-            bits = lanes.regions[0].size_bytes // dst.dtype.size
-        else:
-            last_lane = max(lanes.active, default=-1)
-            bits = max((lanes.repeats - 1) * lanes.per_repeat + last_lane + 1, 0)
         selection = Selection("Select", dst.dtype, lanes, scalar)
-        selection.bits_per_repeat = lanes.per_repeat if mode else 0
-        selector = mask.region(ceil_div(bits if mode else min(bits, lanes.per_repeat), 8))
-        selection.reads += (selector,)
+        selection.read_bits(mask, anew_each_repeat=bool(mode))
+        self._spoil_compare_register()
         if (mode == 1) != (scalar is not None):
             given = "a tensor" if scalar is None else "a scalar"
             fix = "use VSEL_TENSOR_SCALAR_MODE with a scalar, and another mode with a tensor"
             self._flaw(Code.PARAM_RANGE, f"Select's mode {mode} does not take {given}", fix=fix)
-        if mode:
-            self._park(_PARKED_ELEMENTS * (dst.dtype.size if mode == 1 else 4), selection)
+        if mode:  # the scalar, or the selector's address, reaches the register through the UB
+            self._use_reserved(selection, _PARKED_ELEMENTS * (dst.dtype.size if mode == 1 else 4))
         else:
-            self._emit(LoadSelector(selector))
+            self._emit(LoadSelector(selection.reads[-1]))
         self._emit(Barrier(Pipe.V))
         self._emit_vector(selection)
         if len(extent) == 1 and mode != 1:
             self._emit(Barrier(Pipe.V))
 
-    def _park(self, size_bytes: int, selection: Selection) -> None:
-        """The scalar, or the selector's address, reaches the compare register through the UB."""
-        damage = f"Select overwrites {size_bytes} B at {RESERVED_ADDRESS}"
+    def _use_reserved(self, call: Instruction, size_bytes: int) -> None:
+        """A call's first step: it writes so many bytes at the start of the UB's top 8 KiB."""
+        damage = f"{call.name} overwrites {size_bytes} B at {RESERVED_ADDRESS}"
         fix = f"keep the buffers within {RESERVED_ADDRESS} B"
-        if own := next((each for each in selection.reads if _holds_reserved(each)), None):
+        if own := next((each for each in call.reads if _holds_reserved(each)), None):
             message = f"{damage}, where its own operand in {own.memory.home.name} lies"
             self._flaw(Code.UB_OVERFLOW, message, fix=fix)
         elif self._next_address > RESERVED_ADDRESS:
             message = f"{damage}, and needs 8 KiB free there, but the buffers end at "
             self._flaw(Code.UB_OVERFLOW, f"{message}{self._next_address}", warning=True, fix=fix)
-        self._use_scratch_at("Select", RESERVED_ADDRESS, size_bytes)
+        self._use_scratch_at(call.name, RESERVED_ADDRESS, size_bytes)
         self._emit(Barrier(Pipe.V))

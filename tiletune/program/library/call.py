@@ -154,6 +154,7 @@ class Calls(Stacks, Vectors):
         if work.closes_with_barrier:
             self._emit(Barrier(Pipe.V))
         self._reset_mask()
+        self._spoil_compare_register()  # several use it, and none promises not to
 
     def _emit_flags(self, *events: Event) -> None:
         for event in events:

@@ -14,4 +14,5 @@ void Compute(OPERANDS)
     CASE(Drain(), DataCopyPad(z, b, DataCopyParams{3, 40, 2, 28}), Drain())  // put(bursts(3, 10, 7), b[bursts(3, 10, 22)])
     CASE(Drain(), SetAtomicMax<float>(), DataCopy(z, b, N), SetAtomicNone(), Drain())  // maximum(b, 0)
     CASE(Drain(), SetAtomicMin<float>(), DataCopy(z, b, N), DisableDmaAtomic(), Drain())  // minimum(b, 0)
+    CASE(Drain(), SetAtomicMax<half>(), SetAtomicType<float>(), DataCopy(z, b, N), SetAtomicNone(), Drain())  // maximum(b, 0)
 }

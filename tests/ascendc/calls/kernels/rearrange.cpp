@@ -20,4 +20,6 @@ void Compute(OPERANDS)
     CASE(Transpose(As<half>(out), As<half>(a)))  // a[:128].view(uint16).reshape(16, 16).T.ravel().view(float32)
     CASE(for (int n = 0; n < 16; ++n) to[n] = (uint64_t)out[8 * n].GetPhyAddr(), from[n] = (uint64_t)a[8 * n].GetPhyAddr(); TransDataTo5HD<float>(to, from, {false, false, 2, 16, 3}))  // r_[a[:128].reshape(16, 8).T.ravel(), a[24:152].reshape(16, 8).T.ravel()]
     CASE(for (int n = 0; n < 16; ++n) to[n] = (uint64_t)out[8 * n].GetPhyAddr(), from[n] = (uint64_t)a[8 * n].GetPhyAddr(); TransDataTo5HD<uint8_t>(to, from, {true, false, 1, 0, 0}))  // c_[zeros((16, 16), uint8), a[:128].view(uint8).reshape(16, 32)[:, :16].T].ravel().view(float32)
+    CASE(ArithProgression<int32_t>(As<int32_t>(t), 31 * 32, -32, 32), Gatherb(As<uint32_t>(out), As<uint32_t>(a), As<uint32_t>(t), 3, {2, 5}))  // put(at(64, 3, 2, 5), a.reshape(32, 8)[::-1].ravel()[:192])
+    CASE(for (int n = 0; n < 16; ++n) As<uint64_t>(t).SetValue(n, out[8 * n].GetPhyAddr()), As<uint64_t>(t).SetValue(16 + n, a[8 * n].GetPhyAddr()); TransDataTo5HD<float>(As<uint64_t>(t), As<uint64_t>(t)[16], {}))  // a[:128].reshape(16, 8).T.ravel()
 }

@@ -26,4 +26,5 @@ void Compute(OPERANDS)
     CASE(ReduceSum(out, a, a, N), Adds(out[8], a, 0, 8))  // r_[a.sum(), zeros(7), a[:8]]
     CASE(ReduceSum(out, a, t, 8, 100, 0))  // [100 * a[:8].sum()]
     CASE(SetMaskCount(), SetVectorMask<float>(0, 150), ReduceSum<float, false>(out, a, t, 1), SetMaskNorm(), ResetMask())  // [a[:150].sum()]
+    CASE(RepeatReduceSum(out, a, 2, 12, 9, 4, 3, 5))  // put([0, 3], a[at(12, 2, 4, 5)].reshape(2, 12).sum(1))
 }

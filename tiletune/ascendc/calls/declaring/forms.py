@@ -95,7 +95,7 @@ _PLAIN = {
 }
 
 
-def _forms_of_type(annotation: Any) -> Iterator[Form]:
+def forms_of_type(annotation: Any) -> Iterator[Form]:
     """`Annotated` lists a type's forms. A function among them stands for its own parameters."""
     if annotation in _PLAIN:
         yield _PLAIN[annotation]
@@ -109,7 +109,7 @@ def _forms_of_type(annotation: Any) -> Iterator[Form]:
 
 
 def _forms_of_parameter(parameter: inspect.Parameter) -> Iterator[Form]:
-    for form in _forms_of_type(parameter.annotation):
+    for form in forms_of_type(parameter.annotation):
         if parameter.default is not parameter.empty:
             form = replace(form, declared=(f"{form.declared[0]} = {literal(parameter.default)}",))
         if parameter.kind is parameter.KEYWORD_ONLY:

@@ -7,7 +7,7 @@ import numpy as np
 
 from tiletune.ascendc.calls.declaring.forms import Arguments, Form
 from tiletune.ascendc.calls.declaring.registry import cpp_enum
-from tiletune.ground.dtypes import DType, dtype_named
+from tiletune.ground.dtypes import DType, dtype_named, int4
 from tiletune.ground.findings import Code, Refusal
 from tiletune.program.isa.scalar import Scalar
 from tiletune.program.tensors import GlobalTensor, LocalTensor, View
@@ -17,7 +17,7 @@ _DTYPES = {
     ord(letter) << 8 | size: dtype_named(f"{kind}{8 * size}")
     for letter, kind in _TYPE_LETTERS.items()
     for size in (1, 2, 4, 8)
-}
+} | {ord("n") << 8 | 1: int4}
 
 
 @cpp_enum("tiletune")

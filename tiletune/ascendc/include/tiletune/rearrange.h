@@ -1,7 +1,7 @@
 // The moves within the UB that need more than a declaration.
 #pragma once
 
-#include "generated/calls.h"
+#include "pipe.h"
 
 namespace tiletune {
 
@@ -54,6 +54,18 @@ TILETUNE_CALL void TransDataTo5HD(const LocalTensor<T> (&dst)[16], const LocalTe
         dst_list[n] = tiletune::address_of(dst[n].view);
         src_list[n] = tiletune::address_of(src[n].view);
     }
+    TransDataTo5HD<T>(dst_list, src_list, params);
+}
+
+// With the addresses in the UB. The call packs each list into its first four elements.
+template <typename T>
+TILETUNE_CALL void TransDataTo5HD(const LocalTensor<uint64_t>& dst, const LocalTensor<uint64_t>& src,
+                                  const TransDataTo5HDParams& params) {
+    uint64_t dst_list[16], src_list[16];
+    for (int n = 0; n < 16; ++n) dst_list[n] = dst.GetValue(n), src_list[n] = src.GetValue(n);
+    for (int n = 0; n < 4; ++n) dst.SetValue(n, 0), src.SetValue(n, 0);
+    TEventID id = tiletune::fetch_event(HardEvent::S_V, false);
+    SetFlag<HardEvent::S_V>(id), WaitFlag<HardEvent::S_V>(id);
     TransDataTo5HD<T>(dst_list, src_list, params);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "generated/notes.h"
+#include "int4.h"
 #include "positions.h"
 #include "shapes.h"
 
@@ -37,10 +38,17 @@ public:
     const ShapeInfo* shape_info = nullptr;  // a slice keeps it, and a cast does not
 
     TILETUNE_CALL T GetValue(uint64_t index) const {
-        return tiletune::from_bits<T>(tiletune::get_value(at(index), sizeof(T)));
+        uint64_t bits = tiletune::get_value(at(index), sizeof(T));
+        if constexpr (tiletune::kIsInt4<T>) return T(bits >> index % 2 * 4);
+        return tiletune::from_bits<T>(bits);
     }
     TILETUNE_CALL void SetValue(uint64_t index, T value) const {
-        tiletune::set_value(at(index), sizeof(T), tiletune::to_bits(value));
+        uint64_t bits = tiletune::to_bits(value);
+        if constexpr (tiletune::kIsInt4<T>) {
+            uint64_t other_half = tiletune::get_value(at(index), 1) & 0xF0 >> index % 2 * 4;
+            bits = other_half | bits << index % 2 * 4;
+        }
+        tiletune::set_value(at(index), sizeof(T), bits);
     }
     TILETUNE_CALL T& operator()(uint64_t index) const { return *GetPhyAddr(index); }
     TILETUNE_CALL T* GetPhyAddr(uint64_t index = 0) const {
@@ -55,7 +63,7 @@ public:
 protected:
     TILETUNE_CALL tiletune::View at(uint64_t index) const {
         return {view.memory, view.type,
-                static_cast<int64_t>(view.offset_bytes + index * sizeof(T))};
+                view.offset_bytes + tiletune::bytes_of<T>(index)};
     }
 };
 
@@ -70,8 +78,8 @@ public:
                               const ShapeInfo* shape_info = nullptr)
         : BaseTensor<T>{view, size_bytes, shape_info} {}
     TILETUNE_CALL LocalTensor(TPosition position, uint32_t address, uint32_t count)
-        : LocalTensor(tiletune::placed_buffer(address, count * sizeof(T), tiletune::kType<T>),
-                      count * sizeof(T)) {
+        : LocalTensor(tiletune::placed_buffer(address, tiletune::bytes_of<T>(count), tiletune::kType<T>),
+                      tiletune::bytes_of<T>(count)) {
         tiletune::require_ub(is_in_ub(position));
     }
 
@@ -82,7 +90,7 @@ public:
     TILETUNE_CALL LocalTensor operator[](uint32_t index) const {
         // The chip's addresses have 32 bits, so a negative index reaches back.
         int64_t offset = static_cast<int32_t>(index);
-        return {this->at(offset), this->size_bytes - offset * static_cast<int64_t>(sizeof(T)),
+        return {this->at(offset), this->size_bytes - tiletune::bytes_of<T>(offset),
                 this->shape_info};
     }
     template <typename U>
@@ -93,9 +101,9 @@ public:
     TILETUNE_CALL void operator=(const TensorExpression<U, Operation>& expression) const {
         Operation::store(*this, expression.src0, expression.src1);
     }
-    TILETUNE_CALL uint32_t GetSize() const { return this->size_bytes / sizeof(T); }
+    TILETUNE_CALL uint32_t GetSize() const { return tiletune::count_in<T>(this->size_bytes); }
     TILETUNE_CALL uint32_t GetLength() const { return this->size_bytes; }
-    TILETUNE_CALL void SetSize(uint32_t count) { this->size_bytes = count * sizeof(T); }
+    TILETUNE_CALL void SetSize(uint32_t count) { this->size_bytes = tiletune::bytes_of<T>(count); }
     TILETUNE_CALL void SetBufferLen(uint32_t size_bytes) { this->size_bytes = size_bytes; }
     template <typename U>
     TILETUNE_CALL void SetAddrWithOffset(const LocalTensor<U>& other, uint32_t index) {
@@ -113,17 +121,17 @@ public:
 
     TILETUNE_CALL void SetGlobalBuffer(const T* start, uint64_t count = 0) {
         this->view = tiletune::view_at(reinterpret_cast<uint64_t>(start), tiletune::kType<T>);
-        this->size_bytes = count * sizeof(T);
+        this->size_bytes = tiletune::bytes_of<T>(count);
     }
     TILETUNE_CALL GlobalTensor operator[](uint64_t index) const {
-        return {this->at(index), static_cast<int64_t>(this->size_bytes - index * sizeof(T)),
+        return {this->at(index), this->size_bytes - tiletune::bytes_of<T>(index),
                 this->shape_info};
     }
     template <typename U>
     TILETUNE_CALL GlobalTensor<U> ReinterpretCast() const {
         return {{this->view.memory, tiletune::kType<U>, this->view.offset_bytes}, this->size_bytes};
     }
-    TILETUNE_CALL uint64_t GetSize() const { return this->size_bytes / sizeof(T); }
+    TILETUNE_CALL uint64_t GetSize() const { return tiletune::count_in<T>(this->size_bytes); }
     template <CacheRwMode = CacheRwMode::RW>
     TILETUNE_CALL void SetL2CacheHint(CacheMode mode) {
         tiletune::note::SetL2CacheHint(tiletune::kCaller, this->view,
