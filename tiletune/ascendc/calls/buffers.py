@@ -12,11 +12,12 @@ from tiletune.ascendc.calls.declaring.parameters import (
 from tiletune.ascendc.calls.declaring.registry import cpp_enum, note, written_in_cpp
 from tiletune.ascendc.calls.sync import HardEvent, vector_event
 from tiletune.ground.dtypes import uint8
+from tiletune.ground.findings import Code
 from tiletune.program.builder import Core
 from tiletune.program.index import Int
 from tiletune.program.isa.buffers import TBuf, TQue
 from tiletune.program.memory import Lease, Memory, Tensor
-from tiletune.program.steps import QueueAction
+from tiletune.program.steps import QueueAction, Setup
 from tiletune.program.tensors import LocalTensor
 
 written_in_cpp(
@@ -25,6 +26,7 @@ written_in_cpp(
     *("Init", "DestroyWithoutPipeAll", "FreeAllEvent"),
     *("AllocTensor", "EnQue", "DeQue", "FreeTensor", "Get", "GetWithOffset", "PopStackBuffer"),
     *("LocalMemAllocator", "Alloc", "GetCurAddr"),
+    *("TBufPool", "InitBufPool", "EXTERN_IMPL_BUFPOOL", "InitBufHandle", "InitStartBufHandle"),
 )
 
 _BUFFER_NAME = re.compile(r"InitBuffer\w*\s*\(\s*[*&]?(?:this->)?([^,]+?)\s*,")
@@ -74,9 +76,19 @@ class NumberedBuffers(Core):
         return self._leases[buffer, lease]
 
 
+def _in_pool(address: int) -> int:
+    return address
+
+
 @note("InitBuffer")
 def init_buffer(
-    core: NumberedBuffers, number: int, kind: BufferKind, slots: int, size_bytes: int, depth: int
+    core: NumberedBuffers,
+    number: int,
+    kind: BufferKind,
+    slots: int,
+    size_bytes: int,
+    depth: int,
+    address: Annotated[int | None, LEFT_OUT, _in_pool],
 ) -> None:
     """Its `number` makes each such call unlike any other, so that no loop holds one."""
     found = _BUFFER_NAME.search(core.line_text())
@@ -84,9 +96,25 @@ def init_buffer(
     if any(each.buffer.name == name for each in core.holders):
         name = f"{name}#{number}"
     if kind is BufferKind.PLAIN:
-        core.holders.append(core.TBuf(name, size_bytes))
+        core.holders.append(core.TBuf(name, size_bytes, address))
     else:
-        core.holders.append(core.TQue(name, kind.name, slots, size_bytes, depth))
+        core.holders.append(core.TQue(name, kind.name, slots, size_bytes, depth, address))
+    if address is not None:
+        core._let_share(core.holders[-1].buffer, -1 - number)
+
+
+@note("InitBufPool")
+def init_pool(core: Core, address: int, size_bytes: int) -> None:
+    """Its `address` makes each such call unlike the others of its TPipe."""
+    core._set_aside(size_bytes)
+
+
+@note("OverfillPool")
+def overfill_pool(core: Core, need_bytes: int, size_bytes: int) -> None:
+    message = f"a TBufPool of {size_bytes} B is asked for {need_bytes} B"
+    fix = "give it more in InitBufPool" if size_bytes else "call InitBufPool first, and after Reset"
+    core._flaw(Code.UB_OVERFLOW, message, fix=fix)
+    core._emit(Setup("TBufPool"))
 
 
 @note("PlaceBuffer")

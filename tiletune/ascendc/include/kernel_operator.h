@@ -8,6 +8,7 @@
 #include "tiletune/language.h"
 #include "tiletune/operators.h"
 #include "tiletune/pipe.h"
+#include "tiletune/pool.h"
 #include "tiletune/rearrange.h"
 #include "tiletune/registers.h"
 #include "tiletune/results.h"

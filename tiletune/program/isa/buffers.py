@@ -95,12 +95,20 @@ class TPipe(Recorder):
         self._slots = 0
         self._live_queues: list[TQue] = []
 
-    def TQue(self, name: str, position: str, count: Int, size_bytes: Int, depth: int = 1) -> TQue:
+    def TQue(
+        self,
+        name: str,
+        position: str,
+        count: Int,
+        size_bytes: Int,
+        depth: int = 1,
+        address: int | None = None,
+    ) -> TQue:
         """InitBuffer for a queue at "VECIN" or "VECOUT", or a TQueBind at "VECIN_VECOUT"."""
         slots = self._param(f"the buffer count of {name}", count, UINT8, MAX_BUFFERS)
         if not slots:
             self._flaw(Code.PARAM_RANGE, f"{name} has no buffers")
-        buffer = self._allocate(name, max(slots, 1), size_bytes)
+        buffer = self._allocate(name, max(slots, 1), size_bytes, address)
         buffer.is_queue = True
         self._live_queues.append(queue := TQue(self, buffer, READY_EVENTS[position], depth))
         if not depth:
@@ -121,6 +129,20 @@ class TPipe(Recorder):
     def TBuf(self, name: str, size_bytes: Int, address: int | None = None) -> TBuf:
         """InitBuffer for a TBuf. With an `address`, a buffer placed by hand."""
         return TBuf(self._allocate(name, 1, size_bytes, address))
+
+    def _set_aside(self, size_bytes: Int) -> None:
+        """Takes a pool's bytes. Its buffers are then placed by their addresses."""
+        size = self._param("the size of a TBufPool", size_bytes, UINT32)
+        self._next_address += align_up(size, BLOCK_BYTES)
+
+    def _let_share(self, buffer: Buffer, generation: int) -> None:
+        """Gives a pool's buffer a generation of its own, if an earlier buffer has its bytes."""
+        if any(
+            each.address < buffer.end_address and buffer.address < each.end_address
+            for each in self._buffers
+            if each is not buffer and each.generation == buffer.generation
+        ):
+            buffer.generation = generation
 
     def Reset(self) -> None:
         """Gives the whole UB back, and resets the mask and the atomic mode.

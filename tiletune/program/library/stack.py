@@ -42,7 +42,7 @@ class Stacks(TPipe):
 
     def _stack(self) -> Stack:
         live = [each.end_address for each in self._buffers if each.generation == self._generation]
-        address = max(live, default=0)
+        address = max([self._next_address, *live])
         if address not in self._stacks:
             self._stacks[address] = Stack(Buffer("the stack", address, 0))
             self._stacks[address].buffer.source = self._source()

@@ -62,6 +62,18 @@ int init_buffer(BufferKind kind, int64_t slots, int64_t size_bytes, int depth) {
     return buffer;
 }
 
+int64_t init_pool(int64_t size_bytes) {
+    note::InitBufPool(CALLER, core->used_ub_bytes, size_bytes);
+    return std::exchange(core->used_ub_bytes, core->used_ub_bytes + whole_blocks(size_bytes));
+}
+
+int init_pooled(BufferKind kind, int64_t slots, int64_t size_bytes, int depth, int64_t address) {
+    note::InitBuffer(CALLER, core->buffers.size(), kind, slots, size_bytes, depth, address);
+    int buffer = add_buffer(address, std::max<int>(slots, 1), whole_blocks(size_bytes));
+    if (kind != BufferKind::PLAIN) set_up_events(core->buffers.back(), kind, depth);
+    return buffer;
+}
+
 View placed_buffer(int64_t address, int64_t size_bytes, int32_t type) {
     int& buffer = core->placed[{address, size_bytes}];
     if (!buffer) {

@@ -17,6 +17,7 @@ enum event_t : int {
 namespace AscendC {
 
 using TEventID = int8_t;
+using TBufHandle = uint8_t*;
 
 template <pipe_t kFrom, pipe_t kTo>
 struct TQueSync {
@@ -101,6 +102,23 @@ public:
     TILETUNE_CALL bool VacantInQue() { return GetTensorCountInQue() < kDepth; }
     TILETUNE_CALL bool HasIdleBuffer() { return tiletune::idle_count(number); }
     TILETUNE_CALL void FreeAllEvent() { tiletune::free_all_events(number); }
+
+    // A pool gives the number of buffers, and then the place of each.
+    TILETUNE_CALL void InitStartBufHandle(TBufHandle, uint8_t slots, uint32_t) { slots_ = slots; }
+    template <typename Pool>
+    TILETUNE_CALL void InitBufHandle(Pool* pool, uint32_t slot, TBufHandle, uint32_t address,
+                                     uint32_t length) {
+        tiletune::require_ub(is_in_ub(Pool::poolPos));
+        if (slot && address != address_ + slot * size_bytes)
+            tiletune::fail("unsupported-call", "a queue whose buffers are not side by side");
+        if (slot) return;
+        address_ = address, size_bytes = AlignUp(length, ONE_BLK_SIZE);
+        number = tiletune::init_pooled(queue_kind(kFrom, kTo), slots_, length, kDepth, address);
+        pool->state.add_queue(number);
+    }
+
+private:
+    int64_t slots_ = 0, address_ = 0;
 };
 
 template <TPosition kPosition, int32_t kDepth, auto kMask = 0>
@@ -127,6 +145,13 @@ public:
         LocalTensor<T> tensor = Get<uint8_t>()[offset_bytes].template ReinterpretCast<T>();
         tensor.SetSize(count);
         return tensor;
+    }
+    TILETUNE_CALL void InitStartBufHandle(TBufHandle, uint8_t, uint32_t) {}
+    template <typename Pool>
+    TILETUNE_CALL void InitBufHandle(Pool*, uint32_t, TBufHandle, uint32_t address, uint32_t length) {
+        tiletune::require_ub(is_in_ub(Pool::poolPos));
+        size_bytes = AlignUp(length, ONE_BLK_SIZE);
+        number = tiletune::init_pooled(tiletune::BufferKind::PLAIN, 1, length, 0, address);
     }
     // A TBuf has a queue's calls too, with no state and no events behind them.
     template <typename T>
@@ -167,6 +192,21 @@ public:
         tiletune::require_ub(is_in_ub(kPosition));
         buffer.number = tiletune::init_buffer(tiletune::BufferKind::PLAIN, 1, size_bytes, 0);
         buffer.size_bytes = AlignUp(size_bytes, ONE_BLK_SIZE);
+        return true;
+    }
+
+    template <typename Pool>
+    TILETUNE_CALL bool InitBufPool(Pool& pool, uint32_t size_bytes) {
+        tiletune::require_ub(is_in_ub(Pool::poolPos));
+        pool.state.place(tiletune::init_pool(size_bytes), AlignUp(size_bytes, ONE_BLK_SIZE));
+        return true;
+    }
+    // The pool gets all the bytes of the one that it shares with.
+    template <typename Pool, typename Other>
+    TILETUNE_CALL static bool InitBufPool(Pool& pool, uint32_t size_bytes, Other& shared) {
+        if (size_bytes > shared.state.size_bytes)
+            tiletune::note::OverfillPool(tiletune::kCaller, size_bytes, shared.state.size_bytes);
+        pool.state.place(shared.state.start, shared.state.size_bytes);
         return true;
     }
 

@@ -46,6 +46,8 @@ View view_at(uint64_t address, int32_t type);
 View first_block(const uint64_t* list, int32_t type);  // of TransDataTo5HD's 16 addresses
 
 int init_buffer(BufferKind kind, int64_t slots, int64_t size_bytes, int depth);
+int64_t init_pool(int64_t size_bytes);  // gives its address
+int init_pooled(BufferKind kind, int64_t slots, int64_t size_bytes, int depth, int64_t address);
 View placed_buffer(int64_t address, int64_t size_bytes, int32_t type);
 int64_t used_ub_bytes();
 int64_t ub_bytes();
