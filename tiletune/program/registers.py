@@ -29,9 +29,11 @@ class Registers(NamedTuple):
     counter_mode: bool = False  # the mask is a count of elements, over all repeats
     atomic: tuple[Atomic, DType] | None = None
     uncached: frozenset[object] = frozenset()  # tensors whose copies bypass the L2 cache
+    floats_saturate: bool = False  # half and bfloat16 results are never infinite or NaN
+    casts_wrap: bool = False  # casts to integers keep the low bits of what does not fit
     compare: object = None  # the instruction whose bits the compare register holds
 
     @property
     def modes(self) -> tuple[object, ...]:
         """Those that bear on every call. Most calls set the others, or have no use for them."""
-        return self.counter_mode, self.atomic, self.uncached
+        return self.counter_mode, self.atomic, self.uncached, self.floats_saturate, self.casts_wrap

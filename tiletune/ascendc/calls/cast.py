@@ -18,7 +18,8 @@ from tiletune.program.builder import Core
 from tiletune.program.registers import DeqWord
 from tiletune.program.tensors import LocalTensor
 
-written_in_cpp(__name__, "VdeqInfo")
+written_in_cpp(__name__, "VdeqInfo", "SetSaturationFlag", "GetSaturationFlag")
+written_in_cpp(__name__, "SetCtrlSpr", "GetCtrlSpr")
 
 
 @cpp_enum()
@@ -29,6 +30,16 @@ class RoundMode(IntEnum):
 @call("Cast")
 def cast(core: Core, dst: Dst, src: SrcOfU, roundMode: RoundMode, extent: UnaryExtent) -> None:
     core.Cast(dst, src, roundMode.name, *extent)
+
+
+@cpp_enum()
+class SaturationMode(IntEnum):
+    FLOAT, FLOAT8, INT, CAST = range(4)
+
+
+@note("SetSaturation")
+def set_saturation(core: Core, mode: SaturationMode, saturates: bool) -> None:
+    core.SetSaturationFlag(mode.name, saturates)
 
 
 @call("SetDeqScale")

@@ -12,6 +12,7 @@
 #include "tiletune/rearrange.h"
 #include "tiletune/registers.h"
 #include "tiletune/results.h"
+#include "tiletune/saturation.h"
 #include "tiletune/scalar_unit.h"
 #include "tiletune/slices.h"
 #include "tiletune/sort.h"

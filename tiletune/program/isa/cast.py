@@ -20,6 +20,7 @@ from tiletune.ground.dtypes import (
 from tiletune.ground.findings import Code
 from tiletune.program.isa import nibbles
 from tiletune.program.isa.lanes import Lanes, VectorInstruction
+from tiletune.program.isa.operations import saturated
 from tiletune.program.registers import DeqWord
 from tiletune.program.steps import Data, Machine, any_undefined
 from tiletune.program.tensors import LocalTensor
@@ -62,6 +63,13 @@ def _saturated(values: Array, to: DType) -> Array:
     return np.where(values >= limits.max, to.numpy.type(limits.max), result)
 
 
+def _wrapped(values: Array, to: DType, mode: str) -> Array:
+    """The low bits of each whole number. What no int64 holds saturates to one first."""
+    if values.dtype.kind not in "iu":
+        values = _saturated(_whole(values.astype(np.float64), mode), int64)
+    return values.astype(to.numpy)
+
+
 def _directed(values: Array, to: DType, mode: str) -> Array:
     """Picks between the two neighbours of each value, which are one bit pattern apart."""
     exact: Array = values.astype(np.longdouble if values.itemsize == 8 else np.float64)
@@ -96,6 +104,8 @@ def convert(values: Array, source: DType, to: DType, mode: str) -> Array:
 
 
 class Conversion(VectorInstruction):
+    can_saturate, wraps = True, False
+
     def __init__(self, source: DType, to: DType, mode: str, lanes: Lanes, scale: float) -> None:
         super().__init__("Cast", "cast", max(source.size, to.size), lanes)
         self.source_dtype, self.dtype, self.mode, self.scale = source, to, mode, scale
@@ -105,8 +115,11 @@ class Conversion(VectorInstruction):
         data = machine.read(self.reads[0], self.source_dtype.numpy)
         if (self.source_dtype, self.dtype) == (int32, float16):
             values = (data.values * self.scale).astype(np.float16)
+        elif self.wraps:
+            values = _wrapped(data.values, self.dtype, self.mode)
         else:
             values = convert(data.values, self.source_dtype, self.dtype, self.mode)
+        values = saturated(values) if self.saturates else values
         machine.write(self.writes[0], Data(values, any_undefined(data)))
 
 
@@ -116,7 +129,10 @@ class NibbleConversion(Conversion):
     def execute(self, machine: Machine) -> None:
         data = machine.read(self.reads[0], self.source_dtype.numpy)
         if self.dtype is int4:
-            whole = np.clip(convert(data.values, float16, int8, self.mode), -8, 7)
+            if self.wraps:
+                whole = _wrapped(data.values, int8, self.mode)
+            else:
+                whole = np.clip(convert(data.values, float16, int8, self.mode), -8, 7)
             undefined = any_undefined(data)
             spoilt = None if undefined is None else nibbles.packed(-undefined.view(np.int8))
             result = Data(nibbles.packed(whole), spoilt)
@@ -143,12 +159,21 @@ class Casts(nibbles.NibbleLanes):
             message = f"this chip has no Cast from {src.dtype} to {dst.dtype} with CAST_{mode}"
             self._flaw(Code.PARAM_RANGE, message, fix=fix)
         if {dst.dtype, src.dtype} == {int4, float16}:
+            kind: type[Conversion] = NibbleConversion
             lanes = self._paired_lanes((dst, src), extent)
-            self._emit_vector(NibbleConversion(src.dtype, dst.dtype, mode, lanes, 1.0))
-            return
-        lanes = self._lanes((dst, src), extent)
+        else:
+            kind, lanes = Conversion, self._lanes((dst, src), extent)
         scale = self._deq_scale() if (src.dtype, dst.dtype) == (int32, float16) else 1.0
-        self._emit_vector(Conversion(src.dtype, dst.dtype, mode, lanes, scale))
+        conversion = kind(src.dtype, dst.dtype, mode, lanes, scale)
+        conversion.wraps = self._registers.casts_wrap and not dst.dtype.is_float
+        self._emit_vector(conversion)
+
+    def SetSaturationFlag(self, mode: str, saturates: bool) -> None:
+        """`mode` is "FLOAT", for half and bfloat16 results, or "CAST", for casts to integers."""
+        if mode == "FLOAT":
+            self._registers = self._registers._replace(floats_saturate=saturates)
+        else:
+            self._registers = self._registers._replace(casts_wrap=not saturates)
 
     def _deq_scale(self) -> float:
         scale = self._read_registers().deq_scale

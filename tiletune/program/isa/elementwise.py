@@ -12,7 +12,14 @@ from tiletune.ground.dtypes import (
 )
 from tiletune.ground.findings import Code
 from tiletune.program.isa.lanes import Extent, Lanes, VectorInstruction, Vectors
-from tiletune.program.isa.operations import ARITHMETIC, MOVABLE, OPERATIONS, REAL, Operation
+from tiletune.program.isa.operations import (
+    ARITHMETIC,
+    MOVABLE,
+    OPERATIONS,
+    REAL,
+    Operation,
+    saturated,
+)
 from tiletune.program.isa.scalar import Scalar, Value, scalar_data
 from tiletune.program.memory import Region
 from tiletune.program.steps import Data, Machine, any_undefined
@@ -31,6 +38,7 @@ class Map(VectorInstruction):
     ) -> None:
         super().__init__(name, operation.unit, dtype.size, lanes)
         self.operation, self.dtype, self.scalar = operation, dtype, scalar
+        self.can_saturate = operation.unit != "copy"
         self.source_dtypes = [dtype] * len(self.reads)
         if lanes.repeats > 1 and 0 in lanes.repeat_strides:
             self.chained = self._chained_source()
@@ -68,7 +76,7 @@ class Map(VectorInstruction):
         if self.operation.bitwise and undefined is not None:
             masks = [part.undefined for part in parts if part.undefined is not None]
             undefined = masks[0] | masks[-1]
-        machine.write(dst, Data(values, undefined))
+        machine.write(dst, Data(saturated(values) if self.saturates else values, undefined))
 
 
 def _one_repeat(region: Region, repeat: int, per_repeat: int) -> Region:

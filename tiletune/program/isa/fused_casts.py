@@ -7,7 +7,7 @@ import numpy as np
 
 from tiletune.ground.arith import BLOCK_BYTES
 from tiletune.ground.dtypes import Array, DType, float16, float32, int8, int16, int32, uint8
-from tiletune.ground.findings import Code
+from tiletune.ground.findings import Code, Refusal
 from tiletune.program.isa.cast import Casts, convert
 from tiletune.program.isa.elementwise import Map
 from tiletune.program.isa.lanes import Lanes, VectorInstruction
@@ -119,6 +119,8 @@ class FusedCasts(Casts):
         self, name: str, source: DType, target: DType, allowed: tuple[tuple[DType, DType], ...]
     ) -> bool:
         """Whether the call has this pair of types. It is a fault if not."""
+        if self._registers.casts_wrap and not target.is_float:
+            raise Refusal(Code.UNSUPPORTED_CALL, f"{name} with saturation off")
         if (source, target) not in allowed:
             pairs = ", ".join(f"{one} to {other}" for one, other in allowed)
             message = f"{name} does not go from {source} to {target}, only {pairs}"

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from tiletune.ground.arith import BLOCK_BYTES, INT32, REPEAT_BYTES, UINT8, UINT16, ceil_div
-from tiletune.ground.findings import Code
+from tiletune.ground.dtypes import DType
+from tiletune.ground.findings import Code, Refusal
 from tiletune.program.index import Int
 from tiletune.program.isa.masks import Mask, Masks
 from tiletune.program.memory import Region
@@ -67,6 +68,8 @@ class VectorInstruction(Instruction):
 
     kind, pipe = "vector", Pipe.V
     compacts_in_place = False  # the manual lets its smaller results start where a source does
+    saturates = False  # its float results, if it is of a kind that `can_saturate`
+    can_saturate = False
     chained: Region | None = None  # a source through which each repeat feeds the next
 
     def __init__(self, name: str, unit: str, element_bytes: int, lanes: Lanes) -> None:
@@ -175,7 +178,16 @@ class Vectors(Masks):
         # With a block stride of 0, lanes of different blocks have one offset.
         if lanes.block_strides[0] == 0 and len(set(dst.table)) < len(dst.table):
             self._flaw_block_stride()
+        instruction.saturates = instruction.can_saturate and self._saturates(instruction.dtype)
         self._emit(instruction)
+
+    def _saturates(self, dtype: DType) -> bool:
+        return self._registers.floats_saturate and dtype.is_float and dtype.size == 2
+
+    def _refuse_saturation(self, name: str, dtype: DType) -> None:
+        """For a call of several steps, each of which would saturate."""
+        if self._saturates(dtype):
+            raise Refusal(Code.UNSUPPORTED_CALL, f"{name} of {dtype} in saturation mode")
 
     def _flaw_block_stride(self) -> None:
         fix = "give the destination a block stride of 1 or more; CopyRepeatParams() has 0"

@@ -32,6 +32,12 @@ class Operation(NamedTuple):
     accumulates: bool = False  # the destination is also its last source
 
 
+def saturated(values: Array) -> Array:
+    """16-bit floats, with the largest number for an infinity, and 0 for NaN."""
+    bits = values.view(np.uint16) - np.isinf(values)
+    return np.where(np.isnan(values), 0, bits).view(values.dtype)
+
+
 def _relu(values: Array) -> Array:
     return np.maximum(values, 0)
 

@@ -93,6 +93,7 @@ class Reductions(Vectors):
         self, src: LocalTensor, mask: Mask, repeats: Int, block_stride: Int, repeat_stride: Int
     ) -> Lanes:
         self._require_dtype("a reduction", src.dtype, REAL)
+        self._refuse_saturation("a reduction", src.dtype)
         strides = [
             (
                 self._param("srcBlkStride", block_stride, INT32, 65535),

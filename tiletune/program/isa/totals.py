@@ -117,6 +117,7 @@ class Totals(Vectors, Scratch):
         Max and Min leave the start of `work` undefined. A Sum with no count obeys the mask.
         """
         self._require_dtype("a reduction", src.dtype, REAL)
+        self._refuse_saturation("a reduction", src.dtype)
         per_repeat = REPEAT_BYTES // src.dtype.size
         if count is None:
             self._sum(dst, src, self._masked((src,), None, 1, [(1, 8)], per_repeat))
@@ -148,6 +149,7 @@ class Totals(Vectors, Scratch):
     ) -> None:
         """`Reduce`, of the active lanes of some repeats. A Sum needs its `work` too."""
         self._require_dtype("a reduction", src.dtype, REAL)
+        self._refuse_saturation("a reduction", src.dtype)
         if mask in (0, (0, 0)):
             return
         self._require_normal_mode()

@@ -33,6 +33,7 @@ class AddDeqRelus(FusedCasts, Selections):
 
         effect = Map("AddDeqRelu", Operation(result, (float16,), "add"), float16, lanes, None)
         effect.source_dtypes = [int32, int32]
+        effect.saturates = self._saturates(float16)
         passes = ceil_div(lanes.repeats * REPEAT_BYTES, _RESERVED_BYTES)
         steps = Batch("add", int32.size, _STEPS * passes, _STEPS * lanes.repeats)
         call = LibraryCall(effect, Work((steps,), _STEPS * passes, False, True))

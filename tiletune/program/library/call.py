@@ -136,6 +136,7 @@ class Calls(Stacks, Vectors):
         spares_source: bool = False,
     ) -> None:
         """Emits a call that writes these spans of scratch, with the barriers that order others."""
+        self._refuse_saturation(call.name, call.dtype)
         written, work = workspace.regions(spans), call.work
         if workspace.stack and written:
             opening_writes = self._write_stack(workspace.stack, call, written)[:1]

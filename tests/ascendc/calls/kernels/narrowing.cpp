@@ -36,4 +36,7 @@ void Compute(OPERANDS)
     CASE(CreateVecIndex(As<int16_t>(t), -9, 512), Duplicate(b, 0, N), SetDeqScale(As<uint64_t>(a), words), CastDequant<int8_t, int16_t, true, true, false>(As<int8_t>(b), As<int16_t>(t), 20, 2, {3, 1, 4, 5}), Show<int8_t>(out, b, N))  // put(r_[i[:16], 96 + i[:4], 128 + i[:16], 224 + i[:4]], clip((r_[i[:20], 80 + i[:20]] - 10) * tile(i[:20] % 16, 2), -128, 127))
     CASE(Whole<int16_t>(t, a, b), SetDeqScale(2.f, -3, true), CastDeq<int8_t, int16_t, true, false, false>(As<int8_t>(b), As<int16_t>(t), 9, 1, {}), Show<int8_t>(out, b, 9))  // 2 * trunc(4 * a[:9]) - 3
     CASE(Whole<int32_t>(t, a, b), SetDeqScale(half(0.5f)), CastDequant(As<half>(b), As<int32_t>(t), 128), Show<half>(out, b, 128))  // trunc(4 * a[:128]) / 2
+    CASE(Muls(a, a, 1e5f, N), SetSaturationFlag<SaturationMode::FLOAT>(true), Cast(h, a, RoundMode::CAST_RINT, N), Add(h, h, h, N), Show<half>(out, t, N))  // clip(2 * (a * float32(1e5)).astype(float16), -65504, 65504)
+    CASE(Duplicate(h, -1, 16), SetCtrlSpr<48, 48>(0), Sqrt(h, h, 16), Show<half>(out, t, 1), out.SetValue(1, GetCtrlSpr<48, 48>()), SetCtrlSpr<48, 48>(1), Ln(h, h, 16), out.SetValue(2, h.GetValue(0)), out.SetValue(3, GetCtrlSpr<48, 48>()))  // [0, 0, -inf, 1]
+    CASE(Whole<half>(t, a, b), Muls(h, h, 50, N), SetSaturationFlag<SaturationMode::CAST>(false), Cast(As<int8_t>(b), h, RoundMode::CAST_RINT, N), Show<int8_t>(out, b, N))  // (50 * trunc(4 * a) + 128) % 256 - 128
 }
