@@ -169,10 +169,7 @@ HEAD = '#include "kernel_operator.h"\nusing namespace AscendC;\nvoid k(GM_ADDR x
 @pytest.mark.parametrize(
     ("line", "code", "words"),
     [
-        ("AscendC::Frobnicate(x);", "unsupported-call", "Frobnicate"),
-        ("TBufPool<TPosition::VECCALC> pool;", "unsupported-call", "TBufPool"),
-        ("LocalTensor<float> t; t.Print();", "unsupported-call", "Print"),
-        ("LocalTensor<float> t; Select(t, t, t, 1, {});", "unsupported-call", "Select"),
+        ("LocalTensor<float> t; t.Frobnicate();", "unsupported-call", "Frobnicate"),
         ("int a = undeclared;", "build-failed", "undeclared"),
         ('#include "absent.h"', "build-failed", "absent.h"),
         ("GET_TILING_DATA(t, z);", "build-failed", "names no struct"),

@@ -14,6 +14,7 @@ from tiletune.ascendc.calls.declaring.parameters import (
 from tiletune.ascendc.calls.declaring.registry import call, cpp_enum, note, written_in_cpp
 from tiletune.ascendc.calls.lanes import BinaryExtent, UnaryExtent
 from tiletune.ground.arith import UINT64
+from tiletune.ground.findings import Code, Refusal
 from tiletune.program.builder import Core
 from tiletune.program.registers import DeqWord
 from tiletune.program.tensors import LocalTensor
@@ -25,10 +26,15 @@ written_in_cpp(__name__, "SetCtrlSpr", "GetCtrlSpr")
 @cpp_enum()
 class RoundMode(IntEnum):
     CAST_NONE, CAST_RINT, CAST_FLOOR, CAST_CEIL, CAST_ROUND, CAST_TRUNC, CAST_ODD = range(7)
+    UNKNOWN = -1
 
 
 @call("Cast")
 def cast(core: Core, dst: Dst, src: SrcOfU, roundMode: RoundMode, extent: UnaryExtent) -> None:
+    if roundMode is RoundMode.UNKNOWN:
+        raise Refusal(
+            Code.PARAM_RANGE, "Cast is given no rounding mode", fix="pass CAST_NONE or another"
+        )
     core.Cast(dst, src, roundMode.name, *extent)
 
 

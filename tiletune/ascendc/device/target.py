@@ -5,7 +5,6 @@ from functools import cache
 from pathlib import Path
 
 from tiletune.ascendc.calls.declaring.cpp import generated_headers
-from tiletune.ascendc.calls.refused import refused_header
 from tiletune.ascendc.device.protocol import protocol_header
 from tiletune.ascendc.toolchain.build import Target
 from tiletune.ascendc.toolchain.cache import kept_texts
@@ -25,8 +24,7 @@ void tiletune::run_kernel() {
 
 
 def _generated() -> dict[str, str]:
-    more = {"generated/protocol.h": protocol_header(), "generated/refused.h": refused_header()}
-    return generated_headers() | more
+    return generated_headers() | {"generated/protocol.h": protocol_header()}
 
 
 @cache

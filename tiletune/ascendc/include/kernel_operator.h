@@ -3,7 +3,6 @@
 #pragma once
 
 #include "generated/calls.h"
-#include "generated/refused.h"
 #include "tiletune/allocator.h"
 #include "tiletune/language.h"
 #include "tiletune/operators.h"
@@ -17,3 +16,4 @@
 #include "tiletune/slices.h"
 #include "tiletune/sort.h"
 #include "tiletune/tiling.h"
+#include "tiletune/unsupported.h"

@@ -3,10 +3,10 @@
 import os
 import re
 import stat
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
-from functools import cache
+from functools import cache, partial
 from itertools import chain, repeat, starmap
 from pathlib import Path
 from string import Template
@@ -21,6 +21,7 @@ from tiletune.ascendc.toolchain.cache import (
     read_kept,
 )
 from tiletune.ascendc.toolchain.compiler import Compiler, find_compiler, run_compiler
+from tiletune.ascendc.toolchain.diagnostics import CompileRefusal, unsupported
 from tiletune.ascendc.toolchain.includes import INCLUDE
 from tiletune.ascendc.toolchain.launches import without_chevrons
 from tiletune.ascendc.toolchain.source_lines import forget_lines
@@ -32,6 +33,12 @@ _GCC = ("-fpermissive", "-Wno-narrowing")
 # A precompiled header outlives the draft of the files from which it is made.
 _SELF_CONTAINED = ("-Xclang", "-fmodules-embed-all-files", "-Xclang", "-fno-validate-pch")
 _CLANG = ("-Wno-c++11-narrowing", "-fdelayed-template-parsing", *_SELF_CONTAINED)
+_OWN_SUFFIXES = (".h", ".cpp", ".txt")
+_MAX_ATTEMPTS = 4
+_THIS_CHIP = {"__NPU_ARCH__": "2201", "__CCE_AICORE__": "220"}
+_NOT_CPP = re.compile(rb"<<<|\[ ?(host, ?)?aicore")
+# `[aicore]` before a function, as against an index of that name.
+_DEVICE_MARK = re.compile(r"\[ ?(?:host, ?)?aicore(?:, ?host)? ?\](?=\s*[\w#])")
 _SEARCH_PATHS = ("CPATH", "CPLUS_INCLUDE_PATH")
 
 
@@ -73,7 +80,7 @@ class Recipe(NamedTuple):
 @cache
 def _own_files(runtime: Path) -> list[Path]:
     tops = {INCLUDE, INCLUDE.with_name("device"), runtime.parent.parent}
-    return sorted(each for top in tops for each in top.rglob("*") if each.suffix in (".h", ".cpp"))
+    return sorted(each for top in tops for each in top.rglob("*") if each.suffix in _OWN_SUFFIXES)
 
 
 def write_headers(folder: Path, headers: Mapping[str, str]) -> Path:
@@ -138,18 +145,52 @@ def _is_draft(file: Path, draft: Path) -> bool:
 
 
 def _compile(recipe: Recipe, compiler: Compiler, draft: Path) -> list[Path]:
-    """Leaves `kernel.o` in `draft`, and returns the files that went into it."""
+    """Leaves `kernel.o` in `draft`, and returns the files that went into it.
+
+    It tries again while the compiler misses names that the catalog can then declare.
+    """
+    for name, value in recipe.defines.items():
+        if _THIS_CHIP.get(name, value) != value:
+            raise unsupported(f"the chip for which {name} is {value}")
+    declare = _catalog_for(recipe)
+    missed: set[str] = set()
+    declarations = declare(missed)
+    for _ in range(_MAX_ATTEMPTS - 1):
+        try:
+            return _compile_with(declarations, recipe, compiler, draft)
+        except CompileRefusal as refusal:
+            missed |= refusal.missed
+            if declarations == (declarations := declare(missed)):
+                raise
+    return _compile_with(declarations, recipe, compiler, draft)
+
+
+def _catalog_for(recipe: Recipe) -> Callable[[Collection[str]], str]:
+    from tiletune.ascendc.toolchain import catalog  # only a cold build needs it
+
+    if recipe.target.header != "kernel_operator.h":
+        return lambda _: ""
+    texts = [each.read_bytes().decode("latin-1") for each in recipe.files]
+    code = [*texts, recipe.prelude, recipe.entry, *recipe.defines.values()]
+    return partial(catalog.declarations, code, recipe.target.generated.values())
+
+
+def _compile_with(declarations: str, recipe: Recipe, compiler: Compiler, draft: Path) -> list[Path]:
     target = recipe.target
-    # Deep enough for names that start with ../../
-    stand_ins = write_headers(draft / "stand/in/headers", {**recipe.stand_ins, **target.generated})
+    # Deep enough for names that start with ../../../
+    stand_ins = write_headers(
+        draft / "the/stand/in/headers", {**recipe.stand_ins, **target.generated}
+    )
+    definitions = starmap(_definition, recipe.defines.items())
     own = {
         "own.h": f'#include "{target.header}"',
-        "prelude.h": "".join([*starmap(_definition, recipe.defines.items()), recipe.prelude]),
+        "prelude.h": "".join([declarations, *definitions, recipe.prelude]),
         "entry.cpp": Template(target.caller).substitute(entry=recipe.entry),
     }
     write_headers(draft, own)
-    has_launches = any(b"<<<" in each.read_bytes() for each in recipe.files)
-    if not (has_launches and compiler.is_clang):  # which cannot preprocess with it
+    (draft / "own.h.gch").unlink(missing_ok=True)
+    is_rewritten = any(_NOT_CPP.search(each.read_bytes()) for each in recipe.files)
+    if not (is_rewritten and compiler.is_clang):  # which cannot preprocess with it
         (draft / "own.h.gch").symlink_to(_precompiled(target, compiler, draft.parent))
     options, folders = _options(target, compiler), (*recipe.include, *target.include, stand_ins)
     unit: list[str | Path] = [
@@ -157,11 +198,11 @@ def _compile(recipe: Recipe, compiler: Compiler, draft: Path) -> list[Path]:
         *("-include", draft / "own.h", "-include", draft / "prelude.h", "-include", recipe.source),
         *("-MMD", "-MT", "kernel", "-MF", draft / "kernel.d", draft / "entry.cpp"),
     ]
-    if has_launches:
+    if is_rewritten:
         whole = draft / "whole.ii"
         run_compiler(compiler, *options, *unit, "-E", "-fpch-preprocess", "-o", whole)
         text = without_chevrons(whole.read_text("latin-1"), launches=target.launches)
-        whole.write_text(text, "latin-1")
+        whole.write_text(_DEVICE_MARK.sub(" ", text), "latin-1")
         unit = [whole]
     run_compiler(compiler, *options, *unit, "-c", "-o", draft / "kernel.o")
     files = _dependencies(os.fsdecode((draft / "kernel.d").read_bytes()))

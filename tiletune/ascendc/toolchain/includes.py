@@ -11,6 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from tiletune.ascendc.toolchain.stand_ins import sibling_places, toolkit_stand_in
 from tiletune.fingerprints import cpp_code
 from tiletune.ground.errors import InputError
 from tiletune.text.files import read_text
@@ -27,11 +28,6 @@ _DEFINE = re.compile(r"^ ?# ?define (\w+)(?: (.+))?", re.M)
 _LITERAL = re.compile(r'["<]([^">]+)[">]')
 _FILE_NAME = re.compile(r"(?<![\w./-])[\w./-]+\.h\w{0,2}\b")
 _HEADER_SUFFIXES = (".h", ".hh", ".hpp", ".hxx", ".inc", ".inl", ".def", ".tpp")
-_VENDOR_HEADER = re.compile(
-    r"(adv_api|ascendc|basic_api|graph|kernel_tiling|lib|register|tiling|utils/std)/[\w/]+\.h"
-    r"|kernel_(common|event|log|macros|operator_\w+|struct\w+|tensor|tpipe\w*|type|utils\w*)\.h"
-)
-_SIBLING = re.compile(r"(?:\.\./){1,2}(\w+)/(\w[\w/]*\.h)")
 
 
 class Sources(NamedTuple):
@@ -74,13 +70,10 @@ class _Scan:
         folders = [beside.parent, *self._folders] if operand[0] == '"' else self._folders
         if files := _files_among(each / name for each in folders):
             return files if every else files[:1]
-        if _VENDOR_HEADER.fullmatch(name):
-            self.stand_ins[name] = '#include "kernel_operator.h"'
-        elif sibling := _SIBLING.fullmatch(name):
-            # The vendor's build lays each operator's op_kernel folder beside the others.
-            places = (each / "../.." / sibling[1] / "op_kernel" / sibling[2] for each in folders)
-            if files := _files_among(places)[:1]:
-                self.stand_ins[name] = f'#include "{files[0]}"'
+        if text := toolkit_stand_in(name):
+            self.stand_ins[name] = text
+        elif files := _files_among(sibling_places(name, folders))[:1]:
+            self.stand_ins[name] = f'#include "{files[0]}"'
         return files
 
     def _meanings(self, operand: str) -> list[str]:

@@ -18,6 +18,11 @@ _NEEDS_CONSTANT_KEY = re.compile(
 )
 _DEFAULT_STRUCT = re.compile(r"REGISTER_TILING_DEFAULT\s*\(\s*([\w:]+)\s*\)")
 
+# Where the kernel's own default struct is another than the spec's, and is compiled, it holds.
+_FOLLOW_REGISTRATION = """\
+#undef REGISTER_TILING_DEFAULT
+#define REGISTER_TILING_DEFAULT(...) using tiletune_registered = __VA_ARGS__
+using tiletune_registered = void;"""
 
 CONSTANT_KEY = "#undef TILING_KEY_IS\n#define TILING_KEY_IS(key) (TILING_KEY_VAR == (key))\n"
 
@@ -72,6 +77,9 @@ def struct_prelude(
         lines += dict.fromkeys(line for each in structs for line in _declarations(each))
     elif not is_included:
         lines.append(f'#include "{header}"')
-    registered = {each for code in files.values() for each in _DEFAULT_STRUCT.findall(code)}
-    name = registered.pop() if len(registered) == 1 else name
+    code = "\n".join(files.values())
+    others = {each.rpartition(":")[2] for each in _DEFAULT_STRUCT.findall(code)} - {struct.name}
+    if others and not re.search(rf"REGISTER_TILING_FOR_TILINGKEY\b[^;]*\b{struct.name}\b", code):
+        lines.append(_FOLLOW_REGISTRATION)
+        name = f"tiletune::RegisteredOr<tiletune_registered, {name}>"
     return "\n".join([*lines, f"#define TILETUNE_STRUCT {name}"])

@@ -1,5 +1,6 @@
 """The C++ side of what has been declared."""
 
+import re
 from collections.abc import Iterable
 from enum import Enum
 
@@ -11,6 +12,8 @@ from tiletune.ascendc.calls.declaring.registry import (
     STRUCTS,
     Overload,
 )
+
+_DEDUCES = re.compile(r"const (Local|Global)Tensor<")
 
 
 def _within(namespace: str, text: str) -> str:
@@ -28,19 +31,45 @@ def _enum(kind: type[Enum], namespace: str) -> str:
     return _within(namespace, f"enum {scoped}{kind.__name__} : int {{ {members} }};")
 
 
+def _record(overload: Overload, site: str) -> str:
+    form = overload.form
+    traced = ", ".join(f"{{{', '.join(each)}}}" for each in (form.operands, form.numbers))
+    return f'tiletune::record({site}, "{overload.key}", {traced}, {{{", ".join(form.scalars)}}});'
+
+
 def _function(overload: Overload) -> str:
     """A note is told the kernel's line that it stands for. Any other call is inlined into that."""
     form, is_note = overload.form, overload.namespace == NOTES
     template = ", ".join(form.template_parameters)
     parameters = ", ".join(["tiletune::Site site"] * is_note + [*form.declared])
-    traced = ", ".join(f"{{{', '.join(each)}}}" for each in (form.operands, form.numbers))
     return _within(
         overload.namespace,
         f"{'using namespace AscendC; ' if is_note else ''}"
         f"{f'template <{template}> ' if template else ''}"
         f"TILETUNE_CALL void {overload.name}({parameters}) {{ "
-        f'tiletune::record({"site" if is_note else "tiletune::kCaller"}, "{overload.key}", '
-        f"{traced}, {{{', '.join(form.scalars)}}}); }}",
+        f"{_record(overload, 'site' if is_note else 'tiletune::kCaller')} }}",
+    )
+
+
+def _addressable(overload: Overload) -> str:
+    """The overload that fits a function pointer with the vendor's parameter types.
+
+    Ours are wider, so that a cut can be reported. This one takes whichever types the pointer has.
+    Only a pointer can give it its result type, so no plain call ever chooses it.
+    """
+    wide = [each.partition(" = ")[0] for each in overload.form.declared]
+    types = {n: f"Type{n}" for n, each in enumerate(wide) if not _DEDUCES.match(each)}
+    given = [f"{types[n]} given{n}" if n in types else each for n, each in enumerate(wide)]
+    template = [
+        *overload.form.template_parameters,
+        *(f"typename {each}" for each in ("Result", *types.values())),
+        f"tiletune::IfConvertible<Result({', '.join(given)}), void({', '.join(wide)})> = 0",
+    ]
+    return _within(
+        overload.namespace,
+        f"template <{', '.join(template)}> Result {overload.name}({', '.join(given)}) {{ "
+        f"{' '.join(f'{wide[n]} = given{n};' for n in types)} "
+        f"{_record(overload, 'tiletune::Site(__builtin_return_address(0))')} }}",
     )
 
 
@@ -53,8 +82,14 @@ def generated_headers() -> dict[str, str]:
     ]
     structs = [_within(ASCENDC, STRUCTS[name]) for name in sorted(STRUCTS)]
     calls = [each for each in overloads if each not in basic]
+    on_tensors = [
+        each
+        for each in calls
+        if each.namespace == ASCENDC and any(map(_DEDUCES.match, each.form.declared))
+    ]
+    functions = *map(_function, calls), *map(_addressable, on_tensors)
     return {
         "generated/enums.h": header([], sorted(_enum(*each) for each in ENUMS.items())),
         "generated/notes.h": header(["tiletune/runtime.h"], map(_function, basic)),
-        "generated/calls.h": header(["tiletune/tensors.h"], [*structs, *map(_function, calls)]),
+        "generated/calls.h": header(["tiletune/tensors.h"], [*structs, *functions]),
     }

@@ -58,6 +58,14 @@ struct Identity {
 template <typename T>
 using Given = typename Identity<T>::type;  // a parameter that takes its type from the others
 
+// Enables a function of the type `Taken`, whose arguments can be passed on to one of the type `Ours`.
+template <typename Taken, typename Ours>
+struct Convertible {};
+template <typename... Types, typename Ours>
+struct Convertible<void(Types...), Ours> : std::enable_if<std::is_invocable_v<Ours, Types...>, int> {};
+template <typename Taken, typename Ours>
+using IfConvertible = typename Convertible<Taken, Ours>::type;
+
 // A letter for the kind, above the size in bytes.
 template <typename T, typename Bare = std::remove_cv_t<T>>
 constexpr int32_t kType = sizeof(T) | (std::is_same_v<Bare, Float16<8>>   ? 'b'

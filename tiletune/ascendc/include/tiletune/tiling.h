@@ -12,6 +12,9 @@ T read_tiling(const void* bytes) {
     return tiling;
 }
 
+template <typename Registered, typename Otherwise>
+using RegisteredOr = std::conditional_t<std::is_void_v<Registered>, Otherwise, Registered>;
+
 template <typename T>
 const uint8_t* bytes_at(T* pointer) {
     return reinterpret_cast<const uint8_t*>(pointer);
@@ -21,7 +24,7 @@ const uint8_t* bytes_at(T* pointer) {
 
 #define GET_TILING_DATA_WITH_STRUCT(Type, name, bytes) \
     Type name = tiletune::read_tiling<Type>(bytes)
-#define GET_TILING_DATA(name, bytes) GET_TILING_DATA_WITH_STRUCT(TILETUNE_STRUCT, name, bytes)
+#define GET_TILING_DATA(name, bytes) auto name = tiletune::read_tiling<TILETUNE_STRUCT>(bytes)
 #define GET_TILING_DATA_PTR_WITH_STRUCT(Type, name, bytes) Type* name = (Type*)(bytes)
 #define GET_TILING_DATA_MEMBER(Type, member, name, bytes)                                 \
     auto name = tiletune::read_tiling<decltype(Type::member)>(tiletune::bytes_at(bytes) + \
