@@ -35,7 +35,7 @@ def toolkit_stand_in(name: str) -> str:
     if _OF_ASCEND_950.fullmatch(name):
         return f'#error "{REFUSAL_MARK}{ASCEND_950.format(name)}"'
     if _TOOLKIT.fullmatch(name) or name in _known_headers():
-        return '#include "kernel_operator.h"'
+        return "#include <kernel_operator.h>"
     if _NOT_MODELLED.fullmatch(name):
         return f'#error "{REFUSAL_MARK}the header {name} of the toolkit"'
     return ""
