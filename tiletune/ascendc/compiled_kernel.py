@@ -6,7 +6,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
+from tiletune.ascendc.by_value import takes_only_pointers, value_parameters
 from tiletune.ascendc.device.child import Launch
+from tiletune.ascendc.device.protocol import argument_address, window_bits
 from tiletune.ascendc.device.record import Recording
 from tiletune.ascendc.device.target import signature
 from tiletune.ascendc.device.unset import Unset, filling_options
@@ -21,6 +23,7 @@ from tiletune.fingerprints import code_fingerprint
 from tiletune.ground.dtypes import Array
 from tiletune.ground.findings import Code, Refusal
 from tiletune.operator.base import Parameter
+from tiletune.operator.pointers import Pointer
 from tiletune.operator.structs import Struct
 from tiletune.program.builder import check_block_dim
 from tiletune.program.memory import Tensor
@@ -32,8 +35,8 @@ _MAX_TIME_LIMIT_S = 86400
 class CompiledKernel:
     """A kernel that is built on first use: once, or once for each tiling key that it compiles in.
 
-    It knows no operator. `arguments` only give the DTYPE_X macros. `struct_file` has the tiling
-    struct, if there is one; `struct_name` picks it among several.
+    It knows no operator. `pointers` give the DTYPE_X macros. `struct_file` has the tiling struct,
+    if there is one; `struct_name` picks it among several.
     """
 
     source: Path
@@ -43,14 +46,14 @@ class CompiledKernel:
     auto_sync: bool = True
     include: Sequence[Path] = ()
     defines: Mapping[str, str] = field(default_factory=dict)
-    arguments: Sequence[Tensor] = ()
+    pointers: Sequence[Pointer] = ()
     struct_file: Path | None = None
     struct_name: str | None = None
 
     def __post_init__(self) -> None:
         """Reads the sources and the struct, which needs no compiler. Raises InputError."""
         self._sources = find_sources(self.source, self.include, self.defines)
-        self._macros = {**prelude.dtype_defines(self.arguments, self._sources), **self.defines}
+        self._macros = {**prelude.dtype_defines(self.pointers, self._sources), **self.defines}
         self._executables: dict[tuple[int | None, Unset], Path] = {}
         self.struct: Struct | None = None
         files = list(self._sources.files)
@@ -85,31 +88,45 @@ class CompiledKernel:
     def _key_is_constant(self) -> bool:
         return "tilingKey" in self.entry or prelude.needs_constant_key(self._sources.files)
 
+    def _recipe_for(self, tiling_key: int) -> Recipe:
+        recipe = self.recipe
+        if not self._key_is_constant:
+            return recipe
+        return recipe._replace(
+            entry=re.sub(r"\btilingKey\b", str(tiling_key), recipe.entry),
+            defines={**recipe.defines, "TILING_KEY_VAR": str(tiling_key)},
+            prelude=prelude.CONSTANT_KEY + recipe.prelude,
+        )
+
     def executable(self, tiling_key: int, unset: Unset = "pattern") -> Path:
         """`unset` is what the kernel's variables hold before they are set. Raises Refusal."""
         key = tiling_key if self._key_is_constant else None
         if (key, unset) not in self._executables:
-            target = self.recipe.target
-            options = (*target.options, *filling_options(find_compiler(), unset))
-            recipe = self.recipe._replace(target=target._replace(options=options))
-            if key is not None:
-                entry = re.sub(r"\btilingKey\b", str(key), recipe.entry)
-                defines = {**recipe.defines, "TILING_KEY_VAR": str(key)}
-                text = prelude.CONSTANT_KEY + recipe.prelude
-                recipe = recipe._replace(entry=entry, defines=defines, prelude=text)
-            self._executables[key, unset] = build(recipe)
+            recipe = self._recipe_for(tiling_key)
+            options = (*recipe.target.options, *filling_options(find_compiler(), unset))
+            target = recipe.target._replace(options=options)
+            self._executables[key, unset] = build(recipe._replace(target=target))
         return self._executables[key, unset]
+
+    def mentions(self, word: str) -> bool:
+        return any(word in code for code in self._sources.files.values())
+
+    def by_value(self, tiling_key: int) -> Struct | None:
+        """With no struct, the parameters that are passed by value. It may build: raises Refusal."""
+        if self.struct or takes_only_pointers(self.entry, self._sources.files.values()):
+            return None
+        return value_parameters(self._recipe_for(tiling_key), self.executable(tiling_key))
 
     def parameters(self, tiling_key: int) -> list[Parameter]:
         """What each of the entry's parameters is, as `launch_entry` fills them."""
-        kinds = signature(self.executable(tiling_key))
+        kinds, _ = signature(self.executable(tiling_key))
         further: list[Parameter] = ["workspace", "tiling"]
-        further = further[: max(kinds.count("p") - len(self.arguments), 0)]
+        further = further[: max(kinds.count("p") - len(self.pointers), 0)]
         if further == ["workspace"] and self.struct and "v" not in kinds:
             further = ["tiling"]
-        pointers: list[Parameter] = ["tensor" for _ in self.arguments]
-        pointers += further
-        return [pointers.pop(0) if each == "p" else "value" for each in kinds]
+        taken: list[Parameter] = ["tensor" for _ in self.pointers]
+        taken += further
+        return [taken.pop(0) if each == "p" else "value" for each in kinds]
 
     def recording(
         self,
@@ -119,8 +136,15 @@ class CompiledKernel:
         block_dim: int,
         tiling_key: int,
         tiling: bytes,
+        pointers: Sequence[int] | None = None,
     ) -> Recording:
-        """One launch. The last of `tensors` is the workspace; `values_of` gives an input."""
+        """One launch. The last of `tensors` is the workspace; `values_of` gives an input.
+
+        `pointers` are the addresses that the entry is given, if not those of the tensors in order.
+        """
+        bits = window_bits(len(tensors))
+        if pointers is None:
+            pointers = [argument_address(n, bits) for n in range(len(tensors) - 1)]
         check_block_dim(block_dim)
         if not 0 <= tiling_key < 1 << 64:
             raise Refusal(Code.LAUNCH, f"tilingKey = {tiling_key} does not fit its uint64")
@@ -133,5 +157,7 @@ class CompiledKernel:
             time_limit_s=min(self.time_limit_s, _MAX_TIME_LIMIT_S),
             tensor_bytes=[each.size_bytes for each in tensors],
             tiling=tiling,
+            gm_window_bits=bits,
+            pointers=pointers,
         )
         return Recording(self.executable(tiling_key), launch, tensors, values_of)

@@ -116,7 +116,7 @@ def _expected_if_nudged(
     """The reference's outputs, with each input in floating point a share larger or smaller."""
     rng, nudged = np.random.default_rng(seed), dict(inputs)
     for tensor in operator.arguments:
-        if tensor.name in inputs and tensor.dtype.is_float:
+        if tensor.name in inputs and inputs[tensor.name].dtype.kind not in "iub":
             values = inputs[tensor.name]
             factors = np.where(rng.integers(0, 2, values.shape, bool), 1 + share, 1 - share)
             nudged[tensor.name] = (values * factors.astype(np.float32)).astype(values.dtype)

@@ -14,6 +14,7 @@ from tiletune.ground.findings import Finding, Refusal
 from tiletune.operator.inputs import random_values
 from tiletune.operator.keys import Keyed
 from tiletune.operator.parts import Reference, Sample, TilingRule
+from tiletune.operator.pointers import Pointer
 from tiletune.operator.space import Tiling
 from tiletune.operator.structs import Struct
 from tiletune.program.memory import Tensor
@@ -37,6 +38,8 @@ class BaseOperator(Keyed, TilingRule, Reference):
 
     struct: Struct | None = None
     mixed = False  # whether each block has a cube core and two vector cores
+    knows_fields = True  # False where they follow from a kernel that does not build
+    needed_fields: Sequence[str] = ()  # a case has to give these, as nothing else does
     _seed = 0  # of the inputs that its Programs suit
 
     @abstractmethod
@@ -46,6 +49,15 @@ class BaseOperator(Keyed, TilingRule, Reference):
     @cached_property
     def arguments(self) -> list[Tensor]:
         return self.tensors()
+
+    @cached_property
+    def pointers(self) -> Sequence[Pointer]:
+        """The arguments as the kernel's caller sees them, one for each of its pointers to data."""
+        return [Pointer.to(each) for each in self.arguments]
+
+    def memory_of(self, tensor: Tensor) -> Tensor:
+        """Which of the `arguments` holds a tensor of the `pointers`."""
+        return tensor
 
     @abstractmethod
     def program(self, tiling: Tiling, *, unroll: bool = False) -> Program:
@@ -99,8 +111,8 @@ class BaseOperator(Keyed, TilingRule, Reference):
         return self.name
 
     def entry_parameters(self, tiling: Tiling) -> list[Parameter]:
-        """What each of the kernel's parameters is, in order. The tensors are the `arguments`."""
-        tensors: list[Parameter] = ["tensor" for _ in self.arguments]
+        """What each of the kernel's parameters is, in order. The tensors are the `pointers`."""
+        tensors: list[Parameter] = ["tensor" for _ in self.pointers]
         return [*tensors, "workspace", "tiling"]
 
     def kernel_files(self) -> Sequence[Path]:

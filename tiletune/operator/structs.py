@@ -22,6 +22,7 @@ _FORMATS = {
     "uint16": "H",
     "uint32": "I",
     "uint64": "Q",
+    "bfloat16": "H",
     "float16": "e",
     "float32": "f",
     "float64": "d",
@@ -145,6 +146,8 @@ class Struct:
             values = (
                 value if field.length else (field.words.index(value) if field.words else value,)
             )
+            if field.dtype.name == "bfloat16":
+                values = np.array(values, field.dtype.numpy).view(np.uint16).tolist()
             struct.pack_into(field.format, content, field.offset_bytes, *values)
         return bytes(content)
 

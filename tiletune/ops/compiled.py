@@ -8,15 +8,17 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
+from tiletune.ascendc.arguments import Arguments
 from tiletune.ascendc.compiled_kernel import CompiledKernel
 from tiletune.ascendc.device.record import Recording
 from tiletune.chips import Chip
 from tiletune.comparison.tolerance import AnyTolerance, Tolerance
 from tiletune.ground.dtypes import Array, uint8
-from tiletune.ground.findings import Finding, Refusal
+from tiletune.ground.findings import Code, Finding, Refusal, finding
 from tiletune.operator.base import BaseOperator, Parameter
 from tiletune.operator.parts import Reference, TilingRule
 from tiletune.operator.space import Chooser, Tiling
+from tiletune.operator.structs import Struct
 from tiletune.program.memory import Tensor
 from tiletune.program.program import Program
 from tiletune.text.kinds import Kind
@@ -27,7 +29,7 @@ _NO_WORKSPACE = Tensor("workspace", uint8, (0,), "workspace")
 class CompiledOperator(BaseOperator):
     """An operator whose kernel is the user's C++. It passes each question on to one of its parts.
 
-    A subclass declares the keys, the tensors and their values, and makes the other three parts.
+    A subclass declares the keys, the pointers and their values, and makes the other three parts.
     """
 
     checked_code = "source"
@@ -35,6 +37,7 @@ class CompiledOperator(BaseOperator):
     rule: TilingRule
     kernel: CompiledKernel
     expected: Reference
+    by_value: Struct | None = None  # the entry's parameters that are, where there is no struct
     pads_tensors = False  # whether each tensor is allocated in whole 32 B blocks
 
     def __init__(self, chip: Chip, values: Mapping[str, Any]) -> None:
@@ -44,6 +47,16 @@ class CompiledOperator(BaseOperator):
     @abstractmethod
     def input_values(self, tensor: Tensor, seed: int) -> Array:
         """The values with which an input or inout tensor starts."""
+
+    @cached_property
+    def _layout(self) -> Arguments:
+        return Arguments(self.pointers)
+
+    def tensors(self) -> list[Tensor]:
+        return self._layout.data
+
+    def memory_of(self, tensor: Tensor) -> Tensor:
+        return self._layout.home[tensor.name]
 
     @cached_property
     def fields(self) -> dict[str, Kind[Any]]:
@@ -80,12 +93,14 @@ class CompiledOperator(BaseOperator):
 
     def _recording(self, tiling: Tiling) -> Recording:
         workspace = replace(self.workspace(tiling) or _NO_WORKSPACE, padded=self.pads_tensors)
+        struct = self.struct or self.by_value
         return self.kernel.recording(
-            [*self.arguments, workspace],
+            [*self._layout.memories, workspace],
             self._values_of,
             block_dim=tiling["blockDim"],
             tiling_key=tiling["tilingKey"],
-            tiling=self.struct.pack(tiling) if self.struct else b"",
+            tiling=struct.pack(tiling) if struct else b"",
+            pointers=self._layout.addresses,
         )
 
     def program(self, tiling: Tiling, *, unroll: bool = False) -> Program:
@@ -96,10 +111,10 @@ class CompiledOperator(BaseOperator):
 
     def _cut_fields(self, tiling: Tiling, recording: Recording) -> Iterator[Finding]:
         """A field that is cut to its type is a warning where the kernel pays it no heed."""
-        if self.struct is None:
+        if (struct := self.struct or self.by_value) is None:
             return
-        seen, findings = self.struct.narrow(tiling)
-        cut = [each for each in self.struct.fields if each.cuts(tiling[each.name])]
+        seen, findings = struct.narrow(tiling)
+        cut = [each for each in struct.fields if each.cuts(tiling[each.name])]
         for field, found in zip(cut, findings, strict=True):
             others = (
                 self._recording(tiling | {field.name: v}) for v in field.unlike(seen[field.name])
@@ -139,25 +154,41 @@ class CompiledOperator(BaseOperator):
         vars(other).pop("_masked_elements", None)
         return other
 
+    def _first_values(self, memory: Tensor, seed: int) -> Array:
+        if memory.name in self._layout.descriptions:
+            return self._layout.descriptions[memory.name]
+        return self.input_values(self._layout.given(memory), seed)
+
     def _values_of(self, tensor: Tensor) -> Array:
         """An input's values. They are kept, as every candidate of a search reads them again."""
         if (tensor.name, self._seed) not in self._inputs:
-            self._inputs[tensor.name, self._seed] = self.input_values(tensor, self._seed)
+            self._inputs[tensor.name, self._seed] = self._first_values(tensor, self._seed)
         return self._inputs[tensor.name, self._seed]
 
     def inputs(self, seed: int) -> dict[str, Array]:
         self._inputs.clear()
-        given = (each for each in self.arguments if each.role != "output")
-        return {each.name: self.input_values(each, seed) for each in given}
+        given = (each for each in self._layout.memories if each.role != "output")
+        return {each.name: self._first_values(each, seed) for each in given}
 
     def reference(self, inputs: Mapping[str, Array]) -> Mapping[str, Array]:
-        return self.expected.reference(inputs)
+        return self._layout.by_memory(self.expected.reference(self._layout.by_tensor(inputs)))
 
     def tolerance(self, tiling: Tiling) -> Tolerance | None:
         return self.expected.tolerance(tiling)
 
     def tolerance_for(self, output: Tensor, tiling: Tiling, program: Program) -> AnyTolerance:
         return self.expected.tolerance_for(output, tiling, program)
+
+    def warnings(self) -> Iterator[Finding]:
+        for each in self.pointers if self.kernel.mentions("GetDesc") else ():
+            if len({len(tensor.shape) for tensor in each.tensors}) > 1:
+                message = (
+                    f"the tensors of {each.name} differ in rank. Here GetDesc gives each its own "
+                    "shape, but on the chip it takes them all to have the rank of the first"
+                )
+                yield finding(
+                    Code.WEAK_CHECK, message, fix="give them one rank, if GetDesc reads it"
+                )
 
     def notes(self, tiling: Tiling) -> Iterator[str]:
         yield from self.rule.notes(tiling)

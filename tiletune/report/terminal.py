@@ -10,6 +10,7 @@ from rich.text import Text
 
 from tiletune.ground.findings import Finding
 from tiletune.jobs.result import Result
+from tiletune.operator.pointers import Pointer
 from tiletune.spec.case import Case
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
@@ -113,10 +114,16 @@ def _key_lines(case: Case) -> list[str]:
     keys = {k: v for k, v in case.spelled_out().items() if k in case.operator.values}
     flat = {name: value for name, value in keys.items() if not _nests(value)}
     if len(flat) < len(keys):
-        flat |= {
-            each.name: f"{each.dtype}{spelled(each.shape)}" for each in case.operator.arguments
-        }
+        flat |= {each.name: _pointed_to(each) for each in case.operator.pointers}
     return field_lines(flat)
+
+
+def _pointed_to(pointer: Pointer) -> str:
+    shapes = [spelled(each.shape) for each in pointer.tensors]
+    if pointer.is_absent:
+        return "absent"
+    shared = f"@{pointer.same_as}" if pointer.same_as else ""
+    return f"{pointer.dtype}{spelled(shapes) if pointer.is_list else shapes[0]}{shared}"
 
 
 def _nests(value: Any) -> bool:

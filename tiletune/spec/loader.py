@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from tiletune.chips import DEFAULT_CHIP, Chip, parse_chip
-from tiletune.ground.errors import InputError, Problem, Problems, spelling_key, suggest
+from tiletune.ground.errors import InputError, Problem, Problems, some_of, spelling_key, suggest
 from tiletune.ground.findings import Code, code_named
 from tiletune.operator.base import BaseOperator
 from tiletune.operator.keys import REQUIRED
@@ -147,10 +147,14 @@ class _Loader:
             values = self._values(node, entries, kind)
         operator = kind(chip, values or {})
         # Some operators' fields follow from their keys.
-        if "tiling" in entries and (values is not None or isinstance(kind.knobs, Mapping)):
+        knows_fields = isinstance(kind.knobs, Mapping) if values is None else operator.knows_fields
+        if "tiling" in entries and knows_fields:
             with problems.collect():
                 tiling = parse_tiling(entries["tiling"], operator)
         problems.raise_any()
+        if unset := [each for each in operator.needed_fields if each not in tiling]:
+            what = f"{operator.entry_name} takes {some_of(unset)} by value, but nothing gives one"
+            raise node.error(f"{what}; add a var, a knob or a derive entry of that name")
         stored = entries["result"].plain() if "result" in entries else None
         stored = stored if isinstance(stored, dict) else {}
         family = name.removesuffix(suffix) if name else ""

@@ -7,6 +7,7 @@ written_in_cpp(
     *("GetBlockIdx", "GetBlockNum", "GetSubBlockIdx", "GetSubBlockNum", "block_idx", "block_num"),
     *("GetUserWorkspace", "GetSysWorkSpacePtr", "SetSysWorkspace", "TILING_KEY_IS"),
     *("SetNextTaskStart", "WaitPreTaskEnd"),
+    *("ListTensorDesc", "TensorDesc"),
     *("GET_TILING_DATA", "GET_TILING_DATA_WITH_STRUCT"),
     *("GET_TILING_DATA_PTR_WITH_STRUCT", "GET_TILING_DATA_MEMBER"),
 )

@@ -40,6 +40,7 @@ class Launch(NamedTuple):
     tensor_bytes: Sequence[int]
     tiling: bytes
     gm_window_bits: int = WIDEST_WINDOW_BITS
+    pointers: Sequence[int] = ()  # the entry's, before that to the workspace
 
     def packed(self) -> bytes:
         settings = Settings(
@@ -53,9 +54,10 @@ class Launch(NamedTuple):
             max_memory_bytes=MAX_MEMORY_BYTES,
             gm_window_bits=self.gm_window_bits,
             tensor_count=len(self.tensor_bytes),
+            pointer_count=len(self.pointers),
             tiling_size_bytes=len(self.tiling),
         )
-        return settings.packed(self.tensor_bytes, self.tiling)
+        return settings.packed(self.tensor_bytes, self.pointers, self.tiling)
 
 
 class Reader(Protocol):

@@ -16,6 +16,11 @@ GM_BASE, GM_END = 1 << 42, 1 << 44
 WIDEST_WINDOW_BITS = 38
 
 
+def window_bits(count: int) -> int:
+    """The widest windows of which there are enough for so many tensors."""
+    return min(WIDEST_WINDOW_BITS, ((GM_END - GM_BASE) // (count + 1)).bit_length() - 1)
+
+
 def argument_address(position: int, window_bits: int) -> int:
     return GM_BASE + ((position + 1) << window_bits)
 
@@ -47,11 +52,12 @@ class Settings(NamedTuple):
     max_memory_bytes: int
     gm_window_bits: int
     tensor_count: int
+    pointer_count: int
     tiling_size_bytes: int
 
-    def packed(self, tensor_bytes: Sequence[int], tiling: bytes) -> bytes:
-        """With the arguments' sizes and the tiling, which follow."""
-        words = [*self, *tensor_bytes]
+    def packed(self, tensor_bytes: Sequence[int], pointers: Sequence[int], tiling: bytes) -> bytes:
+        """With the tensors' sizes, the entry's pointers and the tiling, which follow."""
+        words = [*self, *tensor_bytes, *pointers]
         return struct.pack(f"={len(words)}Q", *words) + tiling
 
 

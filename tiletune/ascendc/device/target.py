@@ -5,9 +5,11 @@ from functools import cache
 from pathlib import Path
 
 from tiletune.ascendc.calls.declaring.cpp import generated_headers
+from tiletune.ascendc.calls.declaring.parameters import dtype_of
 from tiletune.ascendc.device.protocol import protocol_header
 from tiletune.ascendc.toolchain.build import Target
 from tiletune.ascendc.toolchain.cache import kept_texts
+from tiletune.ground.dtypes import DType
 
 # Unoptimised, so that the kernel does just what its source says. The sanitizers only supply hooks.
 _OPTIONS = ("-O0", "-g1", "-gdwarf-4", "-fsanitize=thread,integer-divide-by-zero", "-fno-builtin")
@@ -39,6 +41,10 @@ def kernel_target() -> Target:
     )
 
 
-def signature(executable: Path) -> str:
-    """The entry's parameters: p for each pointer, and v for each that is passed by value."""
-    return str(re.findall(rb"\0@entry\(([pv]*)\)\0", executable.read_bytes())[0], "ascii")
+def signature(executable: Path) -> tuple[str, list[DType | None]]:
+    """For each of the entry's parameters p, for a pointer, or v; and each value's type, if any."""
+    text = re.findall(rb"\0@in \(((?:.\d)*)\)\0", executable.read_bytes())[0].decode()
+    types = [(kind, int(size)) for kind, size in zip(text[::2], text[1::2], strict=True)]
+    codes = [ord(kind) << 8 | size for kind, size in types if kind != "p"]
+    kinds = "".join("p" if kind == "p" else "v" for kind, _ in types)
+    return kinds, [None if chr(each >> 8) == "?" else dtype_of(each) for each in codes]

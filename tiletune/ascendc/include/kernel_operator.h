@@ -5,6 +5,7 @@
 #include "generated/calls.h"
 #include "tiletune/allocator.h"
 #include "tiletune/language.h"
+#include "tiletune/lists.h"
 #include "tiletune/operators.h"
 #include "tiletune/pipe.h"
 #include "tiletune/pool.h"

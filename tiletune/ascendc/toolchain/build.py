@@ -175,7 +175,10 @@ def _catalog_for(recipe: Recipe) -> Callable[[Collection[str]], str]:
     return partial(catalog.declarations, code, recipe.target.generated.values())
 
 
-def _compile_with(declarations: str, recipe: Recipe, compiler: Compiler, draft: Path) -> list[Path]:
+def _unit(
+    declarations: str, recipe: Recipe, compiler: Compiler, draft: Path, *, is_rewritten: bool
+) -> list[str | Path]:
+    """What the compiler is given for a source. The files that it needs are left in `draft`."""
     target = recipe.target
     # Deep enough for names that start with ../../../
     stand_ins = write_headers(
@@ -189,7 +192,6 @@ def _compile_with(declarations: str, recipe: Recipe, compiler: Compiler, draft: 
     }
     write_headers(draft, own)
     (draft / "own.h.gch").unlink(missing_ok=True)
-    is_rewritten = any(_NOT_CPP.search(each.read_bytes()) for each in recipe.files)
     if not (is_rewritten and compiler.is_clang):  # which cannot preprocess with it
         (draft / "own.h.gch").symlink_to(_precompiled(target, compiler, draft.parent))
     options, folders = _options(target, compiler), (*recipe.include, *target.include, stand_ins)
@@ -203,7 +205,21 @@ def _compile_with(declarations: str, recipe: Recipe, compiler: Compiler, draft: 
         run_compiler(compiler, *options, *unit, "-E", "-fpch-preprocess", "-o", whole)
         text = without_chevrons(whole.read_text("latin-1"), launches=target.launches)
         whole.write_text(_DEVICE_MARK.sub(" ", text), "latin-1")
-        unit = [whole]
+        return [whole]
+    return unit
+
+
+def preprocessed(recipe: Recipe) -> str:
+    """The source with its headers and macros written out. Raises Refusal."""
+    with draft_folder(cache_folder()) as draft:
+        (whole,) = _unit("", recipe, find_compiler(), draft, is_rewritten=True)
+        return Path(whole).read_text("latin-1")
+
+
+def _compile_with(declarations: str, recipe: Recipe, compiler: Compiler, draft: Path) -> list[Path]:
+    is_rewritten = any(_NOT_CPP.search(each.read_bytes()) for each in recipe.files)
+    unit = _unit(declarations, recipe, compiler, draft, is_rewritten=is_rewritten)
+    options = _options(recipe.target, compiler)
     run_compiler(compiler, *options, *unit, "-c", "-o", draft / "kernel.o")
     files = _dependencies(os.fsdecode((draft / "kernel.d").read_bytes()))
     return [recipe.source, *(each for each in files if not _is_draft(each, draft))]

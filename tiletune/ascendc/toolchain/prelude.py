@@ -7,8 +7,8 @@ from pathlib import Path
 from tiletune.ascendc.toolchain.headers import macro_structs
 from tiletune.ascendc.toolchain.includes import Sources
 from tiletune.ground.dtypes import DType
+from tiletune.operator.pointers import Pointer
 from tiletune.operator.structs import Struct
-from tiletune.program.memory import Tensor
 
 _C_TYPES = {"float16": "half", "float32": "float", "float64": "double", "bool": "bool"}
 _VENDOR_TYPES = {"float32": "FLOAT", "float64": "DOUBLE", "bfloat16": "BF16"}
@@ -35,13 +35,14 @@ def _c_type(dtype: DType) -> str:
     return _C_TYPES.get(dtype.name, f"{dtype.name}_t")
 
 
-def dtype_defines(tensors: Iterable[Tensor], sources: Sources) -> dict[str, str]:
+def dtype_defines(pointers: Iterable[Pointer], sources: Sources) -> dict[str, str]:
     """None for a kernel that has no use for them, so that one build serves every dtype."""
     defines = {}
-    for tensor in tensors:
-        name, dtype = tensor.name.upper(), tensor.dtype.name
-        if name.isascii() and name.isidentifier():
-            defines[f"DTYPE_{name}"] = _c_type(tensor.dtype)
+    for pointer in pointers:
+        name = pointer.name.upper()
+        if pointer.dtype and name.isascii() and name.isidentifier():
+            dtype = pointer.dtype.name
+            defines[f"DTYPE_{name}"] = _c_type(pointer.dtype)
             defines[f"ORIG_DTYPE_{name}"] = f"DT_{_VENDOR_TYPES.get(dtype, dtype.upper())}"
             defines[f"FORMAT_{name}"] = "FORMAT_ND"
     is_used = any("DTYPE_" in code or "FORMAT_" in code for code in sources.files.values())

@@ -7,12 +7,14 @@ from typing import Any, TypeVar, cast
 from tiletune.ascendc.compiled_kernel import CompiledKernel
 from tiletune.chips import Chip
 from tiletune.ground.dtypes import Array
+from tiletune.ground.findings import Refusal
 from tiletune.operator.keys import Key
 from tiletune.ops.compiled import CompiledOperator
 from tiletune.ops.custom import keys
+from tiletune.ops.custom.arguments import ArgumentList
 from tiletune.ops.custom.reference import FunctionReference, NoReference
 from tiletune.ops.custom.rule import SpecRule
-from tiletune.ops.custom.values import constant, input_values, tensor_of
+from tiletune.ops.custom.values import constant, input_values, pointers_of
 from tiletune.program.memory import Tensor
 from tiletune.text.kinds import Flag, Kind, Number
 
@@ -45,7 +47,7 @@ class Custom(CompiledOperator):
     defines = Key(keys.DEFINES, "macros; DTYPE_X and ORIG_DTYPE_X follow from args", {})
     auto_sync = Key(Flag(), "whether the vendor's compiler adds its own sync", True)
     variables = Key(keys.VARS, "numbers that expressions may name", {}, "vars")
-    args = Key(keys.ArgumentList(), "in the entry's order; workspace and tiling follow them")
+    args = Key(ArgumentList(), "in the entry's order; workspace and tiling follow them")
     function = _optional(
         keys.FunctionSource(), "FILE.py:FUNCTION, from inputs to outputs", "reference"
     )
@@ -67,6 +69,7 @@ class Custom(CompiledOperator):
         for name, expression in self.variables.items():
             self._constants[name] = constant(expression, self._constants)
         self.pads_tensors = bool(self.padded)
+        self.pointers = pointers_of(self.args, self._constants, self.pads_tensors)
         self.kernel = CompiledKernel(
             source=self.source.path,
             entry=self.entry,
@@ -75,24 +78,43 @@ class Custom(CompiledOperator):
             auto_sync=self.auto_sync,
             include=[each.path for each in self.include],
             defines=self.defines,
-            arguments=self.arguments,
+            pointers=self.pointers,
             struct_file=self.header.file.path if self.header else None,
             struct_name=self.header.name if self.header else None,
         )
         self.struct = self.kernel.struct
-        self.rule = SpecRule(
-            self.struct, self._constants, self.choices, self.formulas, self.own_workspace
-        )
+        self._refusal: Refusal | None = None
+        try:
+            self.by_value = self.kernel.by_value(int(self._constants.get("tilingKey", 0)))
+        except Refusal as refusal:
+            self._refusal, self.knows_fields = refusal, False
+        self.rule = self._rule() if self.knows_fields else SpecRule(None, {}, {}, {}, None)
         tolerances = {
             each.name: given
             for each in self.args
             if (given := each.tolerance or self.allowed_error)
         }
         self.expected = (
-            FunctionReference(self.function, self.arguments, self._constants, tolerances)
+            FunctionReference(self.function, self.pointers, self._constants, tolerances)
             if self.function
             else NoReference()
         )
+
+    def _rule(self) -> SpecRule:
+        struct, constants = self.struct or self.by_value, self._constants
+        for field in self.by_value.fields if self.by_value else ():
+            if field.name in {**self.choices, **self.formulas}:
+                continue
+            if field.name not in constants:
+                self.needed_fields = [*self.needed_fields, field.name]
+            elif not field.dtype.is_float and constants[field.name] % 1:
+                message = f"is {constants[field.name]}, but the kernel takes it as {field.dtype}"
+                raise self.variables[field.name].node.error(message)
+        return SpecRule(struct, constants, self.choices, self.formulas, self.own_workspace)
+
+    def validate(self) -> None:
+        if self._refusal:
+            raise self._refusal
 
     def label(self) -> str:
         values = (self._constants[name] for name in self.variables)
@@ -101,9 +123,6 @@ class Custom(CompiledOperator):
     def implied_keys(self) -> Mapping[str, Any]:
         return {"vars": {name: self._constants[name] for name in self.variables}}
 
-    def tensors(self) -> list[Tensor]:
-        return [tensor_of(each, self._constants, self.pads_tensors) for each in self.args]
-
     def input_values(self, tensor: Tensor, seed: int) -> Array:
-        position = self.arguments.index(tensor)
-        return input_values(self.args[position], tensor, self._constants, (seed, position))
+        n = next(n for n, each in enumerate(self.pointers) if tensor in each.tensors)
+        return input_values(self.args[n], self.pointers[n], tensor, self._constants, (seed, n))

@@ -2,27 +2,20 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from tiletune.comparison.tolerance import Tolerance
-from tiletune.fingerprints import digest
-from tiletune.ground.dtypes import DType
 from tiletune.ground.errors import Problems, suggest
-from tiletune.operator.array_values import ArrayValues, GivenArray
 from tiletune.operator.user_code import UserPath, load_module
 from tiletune.ops.custom.expressions import Expression
-from tiletune.program.memory import Role
-from tiletune.text.kinds import ElementType, Flag, Kind, Number
+from tiletune.text.kinds import Kind, Number
 from tiletune.text.tree import Node
 
 T = TypeVar("T")
 
-MAX_ARGUMENTS = 40  # each takes a window of the child's address space
 
-
-class _InFolder(Kind[T]):
+class InFolder(Kind[T]):
     """A kind that names files. `json_types` are what its schema allows."""
 
     json_types: tuple[str, ...] = ("string",)
@@ -37,11 +30,11 @@ class _InFolder(Kind[T]):
         return {"type": list(self.json_types)}
 
 
-def _listed(node: Node) -> list[Node]:
+def one_or_more(node: Node) -> list[Node]:
     return node.value if isinstance(node.value, list) else [node]
 
 
-def _all(nodes: Sequence[Node], parse: Callable[[Node], T]) -> list[T]:
+def parse_each(nodes: Sequence[Node], parse: Callable[[Node], T]) -> list[T]:
     problems, values = Problems(), []
     for node in nodes:
         with problems.collect():
@@ -50,7 +43,7 @@ def _all(nodes: Sequence[Node], parse: Callable[[Node], T]) -> list[T]:
     return values
 
 
-class File(_InFolder[UserPath]):
+class File(InFolder[UserPath]):
     """The path of a file."""
 
     def parse_in(self, node: Node, folder: Path) -> UserPath:
@@ -60,14 +53,14 @@ class File(_InFolder[UserPath]):
         return value.seen_from(folder)
 
 
-class Folders(_InFolder[Sequence[UserPath]]):
+class Folders(InFolder[Sequence[UserPath]]):
     """The paths of one or more folders."""
 
     json_types = ("array", "string")
 
     def parse_in(self, node: Node, folder: Path) -> Sequence[UserPath]:
-        return _all(
-            _listed(node),
+        return parse_each(
+            one_or_more(node),
             lambda each: UserPath.parse(each, each.text("a folder"), folder, is_folder=True),
         )
 
@@ -95,7 +88,7 @@ class Header(NamedTuple):
     name: str | None
 
 
-class StructSource(_InFolder[Header]):
+class StructSource(InFolder[Header]):
     """A `Header`, written as a file or as `{file, name}`."""
 
     json_types = ("object", "string")
@@ -130,7 +123,7 @@ class Named(Kind[Mapping[str, T]]):
         entries = [
             Node(each.value, each.file, each.line, key) for key, each in node.mapping().items()
         ]
-        return dict(_all(entries, self._entry))
+        return dict(parse_each(entries, self._entry))
 
     def dump(self, value: Mapping[str, T]) -> Any:
         return {name: self._write(each) for name, each in value.items()}
@@ -150,14 +143,14 @@ Formula = Expression | list[Expression]  # a list is for an array
 
 
 def _formula(node: Node) -> Formula:
-    return _all(node.value, Expression) if isinstance(node.value, list) else Expression(node)
+    return parse_each(node.value, Expression) if isinstance(node.value, list) else Expression(node)
 
 
 def expressions_of(formula: Formula) -> list[Expression]:
     return formula if isinstance(formula, list) else [formula]
 
 
-def _dump_formula(formula: Formula) -> Any:
+def dump_formula(formula: Formula) -> Any:
     return [each.dump() for each in formula] if isinstance(formula, list) else formula.dump()
 
 
@@ -175,7 +168,7 @@ class Choices(NamedTuple):
             if len(found) != 1:
                 raise node.error("expected {range: [first, last, step]} or {each: [...]}")
             ((kind, node),) = found.items()
-        items = _all(_listed(node), Expression)
+        items = parse_each(one_or_more(node), Expression)
         if kind == "range" and len(items) not in (2, 3):
             raise node.error("expected [first, last] or [first, last, step]")
         if not items:
@@ -183,14 +176,14 @@ class Choices(NamedTuple):
         return cls(items, kind == "range")
 
     def dump(self) -> Any:
-        return {"range" if self.is_range else "each": _dump_formula(self.items)}
+        return {"range" if self.is_range else "each": dump_formula(self.items)}
 
 
 _FIELD_NAME = r"[A-Za-z_][\w.\[\]]*"
 DEFINES = Named(_define, str)
 VARS = Named(Expression, Expression.dump)
 SPACE = Named(Choices.parse, Choices.dump, _FIELD_NAME)
-DERIVE = Named(_formula, _dump_formula, _FIELD_NAME)
+DERIVE = Named(_formula, dump_formula, _FIELD_NAME)
 
 
 class Arithmetic(Kind[Expression]):
@@ -229,7 +222,7 @@ class UserFunction(NamedTuple):
     fingerprint: str
 
 
-class FunctionSource(_InFolder[UserFunction]):
+class FunctionSource(InFolder[UserFunction]):
     """A `UserFunction`, written as `FILE.py:FUNCTION`. Parsing it runs the file."""
 
     def parse_in(self, node: Node, folder: Path) -> UserFunction:
@@ -249,88 +242,3 @@ class FunctionSource(_InFolder[UserFunction]):
 
     def dump_in(self, value: UserFunction, folder: Path | None) -> Any:
         return f"{value.file.seen_from(folder)}:{value.name}"
-
-
-class Bounds(NamedTuple):
-    """The range of an input's random values."""
-
-    min: Expression
-    max: Expression
-
-
-@dataclass(frozen=True)
-class Argument:
-    """One tensor of the kernel, as the spec describes it."""
-
-    node: Node
-    name: str
-    dtype: DType
-    shape: list[Expression]
-    role: Role
-    values: Bounds | GivenArray | str | None
-    tolerance: Tolerance | None
-
-    @classmethod
-    def parse(cls, node: Node, folder: Path) -> "Argument":
-        needed = ("name", "dtype", "shape")
-        parts = node.fields((*needed, "output", "inout", "values", "tolerance"), needed)
-        is_inout, is_output = (n in parts and Flag().parse(parts[n]) for n in ("inout", "output"))
-        role: Role = "inout" if is_inout else "output" if is_output else "input"
-        values: Bounds | GivenArray | str | None = None
-        if given := parts.get("values"):
-            if role == "output":
-                raise given.error("an output starts undefined; make it inout to give it values")
-            if isinstance(given.value, dict):
-                bounds = given.fields(Bounds._fields, Bounds._fields)
-                values = Bounds(Expression(bounds["min"]), Expression(bounds["max"]))
-            else:
-                values = ArrayValues().parse_in(given, folder)
-        shape = _all(_listed(parts["shape"]), Expression)
-        name, dtype = parts["name"].text("a name"), ElementType().parse(parts["dtype"])
-        if "tolerance" in parts and role == "input":
-            raise parts["tolerance"].error("an input is compared with nothing")
-        tolerance = Tolerances().parse(parts["tolerance"]) if "tolerance" in parts else None
-        return cls(node, name, dtype, shape, role, values, tolerance)
-
-    def dump(self, folder: Path | None) -> dict[str, Any]:
-        entries: dict[str, Any] = {"name": self.name, "dtype": self.dtype.name}
-        entries["shape"] = _dump_formula(self.shape)
-        if self.role != "input":
-            entries[self.role] = True
-        if isinstance(self.values, Bounds):
-            entries["values"] = {name: each.dump() for name, each in self.values._asdict().items()}
-        elif self.values is not None:
-            entries["values"] = ArrayValues().dump_in(self.values, folder)
-        if self.tolerance:
-            entries["tolerance"] = Tolerances().dump(self.tolerance)
-        return entries
-
-
-class ArgumentList(_InFolder[Sequence[Argument]]):
-    """The kernel's tensors, in the entry's order."""
-
-    json_types = ("array",)
-
-    def parse_in(self, node: Node, folder: Path) -> Sequence[Argument]:
-        items = node.items("a list of arguments")
-        if len(items) > MAX_ARGUMENTS:
-            raise node.error(f"more than the limit of {MAX_ARGUMENTS} arguments")
-        arguments = _all(items, lambda each: Argument.parse(each, folder))
-        names = ["workspace", "tiling"]
-        for each in arguments:
-            if each.name in names[:2]:
-                raise each.node.error(f"leave {each.name} out: it follows the arguments by itself")
-            if each.name in names:
-                raise each.node.error(f"two arguments are named {each.name[:60]!r}; rename one")
-            names.append(each.name)
-        if all(each.role == "input" for each in arguments):
-            raise node.error("nothing would be checked; mark the results with 'output: true'")
-        return arguments
-
-    def dump_in(self, value: Sequence[Argument], folder: Path | None) -> Any:
-        return [each.dump(folder) for each in value]
-
-    def fingerprint(self, value: Sequence[Argument]) -> str:
-        given = (each.values for each in value if isinstance(each.values, GivenArray))
-        digests = [each.file_digest for each in given if each.file]
-        return digest(digests) if digests else ""

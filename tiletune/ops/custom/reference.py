@@ -2,11 +2,13 @@
 
 import inspect
 from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 from tiletune.comparison.tolerance import SCALED, AnyTolerance, Tolerance
 from tiletune.ground.dtypes import Array
 from tiletune.ground.findings import Code, Refusal
 from tiletune.operator.parts import Reference
+from tiletune.operator.pointers import Pointer
 from tiletune.operator.space import Tiling
 from tiletune.operator.user_code import as_tensor, guarded
 from tiletune.ops.custom.expressions import Number
@@ -33,36 +35,79 @@ class FunctionReference(Reference):
     def __init__(
         self,
         source: UserFunction,
-        tensors: Sequence[Tensor],
+        pointers: Sequence[Pointer],
         constants: Mapping[str, Number],
         given_tolerances: Mapping[str, Tolerance],
     ) -> None:
-        self._source, self._constants, self._given_tolerances = source, constants, given_tolerances
-        self._outputs = [each for each in tensors if each.is_result]
+        """`given_tolerances` are by the name of a pointer."""
+        self._source, self._constants = source, constants
+        self._inputs = [each for each in pointers if each.role != "output"]
+        self._outputs = [each for each in pointers if each.role != "input" and not each.is_absent]
+        self._given_tolerances = {
+            tensor.name: given_tolerances[each.name]
+            for each in pointers
+            if each.name in given_tolerances
+            for tensor in each.tensors
+        }
+
+    def _parameters(self) -> list[inspect.Parameter]:
+        try:
+            return list(inspect.signature(self._source.function).parameters.values())
+        except ValueError:  # a built-in function
+            return []
+
+    def _call(self, inputs: Mapping[str, Array]) -> Any:
+        """An absent input is left out, unless the function has a parameter for it."""
+        parameters = self._parameters()
+        needed = [
+            each
+            for each in parameters
+            if each.default is each.empty
+            and each.kind <= each.POSITIONAL_OR_KEYWORD
+            and each.name not in self._constants
+        ]
+        given: list[Any] = []
+        for pointer in self._inputs:
+            arrays = [inputs[each.name].copy() for each in pointer.tensors]
+            is_named = [each.name for each in parameters[len(given) :][:1]] == [pointer.name]
+            if not pointer.is_absent:
+                given.append(arrays if pointer.is_list else arrays[0])
+            elif is_named or len(needed) >= len(self._inputs):
+                given.append(None)
+        names = [each.name for each in parameters[len(given) :] if each.name in self._constants]
+        return self._source.function(*given, **{name: self._constants[name] for name in names})
+
+    def _parts(self, result: Any) -> list[Any]:
+        """What the function has returned for each output."""
+        outputs = self._outputs
+        if isinstance(result, Mapping):
+            parts = [result[each.name] for each in outputs if each.name in result]
+        elif not outputs[1:] and outputs[0].is_list:
+            is_wrapped = isinstance(result, tuple) and list(map(type, result)) == [list]
+            parts = list(result) if is_wrapped else [result]
+        elif isinstance(result, tuple) or (isinstance(result, list) and outputs[1:]):
+            parts = list(result)
+        else:
+            parts = [] if result is None else [result]
+        if len(parts) != len(outputs):
+            names = ", ".join(each.name for each in outputs)
+            message = f"the reference returns {len(parts)} of the {len(outputs)} outputs: {names}"
+            raise Refusal(Code.INVALID_CASE, message, fix="return an array for each, in order")
+        return parts
 
     def reference(self, inputs: Mapping[str, Array]) -> Mapping[str, Array]:
-        function, outputs = self._source.function, self._outputs
+        expected = {}
         with guarded(self._source.file.path, "the reference"):
-            try:
-                parameters = list(inspect.signature(function).parameters)[len(inputs) :]
-            except ValueError:  # a built-in function
-                parameters = []
-            named = {name: self._constants[name] for name in parameters if name in self._constants}
-            result = function(*[each.copy() for each in inputs.values()], **named)
-            if isinstance(result, Mapping):
-                parts = [result[each.name] for each in outputs if each.name in result]
-            elif isinstance(result, tuple) or (isinstance(result, list) and outputs[1:]):
-                parts = list(result)
-            else:
-                parts = [] if result is None else [result]
-            if len(parts) != len(outputs):
-                names = ", ".join(each.name for each in outputs)
-                message = (
-                    f"the reference returns {len(parts)} of the {len(outputs)} outputs: {names}"
-                )
-                raise Refusal(Code.INVALID_CASE, message, fix="return an array for each, in order")
-            pairs = zip(parts, outputs, strict=True)
-            return {each.name: as_tensor(part, each, "the reference") for part, each in pairs}
+            for part, output in zip(self._parts(self._call(inputs)), self._outputs, strict=True):
+                arrays, count = part if output.is_list else [part], len(output.tensors)
+                if not isinstance(arrays, list | tuple) or len(arrays) != count:
+                    message = f"the reference gives no list of {count} arrays for {output.name}"
+                    raise Refusal(
+                        Code.INVALID_CASE, message, fix="return one for each of its shapes"
+                    )
+                for values, tensor in zip(arrays, output.tensors, strict=True):
+                    expected[tensor.name] = as_tensor(values, tensor, "the reference")
+        return expected
 
     def tolerance_for(self, output: Tensor, tiling: Tiling, program: Program) -> AnyTolerance:
         """Unless the spec says otherwise, integers and data that is only moved are exact."""

@@ -6,13 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from tiletune.ground.dtypes import Array
+from tiletune.ascendc.device.protocol import window_bits
+from tiletune.ground.dtypes import Array, DType
 from tiletune.operator.array_values import GivenArray
 from tiletune.operator.inputs import random_values
+from tiletune.operator.pointers import Pointer
+from tiletune.ops.custom.arguments import Argument, Bounds
 from tiletune.ops.custom.expressions import Expression, Number, Undefined
-from tiletune.ops.custom.keys import Argument, Bounds
 from tiletune.program.memory import Tensor
 from tiletune.text.kinds import MAX_ELEMENTS, MAX_RANK
+from tiletune.text.tree import Node
 
 MAX_TENSOR_BYTES = 1 << 37  # half of an argument's window in the child's address space
 
@@ -26,58 +29,111 @@ def constant(expression: Expression, constants: dict[str, Number], *, whole: boo
         raise expression.node.error(str(undefined)) from None
 
 
-def tensor_of(argument: Argument, constants: dict[str, Number], padded: bool) -> Tensor:
-    shape = tuple(constant(each, constants, whole=True) for each in argument.shape)
-    tensor = Tensor(argument.name, argument.dtype, shape, argument.role, sparse=True, padded=padded)
-    if min(shape, default=0) < 0:
-        raise argument.node.error(f"the shape of {argument.name}, {list(shape)}, is negative")
-    too_large = tensor.size_bytes > MAX_TENSOR_BYTES or prod(filter(None, shape)) > MAX_ELEMENTS
-    if too_large or len(shape) > MAX_RANK:
-        limits = f"{MAX_RANK} axes or {MAX_TENSOR_BYTES >> 30} GiB"
-        raise argument.node.error(f"{argument.name} is past the limit of {limits}")
-    _check_values(argument, tensor, constants)
-    return tensor
+def _pointer(
+    argument: Argument, like: Argument, constants: dict[str, Number], padded: bool
+) -> Pointer:
+    """`like` gives the type and the shapes that the argument leaves out."""
+    name, role, dtype = argument.name, argument.role, argument.dtype or like.dtype
+    shaped = like if argument.shapes is None else argument
+    if argument.is_absent or dtype is None or shaped.shapes is None:
+        return Pointer(name, role, dtype, ())
+    tensors = []
+    for number, sizes in enumerate(shaped.shapes):
+        shape = tuple(constant(each, constants, whole=True) for each in sizes)
+        own_name = f"{name}[{number}]" if shaped.is_list else name
+        if min(shape, default=0) < 0:
+            raise argument.node.error(f"the shape of {own_name}, {list(shape)}, is negative")
+        tensors.append(Tensor(own_name, dtype, shape, role, sparse=True, padded=padded))
+    _check_values(argument, dtype, sum(prod(each.shape) for each in tensors), constants)
+    return Pointer(name, role, dtype, tuple(tensors), shaped.is_list, argument.same_as)
 
 
-def _bounds(argument: Argument, constants: dict[str, Number]) -> tuple[Number, Number]:
+def _check_fit(node: Node, result: Pointer, source: Pointer) -> None:
+    if (result.is_list, len(result.tensors)) != (source.is_list, len(source.tensors)):
+        raise node.error(
+            f"{result.name} and {source.name} have to be tensors, or equally long lists"
+        )
+    for ours, theirs in zip(result.tensors, source.tensors, strict=True):
+        if ours.size_bytes > theirs.size_bytes or theirs.size_bytes % ours.dtype.size:
+            sizes = (
+                f"its {ours.size_bytes} B of {ours.dtype} do not fit those {theirs.size_bytes} B"
+            )
+            raise node.error(f"{ours.name} is the same_as {theirs.name}, but {sizes}")
+
+
+def pointers_of(
+    arguments: Sequence[Argument], constants: dict[str, Number], padded: bool
+) -> list[Pointer]:
+    """Raises InputError."""
+    by_name = {each.name: each for each in arguments}
+    pointers = {
+        x.name: _pointer(x, by_name.get(x.same_as or "", x), constants, padded) for x in arguments
+    }
+    # Each tensor, each list and the workspace has a window of the child's addresses.
+    count = sum(len(each.tensors) + each.is_list for each in pointers.values()) + 1
+    most_bytes = 1 << (window_bits(count) - 1)
+    for argument, pointer in zip(arguments, pointers.values(), strict=True):
+        for each in pointer.tensors:
+            too_large = (
+                each.size_bytes > most_bytes or prod(filter(None, each.shape)) > MAX_ELEMENTS
+            )
+            if too_large or len(each.shape) > MAX_RANK:
+                limits = f"{MAX_RANK} axes or {most_bytes / 2**30:g} GiB"
+                raise argument.node.error(f"{each.name} is past the limit of {limits}")
+        if pointer.same_as:
+            _check_fit(argument.node, pointer, pointers[pointer.same_as])
+    return list(pointers.values())
+
+
+def _bounds(
+    argument: Argument, dtype: DType, constants: dict[str, Number]
+) -> tuple[Number, Number]:
     if not isinstance(argument.values, Bounds):
-        return (-4, 4) if argument.dtype.is_float else (-100, 100)
+        return (-4, 4) if dtype.is_float else (-100, 100)
     low, high = (constant(each, constants) for each in argument.values)
-    return (low, high) if argument.dtype.is_float else (ceil(low), floor(high))
+    return (low, high) if dtype.is_float else (ceil(low), floor(high))
 
 
-def _check_values(argument: Argument, tensor: Tensor, constants: dict[str, Number]) -> None:
-    given, dtype, count = argument.values, tensor.dtype, prod(tensor.shape)
+def _check_values(
+    argument: Argument, dtype: DType, count: int, constants: dict[str, Number]
+) -> None:
+    given, name = argument.values, argument.name
     if isinstance(given, GivenArray):
         if given.values.size not in (1, count):
-            message = (
-                f"{tensor.name} has {count} elements, but {given.values.size} values are given"
-            )
+            message = f"{name} has {count} elements, but {given.values.size} values are given"
             raise argument.node.error(message)
         extremes = [given.values.min().item(), given.values.max().item()] if count else []
         if not dtype.is_float and np.any(given.values % 1):
-            raise argument.node.error(f"{tensor.name} is {dtype}, but is given fractions")
+            raise argument.node.error(f"{name} is {dtype}, but is given fractions")
     else:
-        extremes = list(_bounds(argument, constants)) if given and count else []
+        extremes = list(_bounds(argument, dtype, constants)) if given and count else []
         if extremes != sorted(extremes):
-            raise argument.node.error(f"the values of {tensor.name} have min above max")
+            raise argument.node.error(f"the values of {name} have min above max")
     if not dtype.is_float:
         limits = np.iinfo(np.uint8 if dtype.name == "bool" else dtype.numpy)
         highest = 1 if dtype.name == "bool" else limits.max
         for value in extremes:
             if not limits.min <= value <= highest:
-                raise argument.node.error(f"the value {value} does not fit {tensor.name}'s {dtype}")
+                raise argument.node.error(f"the value {value} does not fit {name}'s {dtype}")
 
 
 def input_values(
-    argument: Argument, tensor: Tensor, constants: dict[str, Number], seed: Sequence[int]
+    argument: Argument,
+    pointer: Pointer,
+    tensor: Tensor,
+    constants: dict[str, Number],
+    seed: Sequence[int],
 ) -> Array:
+    """Values that are given for a list fill its tensors one after another."""
+    number = pointer.tensors.index(tensor)
     if isinstance(argument.values, GivenArray):
+        flat, count = argument.values.values, prod(tensor.shape)
+        first = sum(prod(each.shape) for each in pointer.tensors[:number]) * (flat.size > 1)
         with np.errstate(over="ignore"):
-            flat = argument.values.values.astype(tensor.dtype.numpy)
-        return np.broadcast_to(flat, prod(tensor.shape)).reshape(tensor.shape).copy()
-    low, high = _bounds(argument, constants)
+            own = flat.reshape(-1)[first : first + count].astype(tensor.dtype.numpy)
+        return np.broadcast_to(own, count).reshape(tensor.shape).copy()
+    low, high = _bounds(argument, tensor.dtype, constants)
     if low >= high:
         return np.full(tensor.shape, low if low == high else 0, tensor.dtype.numpy)
-    rng = np.random.default_rng(seed)
+    rng = np.random.default_rng([*seed, number + 1] if pointer.is_list else seed)
     return np.asarray(random_values(rng, tensor.shape, tensor.dtype, low, high))

@@ -44,7 +44,7 @@ public:
             -view.memory > launch.tensor_count) {
             fail("crash",
                  "a tensor points at no buffer and no argument: InitBuffer, AllocTensor "
-                 "or SetGlobalBuffer is missing, or was given a stray pointer");
+                 "or SetGlobalBuffer is missing, or was given a null or stray pointer");
         }
     }
 

@@ -16,6 +16,7 @@ namespace {
 constexpr size_t kStackBytes = 2 << 20, kGuardBytes = 256 << 10;
 constexpr size_t kTilingRoomBytes = 64 << 10;  // a kernel may read a larger struct than the spec's
 
+std::vector<uint8_t*> pointers;  // the last is to the workspace
 std::vector<uint8_t> tiling;
 std::set<uint64_t> keys_asked;
 std::vector<void*> spare_stacks;
@@ -52,6 +53,10 @@ void read_launch() {
     receive(&launch, sizeof launch);
     tensors.resize(launch.tensor_count);
     for (Memory& tensor : tensors) receive(&tensor.size_bytes, sizeof tensor.size_bytes);
+    pointers.resize(launch.pointer_count);
+    receive(pointers.data(), 8 * pointers.size());
+    View workspace = {static_cast<int32_t>(-launch.tensor_count), 0, 0};
+    pointers.push_back(reinterpret_cast<uint8_t*>(address_of(workspace)));
     tiling.resize(launch.tiling_size_bytes + kTilingRoomBytes);
     receive(tiling.data(), launch.tiling_size_bytes);
 }
@@ -115,8 +120,8 @@ void wait_for_cores() { swapcontext(&core->context, &scheduler); }
 int64_t block_index() { return core->number; }
 int64_t block_count() { return launch.block_dim; }
 void*& current_pipe() { return core->pipe; }
-int argument_count() { return launch.tensor_count - 1; }
-uint8_t* argument(int index) { return reinterpret_cast<uint8_t*>(address_of({-index - 1, 0, 0})); }
+int argument_count() { return launch.pointer_count; }
+uint8_t* argument(int index) { return pointers[index]; }
 uint8_t* tiling_bytes() { return tiling.data(); }
 uint64_t tiling_key() { return launch.tiling_key; }
 

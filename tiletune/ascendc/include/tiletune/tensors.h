@@ -134,6 +134,7 @@ public:
     TILETUNE_CALL uint64_t GetSize() const { return tiletune::count_in<T>(this->size_bytes); }
     template <CacheRwMode = CacheRwMode::RW>
     TILETUNE_CALL void SetL2CacheHint(CacheMode mode) {
+        if (!this->view.memory) return;  // as for an absent input, which is then never read
         tiletune::note::SetL2CacheHint(tiletune::kCaller, this->view,
                                        mode == CacheMode::CACHE_MODE_DISABLE);
     }

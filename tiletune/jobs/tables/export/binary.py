@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from tiletune.jobs.tables.export.shipped import Shipped, file_stems
-from tiletune.program.memory import Tensor
+from tiletune.operator.pointers import Pointer, tensors_of
 
 Files = dict[str, bytes]
 
@@ -19,7 +19,11 @@ def _input_file(stem: str, tensor_name: str) -> str:
     return f"{stem}+{file_stems([tensor_name])[0]}.data"  # no stem has a plus sign
 
 
-def _tensor_entry(each: Shipped, tensor: Tensor, stem: str) -> dict[str, Any]:
+def _tensor_entry(each: Shipped, pointer: Pointer, stem: str) -> dict[str, Any]:
+    if pointer.is_list or pointer.is_absent:
+        what = "a list" if pointer.is_list else "absent"
+        raise each.error(f"{pointer.name} is {what}, and msprof has no entry for that")
+    (tensor,) = pointer.tensors
     if 0 in tensor.shape:
         raise each.error(f"msprof takes no empty tensor, and {tensor.name} is one")
     is_output = tensor.role == "output"
@@ -40,7 +44,7 @@ def _tiling_entry(stem: str, content: bytes) -> dict[str, Any]:
 def _parameters(each: Shipped, stem: str, content: bytes) -> Iterator[dict[str, Any]]:
     """One entry for each parameter of the kernel, since msprof passes them by position."""
     operator = each.case.operator
-    kinds, tensors = each.parameters(), iter(operator.arguments)
+    kinds, tensors = each.parameters(), iter(operator.pointers)
     if "value" in kinds and (kinds.count("value") + kinds.count("tiling") > 1 or not content):
         raise each.error(
             "msprof has no entry for parameters that are passed by value; "
@@ -90,5 +94,11 @@ def msprof(shipped: Sequence[Shipped], kernel_path: str | None, kernel_name: str
 def input_files(shipped: Sequence[Shipped], seed: int) -> Iterator[tuple[str, bytes]]:
     """The data that `verify` runs on, one tensor at a time."""
     for stem, each in zip(file_stems([each.case.name for each in shipped]), shipped, strict=True):
-        for name, values in each.case.operator.inputs(seed).items():
-            yield _input_file(stem, name), values.tobytes()
+        operator = each.case.operator
+        inputs = operator.inputs(seed)
+        for tensor in tensors_of(operator.pointers):
+            if tensor.role != "output":
+                yield (
+                    _input_file(stem, tensor.name),
+                    inputs[operator.memory_of(tensor).name].tobytes(),
+                )

@@ -10,6 +10,7 @@ import numpy as np
 from tiletune.jobs.tables.export.shipped import c_string
 from tiletune.jobs.tables.identity import call_keys
 from tiletune.operator.keys import REQUIRED
+from tiletune.operator.pointers import Pointer
 from tiletune.spec.case import Case
 from tiletune.text.kinds import Flag, Integer, Integers, Number
 
@@ -71,16 +72,25 @@ class Parameter(NamedTuple):
         return ("".join(f"{each}," for each in value) if self.c_type == LIST else str(value)) + ";"
 
 
+def _seen_of(pointer: Pointer) -> dict[str, Any]:
+    """A list's `shapes` has each tensor's rank and then its sizes. An absent input has no dtype."""
+    dtype = "" if pointer.is_absent else str(pointer.dtype)
+    if pointer.is_list:
+        sizes = [size for each in pointer.tensors for size in (len(each.shape), *each.shape)]
+        return {"shapes": sizes, "dtype": dtype}
+    return {"shape": [size for each in pointer.tensors for size in each.shape], "dtype": dtype}
+
+
 def asked(case: Case) -> dict[str, Any]:
     """The case's keys or, where those describe source code, its inputs and variables."""
     keys = {name: value for name, value in call_keys(case).items() if name not in _UNSEEN_BY_HOST}
     if case.operator.checked_code == "source":
-        tensors = case.operator.arguments
-        inputs = [each for each in tensors if each.role != "output"] or tensors
+        pointers = case.operator.pointers
+        inputs = [each for each in pointers if each.role != "output"] or pointers
         keys = dict(keys.get("vars", {}))
-        for position, tensor in enumerate(inputs):
-            prefix = f"{tensor.name}_" * bool(position)
-            keys |= {f"{prefix}shape": list(tensor.shape), f"{prefix}dtype": tensor.dtype.name}
+        for position, pointer in enumerate(inputs):
+            prefix = f"{pointer.name}_" * bool(position)
+            keys |= {prefix + name: value for name, value in _seen_of(pointer).items()}
     return keys | {"cores": case.chip.vector_cores}
 
 
