@@ -8,7 +8,7 @@ import pytest
 
 import tiletune
 from tests.support import case_of
-from tiletune.jobs.evaluate import complete, evaluate
+from tiletune.jobs.evaluate import complete, judge
 from tiletune.jobs.values import emulate
 
 KERNELS = Path(__file__).with_name("kernels")
@@ -51,7 +51,7 @@ def program_of(case, **options):
 
 def run(case):
     """The inputs, and the outputs with NaN for what is undefined, of a kernel with no fault."""
-    evaluation = evaluate(case, complete(case.operator, {}, case.tiling))
+    evaluation = judge(case, case.tiling, program_of(case))
     assert evaluation.findings == []
     inputs = case.operator.inputs(0)
     outputs, findings = emulate(evaluation.program, inputs)

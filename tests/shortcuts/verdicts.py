@@ -9,6 +9,7 @@ import numpy as np
 from tests.shortcuts.generator import generate
 from tests.support import CHIP, codes, emulate
 from tiletune.ascendc.compiled_kernel import CompiledKernel
+from tiletune.ascendc.device.readback import Inputs
 from tiletune.checks import check
 from tiletune.emulator.plain import run_plain
 from tiletune.emulator.races import find_races
@@ -86,7 +87,7 @@ def _compiled(script):
         _interpreter(script.auto_sync)
         .recording(
             script.tensors(),
-            lambda tensor: inputs[tensor.name],
+            Inputs(lambda tensor: inputs[tensor.name]),
             block_dim=script.cores,
             tiling_key=0,
             tiling=script.packed(),

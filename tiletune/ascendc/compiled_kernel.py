@@ -1,7 +1,7 @@
 """A kernel in Ascend C, from its source to the Program of one launch."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -9,7 +9,9 @@ from pathlib import Path
 from tiletune.ascendc.by_value import takes_only_pointers, value_parameters
 from tiletune.ascendc.device.child import Launch
 from tiletune.ascendc.device.protocol import argument_address, window_bits
+from tiletune.ascendc.device.readback import Inputs
 from tiletune.ascendc.device.record import Recording
+from tiletune.ascendc.device.runs import Runner
 from tiletune.ascendc.device.target import signature
 from tiletune.ascendc.device.unset import Unset, filling_options
 from tiletune.ascendc.host.target import kernel_target_for
@@ -20,7 +22,6 @@ from tiletune.ascendc.toolchain.headers import read_struct
 from tiletune.ascendc.toolchain.includes import find_sources
 from tiletune.chips import Chip
 from tiletune.fingerprints import code_fingerprint
-from tiletune.ground.dtypes import Array
 from tiletune.ground.findings import Code, Refusal
 from tiletune.operator.base import Parameter
 from tiletune.operator.pointers import Pointer
@@ -131,14 +132,14 @@ class CompiledKernel:
     def recording(
         self,
         tensors: Sequence[Tensor],
-        values_of: Callable[[Tensor], Array],
+        inputs: Inputs,
         *,
         block_dim: int,
         tiling_key: int,
         tiling: bytes,
         pointers: Sequence[int] | None = None,
     ) -> Recording:
-        """One launch. The last of `tensors` is the workspace; `values_of` gives an input.
+        """One launch. The last of `tensors` is the workspace.
 
         `pointers` are the addresses that the entry is given, if not those of the tensors in order.
         """
@@ -151,13 +152,11 @@ class CompiledKernel:
         launch = Launch(
             block_dim=block_dim,
             tiling_key=tiling_key,
-            ub_bytes=self.chip.ub_bytes,
+            chip=self.chip,
             auto_sync=self.auto_sync,
-            poison_byte=0,
             time_limit_s=min(self.time_limit_s, _MAX_TIME_LIMIT_S),
-            tensor_bytes=[each.size_bytes for each in tensors],
             tiling=tiling,
             gm_window_bits=bits,
             pointers=pointers,
         )
-        return Recording(self.executable(tiling_key), launch, tensors, values_of)
+        return Recording(Runner(self.executable(tiling_key), launch, tensors, inputs))

@@ -25,7 +25,7 @@ class Clash(NamedTuple):
     offset_bytes: int
 
 
-def _graver(first: Clash | None, second: Clash | None) -> Clash | None:
+def graver(first: Clash | None, second: Clash | None) -> Clash | None:
     """A clash with a plain write may turn out to be harmless, so any other goes before it."""
     return second if first is None or (second and first.access == WRITES) else first
 
@@ -43,7 +43,10 @@ class Owners:
 
     def touch(self, region: Region, start: int, access: Access, core: int) -> Clash | None:
         if start < 0 or start + region.reach_bytes > self._tensor.size_bytes:
-            return self._touch_inside(region, start, access, core)
+            return self._touch_clipped(region, start, access, core)
+        return self._touch_within(region, start, access, core)
+
+    def _touch_within(self, region: Region, start: int, access: Access, core: int) -> Clash | None:
         if access not in self._stamps:
             self._stamps[access] = np.zeros(self._cells, _STAMP)
         cells = planes.in_granules(region, self._granule_bytes, _STAMP.itemsize)
@@ -55,18 +58,18 @@ class Owners:
                 *run, cell = np.unravel_index((stamps > stamp).argmax(), stamps.shape)
                 offset = start + region.run_offsets()[tuple(run)] + cell * self._granule_bytes
                 found = Clash(earlier, _FIRST_STAMP - int(stamps[(*run, cell)]), int(offset))
-                clash = _graver(clash, found)
+                clash = graver(clash, found)
             if earlier == access:
                 np.maximum(stamps, stamp, out=stamps)
         return clash
 
-    def _touch_inside(self, region: Region, start: int, access: Access, core: int) -> Clash | None:
+    def _touch_clipped(self, region: Region, start: int, access: Access, core: int) -> Clash | None:
         clash = None
         for offset in (region.run_offsets().ravel() + start).tolist():
             low, high = max(offset, 0), min(offset + region.run_bytes, self._tensor.size_bytes)
             if low < high:
                 found = self.touch(Region(self._tensor, 0, high - low), low, access, core)
-                clash = _graver(clash, found)
+                clash = graver(clash, found)
         return clash
 
     def are_written_by_others(self, offsets_bytes: Array, core: int) -> Array:

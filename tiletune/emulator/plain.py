@@ -257,37 +257,57 @@ def shared_line_findings(tensor: Tensor, owners: Owners) -> list[Finding]:
     return merger.findings
 
 
+class PlainRun:
+    """All cores of a launch, phase by phase."""
+
+    def __init__(self, program: Program, inputs: Inputs, sampled: bool = False) -> None:
+        self.program, self._sampled = program, sampled
+        self.memory = GlobalMemory(list(program.tensors), inputs, sampled)
+        stored = {region.memory for each, _ in program.instructions for region in each.writes}
+        for tensor, store in self.memory.stores.items():
+            if isinstance(store, Dense) and (tensor in stored or tensor.is_result):
+                granule_bytes = planes.granule_bytes(program, tensor)
+                self.memory.owners[tensor] = self._new_owners(tensor, granule_bytes)
+        self._merger = FindingMerger()
+        self._cores: dict[tuple[CoreGroup, int], CoreMachine] = {}
+
+    def _new_owners(self, tensor: Tensor, granule_bytes: int) -> Owners:
+        return Owners(tensor, granule_bytes)
+
+    def _new_core(self, group: CoreGroup, number: int) -> CoreMachine:
+        ub_size_bytes = ub_bytes(group.buffers)
+        return CoreMachine(self.memory, group.first_core + number, ub_size_bytes, self._sampled)
+
+    def _run_phase(self, phase: int) -> None:
+        for group, body, is_last in self.program.turns(phase):
+            for number in passes(group.index, self._sampled):
+                core = self._cores.pop((group, number), None) or self._new_core(group, number)
+                core.env[group.index] = number
+                core.run(body)
+                if is_last:
+                    _collect(self.program, core, self._merger)
+                else:
+                    self._cores[group, number] = core
+        for tensor, owners in self.memory.owners.items():
+            for found in shared_line_findings(tensor, owners):
+                self._merger.add(found)
+            owners.barrier()
+
+    @np.errstate(all="ignore")
+    def results(self) -> tuple[dict[Tensor, Written], list[Finding]]:
+        program, merger = self.program, self._merger
+        for phase in range(program.phase_count):
+            self._run_phase(phase)
+        results = [tensor for tensor in program.tensors if tensor.is_result]
+        outputs = {tensor: _result(program, self.memory, tensor, merger) for tensor in results}
+        return outputs, merger.findings
+
+
 def run_plain(
     program: Program, inputs: Inputs, sampled: bool = False
 ) -> tuple[dict[Tensor, Written], list[Finding]]:
     """Outputs and faults. `sampled` runs only the first and last tile and core of a kind."""
-    program = sample_of(program) if sampled else program
-    memory = GlobalMemory(list(program.tensors), inputs, sampled)
-    stored = {region.memory for each, _ in program.instructions for region in each.writes}
-    for tensor, store in memory.stores.items():
-        if isinstance(store, Dense) and (tensor in stored or tensor.is_result):
-            memory.owners[tensor] = Owners(tensor, planes.granule_bytes(program, tensor))
-    merger = FindingMerger()
-    cores: dict[tuple[CoreGroup, int], CoreMachine] = {}
-    with np.errstate(all="ignore"):
-        for phase in range(program.phase_count):
-            for group in program.groups:
-                for number in passes(group.index, sampled):
-                    core = cores.pop((group, number), None) or CoreMachine(
-                        memory, group.first_core + number, ub_bytes(group.buffers), sampled
-                    )
-                    core.env[group.index] = number
-                    core.run(group.phases[phase])
-                    if phase + 1 < program.phase_count:
-                        cores[group, number] = core
-                    else:
-                        _collect(program, core, merger)
-            for tensor, owners in memory.owners.items():
-                for found in shared_line_findings(tensor, owners):
-                    merger.add(found)
-                owners.barrier()
-    results = [tensor for tensor in program.tensors if tensor.is_result]
-    return {tensor: _result(program, memory, tensor, merger) for tensor in results}, merger.findings
+    return PlainRun(sample_of(program) if sampled else program, inputs, sampled).results()
 
 
 def _collect(program: Program, core: CoreMachine, merger: FindingMerger) -> None:

@@ -281,6 +281,26 @@ class _Core:
         )
 
 
+class PipeOrder(_Core):
+    """Which of a core's work has finished, for a reader that hands it one step at a time."""
+
+    def __init__(self, program: Program, group: CoreGroup, number: int) -> None:
+        super().__init__(_Search(program, set(), sampled=False), group, number, widen=False)
+
+    def follow(self, step: Step, env: dict[Index, int]) -> None:
+        self._env = dict(env)
+        with suppress(_Stuck, _Enough):
+            self._body((step,))
+
+    def epoch(self, pipe: Pipe) -> int:
+        """The number of the pipe's work since its last flag."""
+        return self._epochs[pipe]
+
+    def finished_before(self, pipe: Pipe) -> Clock:
+        """For each pipe, the last epoch that ends before this one's next instruction starts."""
+        return tuple(map(max, self._finished[pipe], self._finished[Pipe.S]))
+
+
 def _is_vector_work(step: Step) -> bool:
     return isinstance(step, Instruction | Barrier) and step.pipe == Pipe.V
 

@@ -194,8 +194,15 @@ class Code(StrEnum):
     TIMEOUT = (
         "timeout",
         Traits(
-            "A user's kernel did not end within its limits.",
-            "look for a loop that never ends, or use larger tiles",
+            "A user's kernel did not end within its time limit.",
+            "look for a loop that never ends; or if the case is only large, raise time_limit",
+        ),
+    )
+    TOO_LARGE = (
+        "too-large",
+        Traits(
+            "A user's kernel makes more calls, or needs more memory, than tiletune can hold.",
+            "use larger tiles, more cores, or a smaller shape",
         ),
     )
     ACL_MISUSE = (

@@ -31,7 +31,10 @@ class _Adviser:
             evaluation = evaluate(self._case, self._derived(knobs))
             if not evaluation.prediction:
                 return False
-            found = check_values(self._case, evaluation).findings if self._by_values else []
+            found = []
+            if self._by_values:
+                values = check_values(self._case, evaluation)
+                found = values.findings + (values.whole.faults if values.whole else [])
         except (Refusal, InputError):
             return False
         return not errors(self._case.with_allowed(found))

@@ -42,10 +42,15 @@ def complete(operator: BaseOperator, knobs: Mapping[str, Any], given: Mapping[st
 
 def evaluate(case: Case, tiling: Tiling) -> Evaluation:
     try:
-        program = case.operator.program(tiling)
+        program = case.operator.outline(tiling)
     except Refusal as refusal:
         faults = [refusal.finding]
         return Evaluation(tiling, None, case.with_allowed(faults), None, faults)
+    return judge(case, tiling, program)
+
+
+def judge(case: Case, tiling: Tiling, program: Program) -> Evaluation:
+    """Checks and times a Program."""
     faults = check(program, case.chip, case.operator.masked_bytes)
     findings = case.with_allowed(faults)
     can_be_timed = not errors(findings) and remains_after(faults) > Remains.NOTHING

@@ -85,6 +85,7 @@ def result_of(case: Case, evaluation: Evaluation, stock: Evaluation | None) -> R
 def describe(result: Result, program: Program) -> None:
     """Fills in what the Program alone tells."""
     result.ub_bytes = ub_bytes(program.buffers)
+    result.notes += program.notes
     result.counts = counts(program)
     result.ub_map = ub_map(program)
     result.core_split = _core_split(program)

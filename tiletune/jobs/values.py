@@ -6,18 +6,20 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tiletune.checks import check
 from tiletune.comparison.outputs import Comparison
 from tiletune.comparison.weakness import weaknesses
 from tiletune.emulator.batched import run_batched
 from tiletune.emulator.capacity import free_memory_bytes
 from tiletune.emulator.independence import Doubt
 from tiletune.emulator.plain import run_plain
+from tiletune.emulator.polling import run_polling
 from tiletune.emulator.races import find_races
 from tiletune.emulator.stores import Written
 from tiletune.ground.dtypes import Array
 from tiletune.ground.errors import InputError, Problem
-from tiletune.ground.findings import Code, Finding, Refusal, Remains, remains_after
-from tiletune.jobs.evaluate import Evaluation
+from tiletune.ground.findings import Code, Finding, Refusal, Remains, errors, remains_after
+from tiletune.jobs.evaluate import Evaluation, judge
 from tiletune.jobs.result import Checked
 from tiletune.operator.base import BaseOperator
 from tiletune.program.index import extremes
@@ -35,11 +37,15 @@ _STRAYS = {Code.UB_OVERFLOW, Code.GM_OUT_OF_BOUNDS}
 
 
 class Values(NamedTuple):
-    """How much was checked, and what was found beyond the static checks."""
+    """How much was checked, and what was found beyond the static checks.
+
+    `whole` takes the place of an evaluation whose Program was only an outline.
+    """
 
     checked: Checked
     findings: list[Finding]
     notes: tuple[str, ...] = ()
+    whole: Evaluation | None = None
 
 
 def _tensor_bytes(program: Program) -> int:
@@ -101,6 +107,10 @@ def emulate(
     program: Program, inputs: Mapping[str, Array], *, clean: bool = True
 ) -> tuple[dict[Tensor, Written], list[Finding]]:
     """The fast way where the Program is statically `clean` and gives no cause for doubt."""
+    assert not program.is_outline
+    if any(instruction.polls for instruction, _ in program.instructions):
+        outputs, findings = run_polling(program, inputs)
+        return outputs, [*find_races(program), *findings]
     if clean:
         try:
             return run_batched(program, inputs), find_races(program, stored_once=True)
@@ -137,11 +147,28 @@ def _tolerance_notes(comparisons: list[Comparison]) -> tuple[str, ...]:
     return tuple(f"{name} is {limit}" for name, limit in limits.items())
 
 
+def _check_outlined(case: Case, outlined: Evaluation, seed: int) -> Values:
+    def is_sound(program: Program) -> bool:
+        return is_clean(check(program, case.chip, case.operator.masked_bytes))
+
+    program, outputs = case.operator.program_and_outputs(outlined.tiling, is_sound)
+    whole = judge(case, outlined.tiling, program)
+    return check_values(case, whole, full=True, seed=seed, outputs=outputs)._replace(whole=whole)
+
+
 @np.errstate(all="ignore")
 def check_values(
-    case: Case, evaluation: Evaluation, *, full: bool = False, seed: int = 0
+    case: Case,
+    evaluation: Evaluation,
+    *,
+    full: bool = False,
+    seed: int = 0,
+    outputs: dict[Tensor, Written] | None = None,
 ) -> Values:
-    """Checks all that still has a meaning after the static findings. Raises Refusal."""
+    """Checks all that still has a meaning after the static findings. Raises Refusal.
+
+    `outputs` are the fast emulator's, if it has run already.
+    """
     operator, program = case.operator.for_tiling(evaluation.tiling), evaluation.program
     if program is None or (remains := what_remains(program, evaluation.faults)) is Remains.NOTHING:
         return Values("static", [])
@@ -159,9 +186,16 @@ def check_values(
             if written.positions is not None and tensor.name in sample.outputs
         }
     else:
+        if errors(evaluation.findings) and lack_of_memory(program):
+            return Values("static", [])
         _require_memory(case, program)
+        if program.is_outline:
+            return _check_outlined(case, evaluation, seed)
         inputs = operator.inputs(seed)
-        outputs, findings = emulate(program, inputs, clean=is_clean(evaluation.faults))
+        if outputs is None:
+            outputs, findings = emulate(program, inputs, clean=is_clean(evaluation.faults))
+        else:
+            findings = find_races(program, stored_once=True)
         expected = operator.reference(inputs)
     if_nudged = cache(partial(_expected_if_nudged, operator, inputs))
 

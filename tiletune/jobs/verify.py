@@ -3,7 +3,7 @@
 from tiletune.ground.findings import Code, Finding, Refusal, StrayRead, errors, finding
 from tiletune.jobs.evaluate import Evaluation
 from tiletune.jobs.plan import planned
-from tiletune.jobs.result import Result, rounded_us
+from tiletune.jobs.result import Result, result_of, rounded_us
 from tiletune.jobs.values import Values, check_values
 from tiletune.spec.case import Case
 from tiletune.timing import predict
@@ -26,6 +26,15 @@ def _settled(static: list[Finding], values: Values) -> list[Finding]:
     return static
 
 
+def _fill_in(case: Case, result: Result, outlined: Evaluation, whole: Evaluation) -> None:
+    """Replaces what an outline has put into a result."""
+    before, after = (result_of(case, each, None) for each in (outlined, whole))
+    others = [each for each in result.findings if each not in before.findings]
+    result.findings = [*after.findings, *others]
+    result.notes = [*after.notes, *(each for each in result.notes if each not in before.notes)]
+    result.time_us, result.counts, result.core_split = after.time_us, after.counts, after.core_split
+
+
 def add_values(
     case: Case, evaluation: Evaluation, result: Result, *, full: bool = False, seed: int = 0
 ) -> None:
@@ -34,6 +43,9 @@ def add_values(
         values = check_values(case, evaluation, full=full, seed=seed)
     except Refusal as refusal:
         values = Values("static", [refusal.finding])
+    if values.whole:
+        _fill_in(case, result, evaluation, values.whole)
+        evaluation = values.whole
     result.checked = values.checked
     result.notes += values.notes
     static = _settled(result.findings, values)

@@ -1,13 +1,14 @@
 """What the jobs see of any operator: keys, a tiling rule, a kernel and a reference."""
 
 from abc import abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import ClassVar, Literal, Self
 
 import numpy as np
 
+from tiletune.emulator.stores import Written
 from tiletune.fingerprints import built_in_fingerprint, code_fingerprint
 from tiletune.ground.dtypes import Array, DType
 from tiletune.ground.findings import Finding, Refusal
@@ -62,6 +63,19 @@ class BaseOperator(Keyed, TilingRule, Reference):
     @abstractmethod
     def program(self, tiling: Tiling, *, unroll: bool = False) -> Program:
         """The kernel, recorded on a tiling. Raises Refusal where it cannot run."""
+
+    def outline(self, tiling: Tiling) -> Program:
+        """A Program that may serve only the static checks and timing, if that is cheaper."""
+        return self.program(tiling)
+
+    def program_and_outputs(
+        self, tiling: Tiling, is_sound: Callable[[Program], bool]
+    ) -> tuple[Program, dict[Tensor, Written] | None]:
+        """The Program of an outline, and its outputs if they turn up while it is recorded.
+
+        `is_sound` says whether a Program passes the static checks, as the fast emulator needs.
+        """
+        return self.program(tiling), None
 
     def inputs(self, seed: int) -> dict[str, Array]:
         """The values of the input tensors, by name."""

@@ -1,18 +1,21 @@
 """An operator put together from a compiled kernel, a tiling rule and a reference."""
 
 from abc import abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, Self
 
 from tiletune.ascendc.arguments import Arguments
 from tiletune.ascendc.compiled_kernel import CompiledKernel
+from tiletune.ascendc.device.readback import Inputs
 from tiletune.ascendc.device.record import Recording
 from tiletune.chips import Chip
 from tiletune.comparison.tolerance import AnyTolerance, Tolerance
+from tiletune.emulator.paged import Pages
+from tiletune.emulator.stores import Written
 from tiletune.ground.dtypes import Array, uint8
 from tiletune.ground.findings import Code, Finding, Refusal, finding
 from tiletune.operator.base import BaseOperator, Parameter
@@ -43,10 +46,15 @@ class CompiledOperator(BaseOperator):
     def __init__(self, chip: Chip, values: Mapping[str, Any]) -> None:
         super().__init__(chip, values)
         self._inputs: dict[tuple[str, int], Array] = {}
+        self._latest: tuple[Tiling, Recording] | None = None
 
     @abstractmethod
     def input_values(self, tensor: Tensor, seed: int) -> Array:
         """The values with which an input or inout tensor starts."""
+
+    def input_pages(self, tensor: Tensor, seed: int) -> Pages | None:
+        """The same values by page, where a page can be made without the rest."""
+        return None
 
     @cached_property
     def _layout(self) -> Arguments:
@@ -96,18 +104,35 @@ class CompiledOperator(BaseOperator):
         struct = self.struct or self.by_value
         return self.kernel.recording(
             [*self._layout.memories, workspace],
-            self._values_of,
+            Inputs(partial(self._kept_values, seed=self._seed), self._pages_of),
             block_dim=tiling["blockDim"],
             tiling_key=tiling["tilingKey"],
             tiling=struct.pack(tiling) if struct else b"",
             pointers=self._layout.addresses,
         )
 
-    def program(self, tiling: Tiling, *, unroll: bool = False) -> Program:
-        recording = self._recording(tiling)
-        program = recording.program(unroll=unroll)
-        program.flaws[:0] = self._cut_fields(tiling, recording)
+    def _latest_recording(self, tiling: Tiling) -> Recording:
+        """It is kept, so that the questions about one tiling share its runs."""
+        if self._latest is None or self._latest[0] != tiling:
+            self._latest = dict(tiling), self._recording(tiling)
+        return self._latest[1]
+
+    def _with_cut_fields(self, program: Program, tiling: Tiling) -> Program:
+        program.flaws[:0] = self._cut_fields(tiling, self._latest_recording(tiling))
         return program
+
+    def program(self, tiling: Tiling, *, unroll: bool = False) -> Program:
+        return self._with_cut_fields(self._latest_recording(tiling).program(unroll=unroll), tiling)
+
+    def outline(self, tiling: Tiling) -> Program:
+        return self._with_cut_fields(self._latest_recording(tiling).outline(), tiling)
+
+    def program_and_outputs(
+        self, tiling: Tiling, is_sound: Callable[[Program], bool]
+    ) -> tuple[Program, dict[Tensor, Written] | None]:
+        inputs = self._given(self._seed)
+        program, outputs = self._latest_recording(tiling).program_and_outputs(inputs, is_sound)
+        return self._with_cut_fields(program, tiling), outputs
 
     def _cut_fields(self, tiling: Tiling, recording: Recording) -> Iterator[Finding]:
         """A field that is cut to its type is a warning where the kernel pays it no heed."""
@@ -131,7 +156,7 @@ class CompiledOperator(BaseOperator):
             return []
         try:
             zeroed = self.kernel.executable(tiling["tilingKey"], unset="zero")
-            return list(self._recording(tiling).unset_variables(zeroed))
+            return list(self._latest_recording(tiling).unset_variables(zeroed))
         except Refusal:  # it cannot be built or launched, which has been reported
             return []
 
@@ -150,7 +175,7 @@ class CompiledOperator(BaseOperator):
 
     def for_seed(self, seed: int) -> Self:
         other = copy(self)
-        other._seed = seed
+        other._seed, other._latest = seed, None
         vars(other).pop("_masked_elements", None)
         return other
 
@@ -159,16 +184,26 @@ class CompiledOperator(BaseOperator):
             return self._layout.descriptions[memory.name]
         return self.input_values(self._layout.given(memory), seed)
 
-    def _values_of(self, tensor: Tensor) -> Array:
+    def _kept_values(self, memory: Tensor, seed: int) -> Array:
         """An input's values. They are kept, as every candidate of a search reads them again."""
-        if (tensor.name, self._seed) not in self._inputs:
-            self._inputs[tensor.name, self._seed] = self._first_values(tensor, self._seed)
-        return self._inputs[tensor.name, self._seed]
+        if (memory.name, seed) not in self._inputs:
+            self._inputs[memory.name, seed] = self._first_values(memory, seed)
+        return self._inputs[memory.name, seed]
+
+    def _pages_of(self, memory: Tensor) -> Pages | None:
+        if memory.name in self._layout.descriptions:
+            return None
+        given = self._layout.given(memory)
+        return self.input_pages(given, self._seed) if given.dtype == memory.dtype else None
+
+    def _given(self, seed: int) -> dict[str, Array]:
+        given = (each for each in self._layout.memories if each.role != "output")
+        return {each.name: self._kept_values(each, seed) for each in given}
 
     def inputs(self, seed: int) -> dict[str, Array]:
-        self._inputs.clear()
-        given = (each for each in self._layout.memories if each.role != "output")
-        return {each.name: self._first_values(each, seed) for each in given}
+        inputs = self._given(seed)
+        self._inputs.clear()  # the caller may change them
+        return inputs
 
     def reference(self, inputs: Mapping[str, Array]) -> Mapping[str, Array]:
         return self._layout.by_memory(self.expected.reference(self._layout.by_tensor(inputs)))

@@ -30,6 +30,7 @@ from tiletune.program.steps import (
     Setup,
     Statement,
     Step,
+    Turn,
 )
 
 CORE = Index(1, 0)
@@ -110,6 +111,9 @@ class Program:
 
     `excerpt` records the same launch with only some of its tiles. A sampled run takes that, for a
     kernel whose tiles overlap in a pipeline and so cannot be skipped afterwards.
+
+    One that `is_outline` was recorded with guesses for values, or from only some of its cores. It
+    serves the static checks and timing, but not the emulator. `notes` are for the report.
     """
 
     tensors: Sequence[Tensor]
@@ -122,6 +126,8 @@ class Program:
     flaws: list[Finding] = field(default_factory=list)
     routines: Sequence[Routine] = ()  # each before those that call it
     excerpt: "Callable[[], Program] | None" = None
+    is_outline: bool = False
+    notes: list[str] = field(default_factory=list)
     sites: list[Site] = field(init=False, default_factory=list)
 
     def __post_init__(self) -> None:
@@ -173,6 +179,17 @@ class Program:
     @cached_property
     def instructions(self) -> list[tuple[Instruction, Site]]:
         return [(site.step, site) for site in self.sites if isinstance(site.step, Instruction)]
+
+    def turns(self, phase: int) -> list[tuple[CoreGroup, Body, bool]]:
+        """The stretches of a phase in the order that they run, and whether each ends its cores."""
+        turns = []
+        for group in self.groups:
+            body, end = group.phases[phase], len(group.phases[phase])
+            starts = {0: 0} | {n: x.number for n, x in enumerate(body) if isinstance(x, Turn)}
+            for (start, number), stop in zip(starts.items(), [*starts, end][1:], strict=True):
+                is_last = stop == end and phase + 1 == self.phase_count
+                turns.append((number, (group, body[start:stop], is_last)))
+        return [turn for _, turn in sorted(turns, key=lambda each: each[0])]
 
     def site_of(self, step: Step) -> Site:
         return next(site for site in self.sites if site.step is step)

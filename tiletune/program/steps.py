@@ -111,6 +111,7 @@ class Instruction(_Step):  # not an ABC, which would slow every reader's isinsta
     atomic: str | None = None  # how a store combines with what is there
     only_moves = False  # never looks at the values
     bypasses_l2 = False
+    polls = False  # is a load that waits for what another core stores
     read_shares: tuple[float, ...] = ()  # of each of `reads`, where some comes from the L1 buffer
     may_overlap = False  # is exempt from the rule on overlapping operands
 
@@ -222,6 +223,13 @@ class Setup(_Step):
 
     def __init__(self, name: str) -> None:
         self.name = name
+
+
+class Turn(Setup):
+    """Where a core starts or goes on, among cores that poll. Turns run in the order of `number`."""
+
+    def __init__(self, number: int) -> None:
+        self.name, self.number = "a turn", number
 
 
 class EventIdCall(Setup):

@@ -115,7 +115,7 @@ def test_a_missing_flag_shows_from_the_second_tile_on():
     assert "outBuf" in race.message and "MTE3_V" in race.fix
 
 
-def test_the_number_of_calls_is_bounded(monkeypatch):
+def test_endless_calls_are_a_timeout_and_take_no_memory(monkeypatch):
     monkeypatch.setattr(child, "MAX_CALLS", 10_000)
-    result = verify("ENDLESS_CALLS")
+    result = verify("ENDLESS_CALLS", time_limit=0.2)
     assert marked("faults", "endless calls") in cited(result, "timeout")

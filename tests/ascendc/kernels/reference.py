@@ -35,3 +35,20 @@ def double_first_65(x):
 
 def first(x, *others):
     return x
+
+
+def relayed(x, zeros, cores):
+    return {"z": x + cores, "zeros": np.ma.masked_all(zeros.shape, zeros.dtype)}
+
+
+def scaled_rows(x, shifts, story):
+    """As large.cpp does in its first four stories, on one core for the third."""
+    sums = x.astype(np.float64).sum(1, keepdims=True)
+    if story == 2:
+        rows, carried = [], 0
+        for row in x:
+            rows.append(row * np.float32(carried + 1))
+            carried = rows[-1][0] / 8
+        return np.array(rows)
+    scaled = x * (abs(sums) if story == 3 else sums)
+    return scaled + scaled[:, 1:2] * (story == 1)

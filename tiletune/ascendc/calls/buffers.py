@@ -61,6 +61,10 @@ class NumberedBuffers(Core):
         """The kernel's line that makes the current call."""
         raise NotImplementedError
 
+    def has_read(self, register: object, position: Int) -> None:
+        """Told that the kernel's own code takes the value of one of the machine's registers."""
+        raise NotImplementedError
+
     def memory(self, buffer: int, lease: int) -> Memory:
         """Arguments count down from -1. A `lease` of -1 is a TBuf, and one below it a slot.
 

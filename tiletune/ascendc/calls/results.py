@@ -1,7 +1,8 @@
 """Results in registers."""
 
+from tiletune.ascendc.calls.buffers import NumberedBuffers
+from tiletune.ascendc.calls.declaring.parameters import ReadPosition
 from tiletune.ascendc.calls.declaring.registry import cpp_enum, note, written_in_cpp
-from tiletune.program.builder import Core
 from tiletune.program.isa.results import ReadResult, ResultRegister
 
 written_in_cpp(
@@ -13,5 +14,6 @@ cpp_enum("tiletune")(ResultRegister)
 
 
 @note("ReadResult")
-def read_result(core: Core, which: ResultRegister) -> None:
+def read_result(core: NumberedBuffers, which: ResultRegister, position: ReadPosition) -> None:
     core._emit(ReadResult(which))
+    core.has_read(which, position)

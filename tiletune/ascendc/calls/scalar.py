@@ -2,10 +2,12 @@
 
 from typing import Annotated
 
+from tiletune.ascendc.calls.buffers import NumberedBuffers
 from tiletune.ascendc.calls.declaring.forms import Form
 from tiletune.ascendc.calls.declaring.parameters import (
     LEFT_OUT,
     AnyView,
+    ReadPosition,
     Use,
     dtype_of,
     operand,
@@ -38,8 +40,8 @@ ElementBits = Annotated[
 
 
 @note("GetValue")
-def get_value(core: Core, element: Element) -> None:
-    core.GetValue(element)
+def get_value(core: NumberedBuffers, element: Element, position: ReadPosition) -> None:
+    core.has_read(core.GetValue(element), position)
 
 
 @note("SetValue")

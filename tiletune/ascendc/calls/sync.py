@@ -13,9 +13,10 @@ from tiletune.ascendc.calls.declaring.registry import GLOBAL, call, cpp_enum, no
 from tiletune.ground.findings import Code, Refusal
 from tiletune.program.builder import Core
 from tiletune.program.isa.sync import event_named
-from tiletune.program.steps import EventIdCall
+from tiletune.program.steps import EventIdCall, Turn
 from tiletune.program.tensors import View
 
+written_in_cpp(__name__, "IBSet", "IBWait")
 written_in_cpp(__name__, "SyncAll", "FetchEventID", "AllocEventID", "ReleaseEventID", "TQueSync")
 
 
@@ -94,6 +95,11 @@ def sync_all(core: Core, isAIVOnly: bool) -> None:
         message = "SyncAll<false> waits for cube cores, which a vector kernel lacks, so it hangs"
         core._flaw(Code.SYNC, message, fix="call SyncAll<true>")
     core.SyncAll()
+
+
+@note("Turn")
+def turn(core: Core, number: int) -> None:
+    core._emit(Turn(number))
 
 
 Landing = Annotated[View, operand("tiletune::View $", "$", Use.WRITTEN)]

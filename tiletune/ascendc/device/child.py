@@ -14,13 +14,16 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from tiletune.ascendc.calls.declaring.registry import OVERLOADS
+from tiletune.ascendc.device.budget import Meter, timeout
 from tiletune.ascendc.device.protocol import FAULT_FRAMES, WIDEST_WINDOW_BITS, Message, Settings
 from tiletune.ascendc.device.trace import Piece, Place, Trace
 from tiletune.ascendc.toolchain.diagnostics import unsupported
 from tiletune.ascendc.toolchain.source_lines import quoted
 from tiletune.ascendc.toolchain.symbols import symbols_of
+from tiletune.chips import Chip
 from tiletune.ground.dtypes import Array
 from tiletune.ground.findings import Code, Refusal, code_named
+from tiletune.program.memory import Tensor
 
 MAX_CALLS = 20_000_000
 MAX_MEMORY_BYTES = 4 << 30
@@ -29,42 +32,60 @@ _WALL_FACTOR = 5  # the child limits its own CPU time; this catches one that sle
 
 
 class Launch(NamedTuple):
-    """One run of a compiled kernel. Undefined bits read as those of `poison_byte`."""
+    """One run of a compiled kernel. Undefined bits read as those of `poison_byte`.
+
+    With `guesses`, the child asks only for what nothing has written. Any other read takes the guess
+    at its position in the trace, or past their end is undefined.
+    """
 
     block_dim: int
     tiling_key: int
-    ub_bytes: int
+    chip: Chip
     auto_sync: bool
-    poison_byte: int
     time_limit_s: float
-    tensor_bytes: Sequence[int]
     tiling: bytes
     gm_window_bits: int = WIDEST_WINDOW_BITS
     pointers: Sequence[int] = ()  # the entry's, before that to the workspace
+    poison_byte: int = 0
+    guesses: Array | tuple[()] | None = None
+    only_core: int | None = None
+    descending: bool = False  # the order in which the cores start
+    max_calls: int | None = None
 
-    def packed(self) -> bytes:
+    @property
+    def offsets_are_values(self) -> bool:
+        """Whether scalar accesses fold into loops however their offsets vary."""
+        return self.auto_sync and self.only_core is None
+
+    def packed(self, tensors: Sequence[Tensor], limit_s: float) -> bytes:
+        guesses = np.asarray(() if self.guesses is None else self.guesses, np.int64)
         settings = Settings(
             block_dim=self.block_dim,
             tiling_key=self.tiling_key,
-            ub_bytes=self.ub_bytes,
-            auto_sync=self.auto_sync,
+            ub_bytes=self.chip.ub_bytes,
+            chip_cores=self.chip.vector_cores,
+            only_core=-1 if self.only_core is None else self.only_core,
+            descending=self.descending,
+            offsets_are_values=self.offsets_are_values,
+            guesses=self.guesses is not None,
+            guess_count=guesses.size,
             poison_byte=self.poison_byte,
-            max_calls=MAX_CALLS,
-            max_milliseconds=max(round(1000 * self.time_limit_s), 1),
+            max_calls=self.max_calls or MAX_CALLS,
+            max_milliseconds=max(round(1000 * limit_s), 1),
             max_memory_bytes=MAX_MEMORY_BYTES,
             gm_window_bits=self.gm_window_bits,
-            tensor_count=len(self.tensor_bytes),
+            tensor_count=len(tensors),
             pointer_count=len(self.pointers),
             tiling_size_bytes=len(self.tiling),
         )
-        return settings.packed(self.tensor_bytes, self.pointers, self.tiling)
+        return settings.packed(tensors, self.pointers, guesses.tobytes() + self.tiling)
 
 
 class Reader(Protocol):
     """What answers the kernel's reads of memory."""
 
-    def advance(self, core: int, piece: Piece) -> None:
-        """Learns of calls that a core has made."""
+    def advance(self, core: int, piece: Piece, is_last: bool) -> None:
+        """Learns of calls that a core has made, and whether it has ended."""
 
     def read(self, core: int, written: bool, place: Place, start: int, size_bytes: int) -> bytes:
         """The values, and then their undefined bits."""
@@ -83,14 +104,15 @@ class _Child:
 
     def tell(self, content: bytes) -> None:
         with suppress(BrokenPipeError):  # the next read finds out why
-            while content:
-                content = content[os.write(self._input, content) :]
+            rest = memoryview(content)
+            while rest:
+                rest = rest[os.write(self._input, rest) :]
 
     def _take(self, size_bytes: int) -> bytes:
         while len(self._unread) < size_bytes:
             left_s = self._started_s + _WALL_FACTOR * (self._limit_s + 1) - time.monotonic()
             if left_s < 0 or not select.select([self._output], [], [], left_s)[0]:
-                raise Refusal(Code.TIMEOUT, "the kernel does not end within its time_limit")
+                raise timeout()
             if not (more := os.read(self._output, 1 << 20)):
                 status = self._process.wait()
                 how = signal.strsignal(-status) if status < 0 else f"exit status {status}"
@@ -122,7 +144,7 @@ def _text(words: Array) -> str:
     return words.tobytes().partition(b"\0")[0].decode(errors="replace")
 
 
-def _listen(child: _Child, trace: Trace, memory: Reader) -> None:
+def _listen(child: _Child, launch: Launch, trace: Trace, memory: Reader, meter: Meter) -> None:
     while True:
         kind, words = child.message()
         if kind == Message.VALUES:
@@ -136,21 +158,33 @@ def _listen(child: _Child, trace: Trace, memory: Reader) -> None:
             child.tell(memory.read(core, written, Place(number, lease), start, size_bytes))
         elif kind == Message.READ_RESULT:
             child.tell(memory.read_result(*words.tolist()))
+        elif kind == Message.POLL:
+            site, argument = words.tolist()
+            trace.polls.add((site, argument))
+            trace.waits += 1
         elif kind == Message.DONE:
-            site, core = words.tolist()
+            site, core, trace.steering = words.tolist()
             trace.undefined_read = (site, core) if site else None
             return
         else:
-            core, is_news, length, *rest = words.tolist()
+            core, is_news, has_ended, trace.calls, child_us, length, *rest = words.tolist()
+            meter.check(child_us / 1e6)
             piece = Piece(tuple(rest[:length]), tuple(rest[length:]))
             if is_news:
-                memory.advance(core, piece)
+                memory.advance(core, piece, has_ended)
             if kind == Message.PHASE:
-                trace.cores += [[]] if core == len(trace.cores) else []
-                trace.cores[core].append(piece)
+                trace.cores.setdefault(core, []).append(piece)
+                meter.end_phase(trace.calls, launch.block_dim - 1 - core)
 
 
-def run(executable: Path, launch: Launch, trace: Trace, memory: Reader) -> None:
+def run(
+    executable: Path,
+    launch: Launch,
+    tensors: Sequence[Tensor],
+    trace: Trace,
+    memory: Reader,
+    meter: Meter,
+) -> None:
     """Fills `trace`. Raises Refusal where the kernel does not come to its end."""
     pipe, nowhere = subprocess.PIPE, subprocess.DEVNULL
     try:  # in a session of its own, so that Ctrl-C is ours to handle and is not taken for a crash
@@ -165,7 +199,12 @@ def run(executable: Path, launch: Launch, trace: Trace, memory: Reader) -> None:
     with process:
         try:
             child = _Child(executable, process, launch.time_limit_s)
-            child.tell(launch.packed())
-            _listen(child, trace, memory)
+            child.tell(launch.packed(tensors, meter.limit_s))
+            _listen(child, launch, trace, memory, meter)
+        except Refusal as refusal:
+            if refusal.finding.code is Code.TIMEOUT:
+                meter.spend_all()
+            raise
         finally:
             process.kill()
+            meter.close()

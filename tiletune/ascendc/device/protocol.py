@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from tiletune.ascendc.calls.declaring.cpp import header
 from tiletune.ascendc.calls.declaring.registry import cpp_enum
+from tiletune.program.memory import Tensor
 
 LOOP = -1  # in the place of a call's name, in a shape
 FAULT_FRAMES = 32  # of the call stack, in a fault's message
@@ -29,7 +30,7 @@ def argument_address(position: int, window_bits: int) -> int:
 class Message(IntEnum):
     """The kinds of message from the child. Each is its kind, its length, and so many int64."""
 
-    NAME, SHAPE, VALUES, PHASE, PROGRESS, READ, FAULT, DONE, READ_RESULT = range(9)
+    NAME, SHAPE, VALUES, PHASE, PROGRESS, READ, FAULT, DONE, READ_RESULT, POLL = range(10)
 
 
 @cpp_enum("tiletune")
@@ -40,12 +41,17 @@ class Order(IntEnum):
 
 
 class Settings(NamedTuple):
-    """The first thing that the child is told. Undefined bits read as those of `poison_byte`."""
+    """The first thing that the child is told: a `Launch`, as numbers."""
 
     block_dim: int
     tiling_key: int
     ub_bytes: int
-    auto_sync: bool
+    chip_cores: int
+    only_core: int
+    descending: bool
+    offsets_are_values: bool
+    guesses: bool
+    guess_count: int
     poison_byte: int
     max_calls: int
     max_milliseconds: int
@@ -55,10 +61,10 @@ class Settings(NamedTuple):
     pointer_count: int
     tiling_size_bytes: int
 
-    def packed(self, tensor_bytes: Sequence[int], pointers: Sequence[int], tiling: bytes) -> bytes:
-        """With the tensors' sizes, the entry's pointers and the tiling, which follow."""
-        words = [*self, *tensor_bytes, *pointers]
-        return struct.pack(f"={len(words)}Q", *words) + tiling
+    def packed(self, tensors: Sequence[Tensor], pointers: Sequence[int], rest: bytes) -> bytes:
+        """Then each tensor's size and whether it is an input, the entry's pointers, and the rest."""
+        words = [*self, *(n for x in tensors for n in (x.size_bytes, x.role == "input")), *pointers]
+        return struct.pack(f"={len(words)}Q", *(each % 2**64 for each in words)) + rest
 
 
 def protocol_header() -> str:

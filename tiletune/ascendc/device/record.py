@@ -1,125 +1,91 @@
-"""From a compiled kernel and a tiling to a Program."""
+"""From a compiled kernel and a tiling to a Program, by the cheapest way that serves."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
-from itertools import chain
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+from math import inf
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from tiletune.ascendc.device import child
-from tiletune.ascendc.device.readback import Readback
-from tiletune.ascendc.device.replay import Replay
-from tiletune.ascendc.device.trace import Piece, Trace
+from tiletune.ascendc.device.budget import Budget, TooCostly, TooManyCores
+from tiletune.ascendc.device.grouping import LikeCores, like_cores, sampled_like_cores
+from tiletune.ascendc.device.guessing import MOST_CALLS, Steered, guessed, settled
+from tiletune.ascendc.device.polls import may_poll
+from tiletune.ascendc.device.runs import POISONS, Runner
+from tiletune.ascendc.device.trace import Trace
 from tiletune.ascendc.device.unset import first_difference
 from tiletune.ascendc.device.wraps import wrapped_offsets, wrapped_repeats
-from tiletune.ascendc.toolchain.source_lines import quoted
-from tiletune.ascendc.toolchain.symbols import symbols_of
+from tiletune.emulator.stores import Written
 from tiletune.ground.dtypes import Array
 from tiletune.ground.findings import Code, Finding, Refusal, finding
-from tiletune.program.index import Affine, Index, Int
 from tiletune.program.memory import Tensor
-from tiletune.program.program import CoreGroup, Program
+from tiletune.program.program import Program
 
-MAX_STEPS = 500_000  # after folding
+# How many values are worked out one by one: before guesses are tried, and where those may steer.
+FEW_READS, MANY_READS = 16, 2048
 
-# With 0, which comes first: as any type, a large positive and a large negative number.
-_OTHER_POISONS = (0x7B, 0xF5)
-
-
-def _addresses(core: Sequence[Piece]) -> list[int]:
-    return list(chain.from_iterable(piece.addresses for piece in core))
-
-
-def _alike(cores: Sequence[Sequence[Piece]], first: int) -> tuple[int, list[int]]:
-    """How many cores from `first` on do the same, and how far each address moves per core."""
-    shapes, previous = [piece.shapes for piece in cores[first]], _addresses(cores[first])
-    count, moves = 1, [0] * len(previous)
-    while first + count < len(cores) and shapes == [each.shapes for each in cores[first + count]]:
-        addresses = _addresses(cores[first + count])
-        gaps = [later - earlier for earlier, later in zip(previous, addresses, strict=True)]
-        if count > 1 and gaps != moves:
-            break
-        count, moves, previous = count + 1, gaps, addresses
-    return count, moves
+_SHARE_AFTER_A_TIMEOUT = 0.1
+_WAITS = "cores poll one another, and the time that they wait is not predicted"
+_GUESSES_COMPARED = finding(
+    Code.WEAK_CHECK,
+    "the kernel branches on values that it reads back, too many to work out for a static check; "
+    "three guesses stood in for them, and all gave the same calls",
+    fix="verify without --static, at a shape that fits in memory",
+)
 
 
 @dataclass
+class _Course:
+    """What the cores do. `cores_run` are those that did run, if not all did."""
+
+    kinds: list[LikeCores]
+    is_guessed: bool = False
+    cores_run: list[int] = field(default_factory=list)
+
+    @property
+    def traces(self) -> list[Trace]:
+        return list(dict.fromkeys(each.trace for each in self.kinds))
+
+    @property
+    def is_outline(self) -> bool:
+        return self.is_guessed or bool(self.cores_run)
+
+
+def _whole(trace: Trace, *, is_guessed: bool = False) -> _Course:
+    return _Course(list(like_cores(trace)), is_guessed)
+
+
 class Recording:
-    """The last of `tensors` is the workspace. `values_of` gives an input's values."""
+    """One launch of a compiled kernel."""
 
-    executable: Path
-    launch: child.Launch
-    tensors: Sequence[Tensor]
-    values_of: Callable[[Tensor], Array]
+    def __init__(self, runner: Runner) -> None:
+        self._runner = runner
 
-    def _builder(self, trace: Trace, core: Int, *, unroll: bool = False) -> Replay:
-        symbols, launch = symbols_of(self.executable), self.launch
-        symbols.learn(trace.sites())
-        return Replay(
-            trace,
-            symbols,
-            self.tensors,
-            core,
-            launch.block_dim,
-            offsets_are_values=launch.auto_sync,
-            unroll=unroll,
-        )
+    def _budget(self) -> Budget:
+        return Budget(self._runner.launch.time_limit_s)
 
-    def _run(self, poison_byte: int) -> Trace:
-        trace = Trace()
-        memory = Readback(
-            self.tensors, self.values_of, lambda n: self._builder(trace, n), self.launch.ub_bytes
-        )
-        child.run(self.executable, self.launch._replace(poison_byte=poison_byte), trace, memory)
+    def _real(self, budget: Budget, most_calls: float = inf, **changes: Any) -> Trace:
+        """A run in which each value that the kernel reads is worked out."""
+        meter = budget.share(1)
+        meter.most_calls = most_calls
+        trace = self._runner.run(meter, **changes)
+        changes.pop("most_reads", None)
+        self._follow_undefined(trace, changes)
         return trace
 
-    @cached_property
-    def _trace(self) -> Trace:
-        return self._run(0)
-
-    def _outcome(self) -> Trace | Finding:
-        try:
-            return self._trace
-        except Refusal as refusal:
-            return refusal.finding
-
-    def same_as(self, other: "Recording") -> bool:
-        """Whether both launches get to their end, with the same calls."""
-        ours, theirs = self._outcome(), other._outcome()
-        both_end = isinstance(ours, Trace) and isinstance(theirs, Trace)
-        return both_end and first_difference(self._trace, other._trace) is None
-
-    def unset_variables(self, zeroed: Path) -> Iterator[Finding]:
-        """`zeroed` is a build of the same kernel whose variables all start as 0."""
-        ours, theirs = self._outcome(), replace(self, executable=zeroed)._outcome()
-        if isinstance(ours, Trace) and isinstance(theirs, Trace):
-            if not (place := first_difference(ours, theirs)):
-                return
-            line = quoted(symbols_of(self.executable).source(place[1]))
-            where: Sequence[str] = [f"core {place[0]}, {line}"]
-        else:
-            ends = [each for each in (ours, theirs) if isinstance(each, Finding)]
-            if ends[1:] and ends[0].code == ends[1].code:
-                return
-            where = ends[0].where
-        yield finding(
-            Code.UNINITIALIZED,
-            "the kernel uses one of its own variables before it is set",
-            *[f"it first shows at {each}" for each in where[:1]],
-            fix="initialise the variables and members on which that call depends",
-        )
-
-    def _follow_undefined(self, trace: Trace) -> Iterator[Finding]:
+    def _follow_undefined(self, trace: Trace, changes: Mapping[str, Any]) -> None:
         """Whatever changes with what undefined memory reads as depends on it."""
         if trace.undefined_read is None:
             return
         undefined = np.zeros(trace.values.size, bool)
-        for poison_byte in _OTHER_POISONS:
+        for poison_byte in POISONS[1:]:
             try:
-                other = self._run(poison_byte)
-            except Refusal:
+                more = {"poison_byte": poison_byte, "max_calls": trace.calls}
+                other = self._runner.run(self._budget().share(1), **changes, **more)
+            except (Refusal, TooCostly):
                 break
             if not trace.same_calls(other):
                 break
@@ -128,36 +94,149 @@ class Recording:
             trace.undefined = undefined
             return
         site, core = trace.undefined_read
-        yield finding(
-            Code.UNINITIALIZED,
-            "the kernel reads an undefined value, and a branch, an index or a count depends on it",
-            f"first read: core {core}, {quoted(symbols_of(self.executable).source(site))}",
-            fix="read only what was loaded or computed, not padding or a stale buffer",
+        trace.flaws.append(
+            finding(
+                Code.UNINITIALIZED,
+                "the kernel reads an undefined value, "
+                "and a branch, an index or a count depends on it",
+                f"first read: core {core}, {self._runner.line(site)}",
+                fix="read only what was loaded or computed, not padding or a stale buffer",
+            )
         )
 
-    def _groups(self, trace: Trace, unroll: bool) -> Iterator[CoreGroup]:
-        first = steps = 0
-        while first < len(trace.cores):
-            count, moves = _alike(trace.cores, first)
-            pieces, index = trace.cores[first], Index(1 if unroll else count, 0)
-            shapes = [shape for piece in pieces for shape in piece.shapes]
-            if (steps := steps + trace.steps(shapes)) > MAX_STEPS:
-                message = f"the kernel makes over {MAX_STEPS} calls that fold into no loop"
-                raise Refusal(Code.TIMEOUT, message, fix="use larger tiles, or a smaller shape")
-            addresses: list[Int] = [
-                Affine(address, {index: move}) if move and index.count > 1 else address
-                for address, move in zip(_addresses(pieces), moves, strict=True)
-            ]
-            builder = self._builder(trace, first, unroll=unroll)
-            builder.play(shapes, addresses)
-            yield builder.finish(first, index)
-            first += index.count
+    def _some_cores(self, run: Callable[..., Trace], *, is_guessed: bool) -> _Course:
+        cores: list[int] = []
+
+        def run_alone(core: int) -> Trace:
+            cores.append(core)
+            return run(only_core=core)
+
+        kinds = list(sampled_like_cores(run_alone, self._runner.launch.block_dim))
+        return _Course(kinds, is_guessed, sorted(cores))
+
+    def _guessed_course(self, budget: Budget) -> _Course:
+        run = partial(guessed, self._runner, budget)
+        try:
+            trace = run()
+            return _whole(trace, is_guessed=trace.undefined_read is not None)
+        except TooManyCores:
+            return self._some_cores(run, is_guessed=True)
+
+    def _real_course(self, budget: Budget, most_reads: float) -> _Course:
+        run = partial(self._real, budget, most_reads=most_reads)
+        try:
+            return _whole(run(MOST_CALLS))
+        except TooManyCores:
+            with suppress(TooCostly):
+                return self._some_cores(run, is_guessed=False)
+        return _whole(run())
+
+    def _cheapest_course(self) -> _Course:
+        budget = self._budget()
+        with suppress(TooCostly):
+            return _whole(self._real(budget, MOST_CALLS, most_reads=FEW_READS))
+        try:
+            course = self._guessed_course(budget)
+        except Steered:
+            return self._real_course(budget, inf)
+        except Refusal:
+            with suppress(TooCostly):
+                return self._real_course(budget, MANY_READS)
+            raise
+        if any(each.compares_guesses for each in course.traces):
+            with suppress(TooCostly):
+                return self._real_course(budget, MANY_READS)
+        return course
+
+    @cached_property
+    def _outcome(self) -> _Course | Refusal:
+        try:
+            return self._cheapest_course()
+        except Refusal as refusal:
+            return refusal
+
+    def _with_polls(self, trace: Trace) -> Trace | None:
+        """A core that waits for an earlier one never has to. So the cores also run backwards."""
+        try:
+            backwards = self._real(self._budget(), descending=True)
+        except Refusal as refusal:
+            if refusal.finding.code is Code.SYNC:
+                raise
+            return None
+        if not backwards.polls:
+            return None
+        chosen = backwards if backwards.waits > trace.waits else trace
+        chosen.polls, chosen.flaws = trace.polls | backwards.polls, trace.flaws + backwards.flaws
+        return chosen
+
+    def _program(self, course: _Course, unroll: bool = False) -> Program:
+        program = self._runner.program(course.kinds, unroll=unroll)
+        may_wait = not course.is_outline and may_poll(program)
+        if may_wait and (trace := self._with_polls(course.traces[0])):
+            course = _whole(trace)
+            program = self._runner.program(course.kinds, unroll=unroll)
+        traces = course.traces
+        program.is_outline = course.is_outline
+        program.flaws += [flaw for each in traces for flaw in each.flaws][:1]
+        program.flaws += [_GUESSES_COMPARED] * any(each.compares_guesses for each in traces)
+        program.flaws += [*wrapped_offsets(program), *wrapped_repeats(program)]
+        program.notes += [_WAITS] * any(each.polls for each in traces)
+        if 0 < len(course.cores_run) < program.block_dim:
+            program.notes.append(
+                f"all {program.block_dim} cores would take too long, so only cores "
+                f"{', '.join(map(str, course.cores_run))} ran; "
+                "those between two like ones were taken to be like them"
+            )
+        return program
+
+    def outline(self) -> Program:
+        """A Program for the static checks and the time. Raises Refusal."""
+        if isinstance(self._outcome, Refusal):
+            raise self._outcome
+        return self._program(self._outcome)
 
     def program(self, *, unroll: bool = False) -> Program:
-        trace = self._trace
-        flaws = list(self._follow_undefined(trace))
-        groups = list(self._groups(trace, unroll))
-        program = Program(self.tensors, self.launch.block_dim, groups, self.launch.auto_sync)
-        program.flaws += [*flaws, *wrapped_offsets(program), *wrapped_repeats(program)]
-        program.tiling_bytes = len(self.launch.tiling)
-        return program
+        """The Program with every core, and with the real values. Raises Refusal."""
+        return self._program(_whole(self._real(self._budget())), unroll)
+
+    def program_and_outputs(
+        self, inputs: Mapping[str, Array], is_sound: Callable[[Program], bool]
+    ) -> tuple[Program, dict[Tensor, Written] | None]:
+        """The same, and the outputs if the fast emulator has found them on the way."""
+        course = self._outcome
+        if isinstance(course, _Course) and course.is_guessed and not course.cores_run:
+            course.traces[0].undefined = None
+            if found := settled(self._runner, self._budget(), course.traces[0], inputs, is_sound):
+                return self._program(_whole(found[0])), found[1]
+        return self.program(), None
+
+    def _first_difference(self, other: "Recording") -> Sequence[str] | None:
+        """Where two launches first differ, if they do."""
+        ours, theirs = self._outcome, other._outcome
+        if isinstance(ours, _Course) and isinstance(theirs, _Course):
+            pairs = zip(ours.traces, theirs.traces, strict=False)
+            if place := next(filter(None, (first_difference(*each) for each in pairs)), None):
+                return [f"core {place[0]}, {self._runner.line(place[1])}"]
+            return None if ours.cores_run == theirs.cores_run else []
+        ends = [each.finding for each in (ours, theirs) if isinstance(each, Refusal)]
+        return None if ends[1:] and ends[0].code == ends[1].code else ends[0].where
+
+    def same_as(self, other: "Recording") -> bool:
+        """Whether both launches get to their end, with the same calls."""
+        return isinstance(self._outcome, _Course) and self._first_difference(other) is None
+
+    def unset_variables(self, zeroed: Path) -> Iterator[Finding]:
+        """`zeroed` is a build of the same kernel whose variables all start as 0."""
+        launch, ours = self._runner.launch, self._outcome
+        if isinstance(ours, Refusal) and ours.finding.code in (Code.TIMEOUT, Code.TOO_LARGE):
+            launch = launch._replace(time_limit_s=_SHARE_AFTER_A_TIMEOUT * launch.time_limit_s)
+        twin = Recording(replace(self._runner, executable=zeroed, launch=launch))
+        if isinstance(twin._outcome, Refusal) and twin._outcome.finding.code is Code.TIMEOUT:
+            return
+        if (where := self._first_difference(twin)) is not None:
+            yield finding(
+                Code.UNINITIALIZED,
+                "the kernel uses one of its own variables before it is set",
+                *[f"it first shows at {each}" for each in where[:1]],
+                fix="initialise the variables and members on which that call depends",
+            )

@@ -16,7 +16,7 @@ from tiletune.ground.findings import Code, Refusal
 from tiletune.program.index import Affine, Env, Int, Tabulated, evaluate, first_value, steps
 from tiletune.program.isa.scalar import Address, ScalarInstruction, Value
 from tiletune.program.memory import UB, Tensor
-from tiletune.program.steps import Data, Machine, Statement
+from tiletune.program.steps import Data, Instruction, Machine, Statement, Step
 from tiletune.program.tensors import GlobalTensor, LocalTensor, View
 
 
@@ -34,6 +34,23 @@ class Recorded(ScalarInstruction):
         values = np.asarray(self.trace.values[positions]).astype(dtype.bits).view(dtype.numpy)
         flags = None if undefined is None else np.asarray(undefined[positions])
         machine.registers[self.result] = Data(values, flags if np.any(flags) else None)
+
+
+class Found(ScalarInstruction):
+    """Notes what a read really gives, in the place of the guess that the kernel had for it."""
+
+    name = "a read"
+
+    def __init__(self, register: object, position: Int, found_reads: Array) -> None:
+        self.register, self.position, self.found_reads = register, position, found_reads
+
+    def execute(self, machine: Machine) -> None:
+        values, undefined = machine.registers[self.register]
+        if undefined is not None and undefined.any():
+            machine.fault(Code.UNINITIALIZED, "an undefined value is read")
+        bits = values.view(f"u{values.itemsize}")
+        positions, bits = np.broadcast_arrays(evaluate(self.position, machine.env), bits)
+        self.found_reads[positions] = bits
 
 
 def _grid(value: Int) -> Array:
@@ -66,14 +83,14 @@ class _Arguments:
         return self._replay.view(*next(self._operands))
 
     def scalar(self, dtype: DType) -> Any:
-        return self._replay.scalar(next(self._positions), dtype)
+        return self._replay.scalar(self.position(), dtype)
+
+    def position(self) -> Int:
+        return next(self._positions)
 
 
 class Replay(NumberedBuffers):
-    """A core on which traced calls are made again, each by the handler that declares it.
-
-    `offsets_are_values` says that the offsets of scalar accesses are among the trace's values.
-    """
+    """A core on which traced calls are made again, each by the handler that declares it."""
 
     def __init__(
         self,
@@ -83,14 +100,12 @@ class Replay(NumberedBuffers):
         core: Int,
         block_dim: int,
         *,
-        offsets_are_values: bool,
         unroll: bool = False,
     ) -> None:
         super().__init__(tensors, core, block_dim, unroll)
         self._trace, self._symbols = trace, symbols
-        self._offsets_are_values = offsets_are_values
         self._site = 0
-        self.at_barrier = False
+        self.found_reads: Array | None = None  # where the emulator is to note what is read
         self.skips_reads = False  # the kernel's own GetValue, whose result no step uses
         self._sites_seen: set[int] = set()
 
@@ -99,6 +114,16 @@ class Replay(NumberedBuffers):
 
     def line_text(self) -> str:
         return line_text(self._source())
+
+    def has_read(self, register: object, position: Int) -> None:
+        if self.found_reads is not None:
+            self._emit(Found(register, position, self.found_reads))
+
+    def _emit(self, step: Step) -> None:
+        if self._trace.polls and isinstance(step, Instruction) and step.reads:
+            polled = (self.memory(n, -1) for site, n in self._trace.polls if site == self._site)
+            step.polls = step.reads[0].memory in polled
+        super()._emit(step)
 
     def play(self, shapes: Sequence[int], addresses: Sequence[Int]) -> None:
         start = 0
@@ -145,12 +170,11 @@ class Replay(NumberedBuffers):
     def _call(self, call: TracedCall, addresses: Sequence[Int]) -> None:
         self._site, overload = call.site, call.overload
         self._sites_seen.add(call.site)
-        self.at_barrier = overload.name == "SyncAll"
         if not (self.skips_reads and overload.name == "GetValue"):
             overload.handler(self, **overload.form.decode(_Arguments(self, call, addresses)))
 
     def view(self, operand: Operand, start: Int) -> View:
-        if operand.use == Use.ONE_ELEMENT and self._offsets_are_values:
+        if operand.use == Use.ONE_ELEMENT and self._trace.offsets_are_values:
             start = self._offset(start)
         memory = self.memory(*operand.place)
         kind = LocalTensor if memory.space is UB else GlobalTensor

@@ -12,7 +12,10 @@ from tiletune.ascendc.toolchain.cache import kept_texts
 from tiletune.ground.dtypes import DType
 
 # Unoptimised, so that the kernel does just what its source says. The sanitizers only supply hooks.
-_OPTIONS = ("-O0", "-g1", "-gdwarf-4", "-fsanitize=thread,integer-divide-by-zero", "-fno-builtin")
+_OPTIONS = (
+    *("-O0", "-g1", "-gdwarf-4", "-fno-builtin"),
+    *("-fsanitize=thread,integer-divide-by-zero", "-fsanitize-coverage=trace-cmp"),
+)
 _CALLER = """\
 #include "tiletune/launch.h"
 #include "tiletune/signature.h"

@@ -8,6 +8,7 @@ import numpy as np
 from tiletune.ascendc.calls.declaring.registry import Overload
 from tiletune.ascendc.device.protocol import LOOP
 from tiletune.ground.dtypes import Array
+from tiletune.ground.findings import Finding
 
 
 class Place(NamedTuple):
@@ -59,16 +60,24 @@ class Piece(NamedTuple):
 class Trace:
     """All that one run of a kernel has reported.
 
-    A shape is a call or a loop without its addresses. `values` are scalar operands and the offsets
-    of scalar accesses. A call has only their position, which is affine however they vary.
+    A shape is a call or a loop without its addresses. `values` are scalar operands, what reads
+    gave, and perhaps the offsets of scalar accesses. A call has only their position, which is
+    affine however they vary.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, offsets_are_values: bool) -> None:
+        self.offsets_are_values = offsets_are_values
         self.overloads: list[Overload] = []
         self.shapes: list[TracedCall | TracedLoop] = []
-        self.cores: list[list[Piece]] = []  # a piece for each phase
+        self.cores: dict[int, list[Piece]] = {}  # a piece for each phase
+        self.calls = 0
         self.undefined: Array | None = None  # which of the values are
         self.undefined_read: tuple[int, int] | None = None  # the first one's site and core
+        self.steering = 0  # a digest of all that the kernel has compared, and of scalar offsets
+        self.compares_guesses = False
+        self.polls: set[tuple[int, int]] = set()  # each load's site, and its argument
+        self.waits = 0
+        self.flaws: list[Finding] = []
         self._values, self._value_count = np.empty(1024, np.int64), 0
 
     @property

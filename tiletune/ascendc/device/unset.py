@@ -43,7 +43,7 @@ def _calls(trace: Trace, shapes: Sequence[int], addresses: Sequence[int]) -> Ite
 
 
 def _course(trace: Trace) -> Iterator[tuple[int, object]]:
-    for core, pieces in enumerate(trace.cores):
+    for core, pieces in sorted(trace.cores.items()):
         for piece in pieces:
             yield from ((core, each) for each in _calls(trace, *piece))
 

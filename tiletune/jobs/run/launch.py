@@ -7,7 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from tiletune.ascendc.device.child import Launch
+from tiletune.ascendc.device.readback import Inputs
 from tiletune.ascendc.device.record import Recording
+from tiletune.ascendc.device.runs import Runner
 from tiletune.ascendc.host.device import KernelCall, Launched
 from tiletune.ascendc.host.memory import WINDOW_BITS, Allocation, DeviceMemory, is_on_device
 from tiletune.checks import check
@@ -72,15 +74,14 @@ class Launcher:
         launch = Launch(
             block_dim=call.block_dim,
             tiling_key=0,
-            ub_bytes=self.chip.ub_bytes,
+            chip=self.chip,
             auto_sync=self.auto_sync,
-            poison_byte=0,
             time_limit_s=self.time_limit_s,
-            tensor_bytes=[each.size_bytes for each in tensors],
             tiling=call.bound,
             gm_window_bits=WINDOW_BITS,
         )
-        return Recording(self.executable, launch, tensors, lambda x: allocations[x].given())
+        inputs = Inputs(lambda tensor: allocations[tensor].given())
+        return Recording(Runner(self.executable, launch, tensors, inputs))
 
     def _new_result(self, call: KernelCall) -> Result:
         earlier = sum(each.name.partition("#")[0] == call.name for each in self.results)

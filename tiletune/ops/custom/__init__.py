@@ -6,6 +6,7 @@ from typing import Any, TypeVar, cast
 
 from tiletune.ascendc.compiled_kernel import CompiledKernel
 from tiletune.chips import Chip
+from tiletune.emulator.paged import Pages
 from tiletune.ground.dtypes import Array
 from tiletune.ground.findings import Refusal
 from tiletune.operator.keys import Key
@@ -14,7 +15,7 @@ from tiletune.ops.custom import keys
 from tiletune.ops.custom.arguments import ArgumentList
 from tiletune.ops.custom.reference import FunctionReference, NoReference
 from tiletune.ops.custom.rule import SpecRule
-from tiletune.ops.custom.values import constant, input_values, pointers_of
+from tiletune.ops.custom.values import constant, input_pages, input_values, pointers_of
 from tiletune.program.memory import Tensor
 from tiletune.text.kinds import Flag, Kind, Number
 
@@ -124,5 +125,12 @@ class Custom(CompiledOperator):
         return {"vars": {name: self._constants[name] for name in self.variables}}
 
     def input_values(self, tensor: Tensor, seed: int) -> Array:
-        n = next(n for n, each in enumerate(self.pointers) if tensor in each.tensors)
+        n = self._position(tensor)
         return input_values(self.args[n], self.pointers[n], tensor, self._constants, (seed, n))
+
+    def input_pages(self, tensor: Tensor, seed: int) -> Pages | None:
+        n = self._position(tensor)
+        return input_pages(self.args[n], self.pointers[n], tensor, self._constants, (seed, n))
+
+    def _position(self, tensor: Tensor) -> int:
+        return next(n for n, each in enumerate(self.pointers) if tensor in each.tensors)

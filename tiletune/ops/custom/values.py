@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from tiletune.ascendc.device.protocol import window_bits
+from tiletune.emulator.paged import PAGE_ELEMENTS, Pages
 from tiletune.ground.dtypes import Array, DType
 from tiletune.operator.array_values import GivenArray
 from tiletune.operator.inputs import random_values
@@ -125,15 +126,41 @@ def input_values(
     seed: Sequence[int],
 ) -> Array:
     """Values that are given for a list fill its tensors one after another."""
-    number = pointer.tensors.index(tensor)
-    if isinstance(argument.values, GivenArray):
-        flat, count = argument.values.values, prod(tensor.shape)
-        first = sum(prod(each.shape) for each in pointer.tensors[:number]) * (flat.size > 1)
-        with np.errstate(over="ignore"):
-            own = flat.reshape(-1)[first : first + count].astype(tensor.dtype.numpy)
-        return np.broadcast_to(own, count).reshape(tensor.shape).copy()
-    low, high = _bounds(argument, tensor.dtype, constants)
-    if low >= high:
-        return np.full(tensor.shape, low if low == high else 0, tensor.dtype.numpy)
-    rng = np.random.default_rng([*seed, number + 1] if pointer.is_list else seed)
-    return np.asarray(random_values(rng, tensor.shape, tensor.dtype, low, high))
+    count = prod(tensor.shape)
+    if pages := input_pages(argument, pointer, tensor, constants, seed):
+        values = np.empty(count, tensor.dtype.numpy)
+        for start in range(0, count, PAGE_ELEMENTS):
+            values[start : start + PAGE_ELEMENTS] = pages(start // PAGE_ELEMENTS)
+        return values.reshape(tensor.shape)
+    assert isinstance(argument.values, GivenArray)
+    earlier = pointer.tensors[: pointer.tensors.index(tensor)]
+    first = sum(prod(each.shape) for each in earlier)
+    with np.errstate(over="ignore"):
+        own = argument.values.values.reshape(-1)[first : first + count].astype(tensor.dtype.numpy)
+    return own.reshape(tensor.shape)
+
+
+def input_pages(
+    argument: Argument,
+    pointer: Pointer,
+    tensor: Tensor,
+    constants: dict[str, Number],
+    seed: Sequence[int],
+) -> Pages | None:
+    """None where every value is given."""
+    given, dtype = argument.values, tensor.dtype
+    if isinstance(given, GivenArray) and given.values.size != 1:
+        return None
+    low, high = _bounds(argument, dtype, constants)
+
+    @np.errstate(over="ignore")
+    def page(number: int) -> Array:
+        length = min(prod(tensor.shape) - number * PAGE_ELEMENTS, PAGE_ELEMENTS)
+        if isinstance(given, GivenArray):
+            return given.values.astype(dtype.numpy).repeat(length)
+        if low >= high:
+            return np.full(length, low if low == high else 0, dtype.numpy)
+        rng = np.random.default_rng([*seed, pointer.tensors.index(tensor), number])
+        return random_values(rng, (length,), dtype, low, high)
+
+    return page

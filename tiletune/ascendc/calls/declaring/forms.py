@@ -23,6 +23,9 @@ class Arguments(Protocol):
 
     def scalar(self, dtype: DType) -> Any: ...
 
+    def position(self) -> Any:
+        """Where the next scalar is among the trace's values."""
+
 
 @dataclass(frozen=True)
 class Form:

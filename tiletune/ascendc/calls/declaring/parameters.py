@@ -9,6 +9,7 @@ from tiletune.ascendc.calls.declaring.forms import Arguments, Form
 from tiletune.ascendc.calls.declaring.registry import cpp_enum
 from tiletune.ground.dtypes import DType, dtype_named, int4
 from tiletune.ground.findings import Code, Refusal
+from tiletune.program.index import Int
 from tiletune.program.isa.scalar import Scalar
 from tiletune.program.tensors import GlobalTensor, LocalTensor, View
 
@@ -98,3 +99,6 @@ AnyView = Annotated[View, operand("tiletune::View $", "$", Use.READ)]
 
 ScalarOfT = Annotated[Scalar, scalar("T")]
 ScalarOfU = Annotated[Scalar, scalar("U")]
+
+ReadPosition = Annotated[Int, Form(lambda arguments: arguments.position(), scalars=("0",))]
+"""The place in the trace for the value that the kernel gets from a read. No parameter in C++."""

@@ -1,10 +1,11 @@
-// The child process: runs each core in turn up to its next SyncAll, within limits.
+// The child process: runs each core in turn up to its next SyncAll, or until it polls.
 #include <sys/resource.h>
 #include <sys/time.h>
 
 #include <new>
 #include <set>
 
+#include "comparisons.h"
 #include "queues.h"
 #include "scalars.h"
 
@@ -44,7 +45,7 @@ void set_limits() {
     }
     rlimit memory = {rlim_t(launch.max_memory_bytes), rlim_t(launch.max_memory_bytes)}, none = {};
     setrlimit(RLIMIT_AS, &memory), setrlimit(RLIMIT_CORE, &none);
-    std::set_new_handler([] { fail("timeout", "the kernel needs more memory than its limit"); });
+    std::set_new_handler([] { fail("too-large", "the kernel needs more memory than its limit"); });
     itimerval timer = {{}, {launch.max_milliseconds / 1000, launch.max_milliseconds % 1000 * 1000}};
     setitimer(ITIMER_PROF, &timer, nullptr);
 }
@@ -52,11 +53,19 @@ void set_limits() {
 void read_launch() {
     receive(&launch, sizeof launch);
     tensors.resize(launch.tensor_count);
-    for (Memory& tensor : tensors) receive(&tensor.size_bytes, sizeof tensor.size_bytes);
+    for (Memory& tensor : tensors) {
+        int64_t is_input;
+        receive(&tensor.size_bytes, sizeof tensor.size_bytes), receive(&is_input, sizeof is_input);
+        tensor.is_input = is_input;
+        tensor.written = launch.only_core >= 0 && !is_input;  // by the cores that are left out
+    }
     pointers.resize(launch.pointer_count);
     receive(pointers.data(), 8 * pointers.size());
     View workspace = {static_cast<int32_t>(-launch.tensor_count), 0, 0};
     pointers.push_back(reinterpret_cast<uint8_t*>(address_of(workspace)));
+    guesses.resize(launch.guess_count);
+    receive(guesses.data(), sizeof guesses[0] * guesses.size());
+    takes_turns = launch.descending;
     tiling.resize(launch.tiling_size_bytes + kTilingRoomBytes);
     receive(tiling.data(), launch.tiling_size_bytes);
 }
@@ -80,22 +89,51 @@ Core* new_core(int64_t number) {
     getcontext(&fresh->context);
     fresh->context.uc_stack.ss_sp = fresh->stack, fresh->context.uc_stack.ss_size = kStackBytes;
     fresh->context.uc_link = &scheduler;
-    makecontext(&fresh->context, [] { run_kernel(), core->done = true; }, 0);
+    makecontext(&fresh->context, [] { run_kernel(), core->state = CoreState::DONE; }, 0);
+    ++news;
     return fresh;
 }
 
-void run_phase(Core* next, std::vector<Core*>& waiting) {
-    core = next;
+std::vector<Core*> at_barrier;
+
+void run_turn(Core* next) {
+    core = next, core->state = CoreState::AT_BARRIER;
     block_idx = core->number, block_num = launch.block_dim;
+    take_turn();
     swapcontext(&scheduler, &core->context);
     settle_raw_store();
+    if (core->state == CoreState::POLLING) {
+        journal.send_progress();
+        polling.push_back(core);
+        return;
+    }
     journal.end_phase();
-    if (outbox.size() > 1 << 16) flush();
-    if (core->done) {
+    flush();
+    if (core->state == CoreState::DONE) {
         spare_stacks.push_back(core->stack);
         delete std::exchange(core, nullptr);
     } else {
-        waiting.push_back(core);
+        at_barrier.push_back(core);
+    }
+}
+
+void run_until_polling_are_fewer(size_t limit) {
+    while (polling.size() >= limit) {
+        Core* next = polling.front();
+        polling.pop_front();
+        run_turn(next);
+    }
+}
+
+// A block starts only once a core of the chip is free.
+void run_cores() {
+    for (int64_t n = 0; n < (launch.only_core < 0 ? launch.block_dim : 1); ++n) {
+        run_until_polling_are_fewer(launch.chip_cores);
+        int64_t number = launch.descending ? launch.block_dim - 1 - n : n;
+        run_turn(new_core(launch.only_core < 0 ? number : launch.only_core));
+    }
+    for (run_until_polling_are_fewer(1); !at_barrier.empty(); run_until_polling_are_fewer(1)) {
+        for (Core* next : std::exchange(at_barrier, {})) run_turn(next);
     }
 }
 
@@ -141,14 +179,9 @@ int main() {
     using namespace tiletune;
     read_launch();
     set_limits();
-    std::vector<Core*> waiting;
-    for (int64_t number = 0; number < launch.block_dim; ++number)
-        run_phase(new_core(number), waiting);
-    while (!waiting.empty()) {
-        for (Core* next : std::exchange(waiting, {})) run_phase(next, waiting);
-    }
+    run_cores();
     check_tiling_key();
-    send(Message::DONE, {undefined_read_site, undefined_read_core});
+    send(Message::DONE, {undefined_read_site, undefined_read_core, static_cast<int64_t>(steering)});
     flush();
     _exit(0);
 }

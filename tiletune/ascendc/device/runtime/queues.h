@@ -114,7 +114,7 @@ inline Buffer& queue_numbered(int queue) {
 
 // The call that cannot be served is on record, and tiletune's own check will name it.
 [[noreturn]] inline void hang() {
-    core->done = true;
+    core->state = CoreState::DONE;
     setcontext(&scheduler);
     __builtin_unreachable();
 }

@@ -10,7 +10,7 @@
 #include <unordered_set>
 #include <utility>
 
-#include "journal.h"
+#include "polling.h"
 
 namespace tiletune {
 
@@ -55,6 +55,29 @@ View first_block(const uint64_t* list, int32_t type) {
 }
 
 inline int64_t undefined_read_site = 0, undefined_read_core = 0;
+inline Words guesses;  // for each read, by the position of its value in the journal
+
+// Undefined bits read as the launch's poison. tiletune runs again with another, and compares.
+inline uint64_t poisoned(uint64_t bits, uint64_t undefined, Site site) {
+    if (undefined && !undefined_read_site)
+        undefined_read_site = site, undefined_read_core = core->number;
+    return (bits & ~undefined) | (launch.poison_byte * 0x0101010101010101ull & undefined);
+}
+
+// What the kernel gets, without asking, for the read that it has just made.
+inline uint64_t guess(int size_bytes, Site site) {
+    size_t position = journal.last_position();
+    uint64_t all_bits = ~uint64_t{0} >> (64 - 8 * size_bytes);
+    return position < guesses.size() ? guesses[position] : poisoned(0, all_bits, site);
+}
+
+// Puts a guess on record, where the emulator can hold the real value against it.
+inline uint64_t on_record(uint64_t bits) {
+    if (launch.guesses && !journal.values.empty()) journal.values.back() = static_cast<int64_t>(bits);
+    return bits;
+}
+
+inline bool is_guessed(View view) { return launch.guesses && memory_of(view).written; }
 
 inline Page& page_of(View view, int64_t number) {
     Memory& memory = memory_of(view);
@@ -74,29 +97,24 @@ inline Page& page_of(View view, int64_t number) {
     return entry->second;
 }
 
-// Undefined bits read as the launch's poison. tiletune runs again with another, and compares.
 inline uint64_t peek(View view, int size_bytes, Site site) {
-    uint64_t bits = 0;
+    uint64_t bits = 0, undefined = 0;
     const Page* page = nullptr;
+    bool is_known = !is_guessed(view);
     for (int n = 0; n < size_bytes; ++n) {
         int64_t offset = view.offset_bytes + n;
-        uint8_t value = 0, undefined = 0xFF;
-        if (offset >= 0 && offset < memory_of(view).size_bytes) {
-            if (!page || offset % kPageBytes == 0) page = &page_of(view, offset / kPageBytes);
-            value = page->values[offset % kPageBytes],
-            undefined = page->undefined[offset % kPageBytes];
-        }
-        if (undefined && !undefined_read_site)
-            undefined_read_site = site, undefined_read_core = core->number;
-        bits |= uint64_t((value & ~undefined) | (launch.poison_byte & undefined)) << 8 * n;
+        bool is_there = is_known && offset >= 0 && offset < memory_of(view).size_bytes;
+        if (is_there && (!page || offset % kPageBytes == 0))
+            page = &page_of(view, offset / kPageBytes);
+        bits |= uint64_t(is_there ? page->values[offset % kPageBytes] : 0) << 8 * n;
+        undefined |= uint64_t(is_there ? page->undefined[offset % kPageBytes] : 0xFF) << 8 * n;
     }
-    return bits;
+    return poisoned(bits, undefined, site);
 }
 
 inline void poke(View view, int size_bytes, uint64_t bits) {
-    Memory& memory = memory_of(view);
-    memory.written = true;
-    if (view.memory > 0) forget_aliases(core->slots[view.memory - 1]);
+    Memory& memory = mark_written(view);
+    core->has_signal_in_cache |= is_awaited(view);
     for (int64_t n = 0, offset = view.offset_bytes; n < size_bytes; ++n, ++offset) {
         auto page = memory.pages.find(offset / kPageBytes);
         if (offset < 0 || page == memory.pages.end()) continue;
@@ -106,8 +124,13 @@ inline void poke(View view, int size_bytes, uint64_t bits) {
 }
 
 inline uint64_t load(View view, int size_bytes, Site site) {
+    ScalarRead read = {site, view.offset_bytes};
+    give_way_if_polling(read);
     note::GetValue(site, view);
-    return peek(view, size_bytes, site);
+    loaded(site, view);
+    uint64_t bits = is_guessed(view) ? guess(size_bytes, site) : peek(view, size_bytes, site);
+    note_what_was_read(read, bits);
+    return on_record(bits);
 }
 
 inline void store(View view, int size_bytes, uint64_t bits, Site site) {
@@ -122,6 +145,7 @@ uint64_t get_value(View view, int size_bytes) {
 
 void set_value(View view, int size_bytes, uint64_t bits) {
     settle_raw_store();
+    give_way_if_signalled();
     store(view, size_bytes, bits, CALLER);
 }
 
@@ -137,14 +161,13 @@ int64_t count_set_bits(View view, int64_t bits) {
 
 uint64_t read_result(ResultRegister which) {
     note::ReadResult(CALLER, which);
+    if (launch.guesses) return on_record(guess(sizeof(uint64_t), CALLER));
     journal.send_progress();
     send(Message::READ_RESULT, {core->number, static_cast<int64_t>(which)});
     flush();
     uint64_t bits, undefined;
     receive(&bits, sizeof bits), receive(&undefined, sizeof undefined);
-    if (undefined && !undefined_read_site)
-        undefined_read_site = CALLER, undefined_read_core = core->number;
-    return (bits & ~undefined) | (launch.poison_byte * 0x0101010101010101ull & undefined);
+    return poisoned(bits, undefined, CALLER);
 }
 
 inline std::unordered_set<uint64_t> mapped;
@@ -160,7 +183,7 @@ void for_pieces(uint64_t address, size_t size_bytes, Visit visit) {
         if (mapped.insert(address / kChunkBytes).second &&
             mmap(chunk, kChunkBytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) !=
                 chunk) {
-            fail("timeout", "the kernel's raw pointers reach more memory than its limit");
+            fail("too-large", "the kernel's raw pointers reach more memory than its limit");
         }
         int32_t unsigned_type = 'u' << 8 | size;
         visit(view_at(address, unsigned_type), size, reinterpret_cast<void*>(address));

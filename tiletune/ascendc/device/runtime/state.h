@@ -10,6 +10,7 @@
 
 #include "fold.h"
 #include "generated/notes.h"
+#include "spins.h"
 
 namespace tiletune {
 
@@ -23,6 +24,7 @@ struct Memory {
     int64_t size_bytes = 0;
     bool written = false;
     std::unordered_map<int64_t, Page> pages;
+    bool is_input = false;
 };
 
 // An id that a slot has from the pool of an event: from set to wait, or at depth 0 for good.
@@ -48,9 +50,11 @@ struct Buffer {
     int depth = 0;
 };
 
+enum class CoreState : uint8_t { AT_BARRIER, POLLING, DONE };
+
 struct Core {
     int64_t number = 0, used_ub_bytes = 0;
-    bool done = false;
+    CoreState state = CoreState::AT_BARRIER;
     void *stack = nullptr, *pipe = nullptr;
     ucontext_t context;
     std::deque<Slot> slots;
@@ -60,12 +64,33 @@ struct Core {
     std::map<AscendC::HardEvent, uint64_t> occupied_events;
     Site destroyed_at = 0;  // of a Destroy that is not written down yet
     bool destroy_drains = false;
+
+    Trace phase;  // its calls since the last SyncAll, of which some may have been sent
+    size_t sent_calls = 0, sent_addresses = 0;
+
+    SpinDetector spins;
+    Round awaited;  // the round in which it last gave way
+    int fruitless_turns = 0;
+    bool next_load_polls = false;
+    bool has_signalled = false, has_signal_in_cache = false;  // to a core that is polling
 };
 
 inline Settings launch;
 inline std::vector<Memory> tensors;
 inline Core* core = nullptr;
 inline ucontext_t scheduler;
+inline std::deque<Core*> polling;  // those that have given way, in the order that they go on
+
+inline int64_t news = 0;  // counts what may end a wait: stores to GM, and cores that start
+
+// A digest of all that the kernel has compared, and of where its scalar accesses went.
+inline uint64_t steering = 0;
+
+inline uint64_t mixed(uint64_t digest, uint64_t word) {
+    return ((digest << 27 | digest >> 37) + word) * 0x9E3779B97F4A7C15;
+}
+
+inline void steered_by(uint64_t word) { steering = mixed(steering, word); }
 
 inline Memory& memory_of(View view) {
     return view.memory < 0 ? tensors[-view.memory - 1] : core->slots[view.memory - 1].memory;

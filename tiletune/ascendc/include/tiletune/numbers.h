@@ -28,7 +28,8 @@ private:
     static constexpr int kBiasGap = 128 - (1 << (kExponentBits - 1));
     static constexpr uint32_t kInfinity = 0x7FFF >> kFractionBits << kFractionBits;
 
-    static constexpr uint16_t rounded(float value) {
+    // Their comparisons are not the kernel's, and steer nothing.
+    TILETUNE_UNWATCHED static constexpr uint16_t rounded(float value) {
         uint32_t wide = __builtin_bit_cast(uint32_t, value), sign = wide >> 16 & 0x8000;
         wide &= 0x7FFFFFFF;
         if (wide > 0x7F800000) return sign | kInfinity | 1 << (kFractionBits - 1);
@@ -42,7 +43,7 @@ private:
         return sign | (nearest_even < kInfinity ? nearest_even : kInfinity);
     }
 
-    static constexpr float widened(uint32_t narrow) {
+    TILETUNE_UNWATCHED static constexpr float widened(uint32_t narrow) {
         uint32_t sign = (narrow & 0x8000) << 16, wide = (narrow & 0x7FFF) << kDropped;
         if ((narrow & kInfinity) == kInfinity)
             return __builtin_bit_cast(float, sign | wide | 0x7F800000);

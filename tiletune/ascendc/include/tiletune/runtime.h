@@ -11,6 +11,12 @@
 // Every call is inlined into the kernel, so that a return address names the kernel's own line.
 #define TILETUNE_CALL __attribute__((always_inline)) inline
 
+#ifdef __clang__
+#define TILETUNE_UNWATCHED __attribute__((no_sanitize("coverage")))
+#else
+#define TILETUNE_UNWATCHED __attribute__((no_sanitize_coverage))
+#endif
+
 namespace tiletune {
 
 // `memory` is 0 for none, a UB slot if positive, and an argument if negative.
@@ -69,6 +75,8 @@ int idle_count(int queue);
 int fetch_event(AscendC::HardEvent event, bool occupy);
 void release_event(AscendC::HardEvent event, int id);
 void wait_for_cores();
+void flushed_cache();
+void next_load_polls();  // says that the next load from GM waits for another core
 
 int64_t block_index();
 int64_t block_count();

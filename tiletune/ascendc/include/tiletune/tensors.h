@@ -147,6 +147,7 @@ TILETUNE_CALL void DataCacheCleanAndInvalid(const GlobalTensor<T>& tensor) {
     } else {
         tiletune::note::FlushCache(tiletune::kCaller, tensor.view);
     }
+    tiletune::flushed_cache();
 }
 
 }  // namespace AscendC
