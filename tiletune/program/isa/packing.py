@@ -59,10 +59,12 @@ class Packing(Vectors):
         src1RepeatStride: Int = 0,
         *,
         mask: int = 0,
+        name: str = "GatherMask",
     ) -> None:
         """Each repeat has `lanes` lanes. `kept` is how many the pattern takes of all repeats.
 
-        `mask` is the argument of that name, which stays in the register whatever the mode.
+        `mask` is the argument of that name, which stays in the register whatever the mode. `name` is
+        what findings call it.
         """
         self._require_dtype("GatherMask", src.dtype, MOVABLE)
         repeats = self._param("repeatTimes", repeatTimes, UINT16)
@@ -81,6 +83,7 @@ class Packing(Vectors):
             regions += (pattern.region(ceil_div(lanes, 8), (repeats, bits_pitch)),)
         work = ceil_div(regions[1].size_bytes, REPEAT_BYTES)
         pack = Pack(src.dtype, Lanes(regions, work, (1, block)), lanes)
+        pack.name = name
         if pattern in PATTERNS:
             pack.pattern = PATTERNS[pattern]
         elif isinstance(pattern, int):

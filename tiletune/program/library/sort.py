@@ -75,11 +75,11 @@ class FullSorts(Sorts, Packing, Calls):
         if repeats > UINT8.high:
             message = f"repeatTime = {repeats} is above the manual's 255, though the chip takes it"
             self._flaw(Code.PARAM_RANGE, message, warning=True)
-        pattern, words = _EVERY_FOURTH if size == 2 else _EVERY_SECOND, REPEAT_BYTES // 4
-        self.GatherMask(
-            scores, pairs, pattern, GROUP_PAIRS * repeats, REPEAT_BYTES // size, repeats
-        )
+        pattern, name = _EVERY_FOURTH if size == 2 else _EVERY_SECOND, "Extract"
+        kept, lanes = GROUP_PAIRS * repeats, REPEAT_BYTES // size
+        self.GatherMask(scores, pairs, pattern, kept, lanes, repeats, name=name)
         self._emit(Barrier(Pipe.V))
-        repeats *= 2 if size == 2 else 1
-        source = pairs.ReinterpretCast(uint32)
-        self.GatherMask(indices, source, _ODD, GROUP_PAIRS * repeats, words, repeats)
+        if size == 2:
+            repeats, name = 2 * repeats, "Extract (for half, twice as many indices as scores)"
+        words, kept = pairs.ReinterpretCast(uint32), GROUP_PAIRS * repeats
+        self.GatherMask(indices, words, _ODD, kept, REPEAT_BYTES // uint32.size, repeats, name=name)
