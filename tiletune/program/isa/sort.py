@@ -48,7 +48,8 @@ def paired(scores: Data, indices: Data) -> Data:
         spare_bits = 0xFFFF_0000
     elif scores.undefined is None and indices.undefined is None:
         return Data(values)
-    return Data(values, joined(scores.undefined, indices.undefined) | np.uint64(spare_bits))
+    spare = np.full(values.shape[-1], spare_bits, PAIR)
+    return Data(values, joined(scores.undefined, indices.undefined) | spare)
 
 
 def _aligned(parts: Sequence[Array]) -> list[Array]:

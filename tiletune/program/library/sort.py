@@ -34,7 +34,7 @@ def _merging_work(groups: int) -> Work:
     """Each round merges lists by fours, and all pairs are copied before it and after the last."""
     rounds, merges, lists = 0, 0, groups
     while lists > 1:
-        merges += (lists >= MAX_LISTS) + bool(lists % MAX_LISTS)
+        merges += 1 + (lists > MAX_LISTS and bool(rounds or lists % MAX_LISTS))  # the last apart
         rounds, lists = rounds + 1, ceil_div(lists, MAX_LISTS)
     merging = Batch("sort", 4, merges, rounds * groups)
     copying = Batch("copy", 4, rounds + 1, (rounds + 1) * groups)
