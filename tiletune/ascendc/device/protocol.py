@@ -62,7 +62,7 @@ class Settings(NamedTuple):
     tiling_size_bytes: int
 
     def packed(self, tensors: Sequence[Tensor], pointers: Sequence[int], rest: bytes) -> bytes:
-        """Then each tensor's size and whether it is an input, the entry's pointers, and the rest."""
+        """Then each tensor's size and whether it is an input, the pointers, and the rest."""
         words = [*self, *(n for x in tensors for n in (x.size_bytes, x.role == "input")), *pointers]
         return struct.pack(f"={len(words)}Q", *(each % 2**64 for each in words)) + rest
 
