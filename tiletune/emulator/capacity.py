@@ -1,4 +1,4 @@
-"""What the machine that tiletune runs on can hold."""
+"""The free memory of the machine that tiletune runs on."""
 
 import re
 from contextlib import suppress

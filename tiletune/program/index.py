@@ -25,7 +25,7 @@ class Index:
 
 
 class Parameter(Index):
-    """How far an argument of a routine is from the one that it was recorded with.
+    """A routine's argument, as its distance from the value that it was recorded with.
 
     `conditions` must not be negative, or the recording does not hold.
     """
@@ -50,7 +50,7 @@ class Variable(Index):
 
 
 class CoreNumber(Variable):
-    """Holds GetBlockIdx, for routines."""
+    """The variable that gives a routine its core's number."""
 
     __slots__ = ()
 

@@ -1,4 +1,4 @@
-"""A routine as its readers see it: a body, and how far its arguments reach over all its calls."""
+"""A routine's recorded body, and the range that each of its addresses has over all calls."""
 
 from math import gcd
 from typing import TYPE_CHECKING, NamedTuple
@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 
 class Reach(Index):
-    """Stands for a form of a routine's arguments, which over all calls is `low` + n * `stride`.
+    """An index n such that, in every call, a sum of a routine's arguments is `low` + n * `stride`.
 
     In addresses it takes the parameters' place, so that readers see just one more loop index.
     """

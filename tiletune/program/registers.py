@@ -1,4 +1,4 @@
-"""What a core remembers from one call to the next."""
+"""A core's registers, such as the mask, which last from one call to the next."""
 
 from typing import Literal, NamedTuple
 

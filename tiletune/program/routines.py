@@ -39,7 +39,7 @@ class _Variant(NamedTuple):
 
 
 class Library:
-    """What the cores of one launch share. `routines` has each before those that call it."""
+    """The routines of one launch, which its cores share. Each comes before those that call it."""
 
     def __init__(self) -> None:
         self.routines: list[Routine] = []

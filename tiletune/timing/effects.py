@@ -1,4 +1,4 @@
-"""What a routine does to a core's times, whatever they were when it was called.
+"""A routine's effect on the times of a core's pipes, as a matrix of delays for all its calls.
 
 Pipeline only ever adds delays to times and takes the latest of two. So each time after a routine
 is the latest of the times before it, each plus a fixed delay: a max-plus matrix. Running routines
