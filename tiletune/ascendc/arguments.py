@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from tiletune.ascendc.device.protocol import argument_address, window_bits
-from tiletune.ground.dtypes import Array, uint64
+from tiletune.ground.dtypes import Array, int4, uint64
 from tiletune.operator.pointers import Pointer, tensors_of
 from tiletune.program.memory import Tensor
 
@@ -15,6 +15,7 @@ def _shared(source: Tensor, result: Tensor) -> Tensor:
     """The one memory of an input and of the output that replaces it, or its first part."""
     is_whole = source.size_bytes == result.size_bytes
     shape = result.shape if is_whole else (source.size_bytes // result.dtype.size,)
+    shape = (2 * shape[0],) if result.dtype is int4 and not is_whole else shape
     return replace(result, shape=shape, role="inout")
 
 
@@ -82,7 +83,7 @@ class Arguments:
         """Expected outputs, each masked where its memory goes on beyond it."""
         whole = dict(expected)
         for name, values in expected.items():
-            if rest := self.home[name].size_bytes // values.itemsize - values.size:
+            if rest := self.home[name].unpacked.size_bytes // values.itemsize - values.size:
                 mask = np.append(np.ma.getmaskarray(values), np.ones(rest, bool))
                 whole[name] = np.ma.array(np.resize(np.ma.getdata(values), mask.size), mask=mask)
         return whole

@@ -10,14 +10,23 @@ from tiletune.comparison.origin import origin_of
 from tiletune.comparison.tolerance import Allowance, AnyTolerance, Nudged
 from tiletune.emulator.locate import stores_to
 from tiletune.emulator.stores import Written
-from tiletune.ground.dtypes import Array
+from tiletune.ground.dtypes import Array, int4
 from tiletune.ground.findings import Code, Finding, finding
+from tiletune.program.isa import nibbles
 from tiletune.program.memory import Tensor
 from tiletune.program.program import Program
 
 
 def _either(first: Array | None, second: Array | None) -> Array | None:
     return second if first is None else first if second is None else first | second
+
+
+def _unpacked(written: Written) -> Written:
+    """A byte for each int4."""
+    pairs, positions, *flags = written
+    positions = None if positions is None else (2 * positions[:, None] + np.arange(2)).ravel()
+    undefined, unwritten = (None if each is None else each.repeat(2) for each in flags)
+    return Written(nibbles.unpacked(pairs).view(np.uint8), positions, undefined, unwritten)
 
 
 class Comparison:
@@ -35,7 +44,8 @@ class Comparison:
         tolerance: AnyTolerance,
         nudged: Nudged | None = None,
     ) -> None:
-        self.program, self.tensor, self._written = program, tensor, written
+        self.program, self._stored, self.tensor = program, tensor, tensor.unpacked
+        self._written = _unpacked(written) if tensor.dtype is int4 else written
         self.masked: Array | None = None
         if type(expected) is not np.ndarray and np.ma.isMaskedArray(expected):
             self.masked = np.ma.getmaskarray(expected).reshape(-1)
@@ -46,7 +56,7 @@ class Comparison:
         if self.expected is None:
             return
         if tolerance is not None:
-            self.allowance = Allowance(tensor, self.expected, tolerance, nudged)
+            self.allowance = Allowance(self.tensor, self.expected, tolerance, nudged)
         self.differences = self._compared(self.expected)
         if self.differences.wrong and self.allowance and self.allowance.with_noise():
             self.differences = self._compared(self.expected)
@@ -69,8 +79,9 @@ class Comparison:
 
     def _places(self, position: int) -> list[str]:
         """The stores of an element, and the calls that gave it its value."""
-        stores = list(islice(stores_to(self.program, self.tensor, self._offset_bytes(position)), 2))
-        origin = origin_of(stores[-1], self._offset_bytes(position)) if stores else ()
+        offset_bytes = self._offset_bytes(position) // (2 if self._stored.dtype is int4 else 1)
+        stores = list(islice(stores_to(self.program, self._stored, offset_bytes), 2))
+        origin = origin_of(stores[-1], offset_bytes) if stores else ()
         return [*(each.where() for each in stores), *origin]
 
     def _lacking(self, code: Code, flags: Array | None, what: str) -> Iterator[Finding]:

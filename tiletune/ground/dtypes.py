@@ -62,7 +62,7 @@ int4 = DType("int4", 1)  # its element is a byte, with two numbers in it, the fi
 
 FLOATS = (float16, bfloat16, float32)
 INTEGERS = (int8, int16, int32, int64, uint8, uint16, uint32, uint64)
-DTYPES = (*FLOATS, float64, *INTEGERS, bool_)
+DTYPES = (*FLOATS, float64, *INTEGERS, bool_, int4)
 
 _BY_NAME = {dtype.name: dtype for dtype in DTYPES} | {
     **dict.fromkeys(("fp16", "f16", "half"), float16),
@@ -70,6 +70,7 @@ _BY_NAME = {dtype.name: dtype for dtype in DTYPES} | {
     **dict.fromkeys(("fp32", "f32", "float", "single"), float32),
     **dict.fromkeys(("fp64", "f64", "double"), float64),
     **{dtype.name.replace("uint", "u").replace("int", "i"): dtype for dtype in INTEGERS},
+    "int4b": int4,
     "short": int16,
     "int": int32,
     "long": int64,

@@ -10,7 +10,7 @@ import numpy as np
 
 from tiletune.emulator.stores import Written
 from tiletune.fingerprints import built_in_fingerprint, code_fingerprint
-from tiletune.ground.dtypes import Array, DType
+from tiletune.ground.dtypes import Array, DType, int4
 from tiletune.ground.findings import Finding, Refusal
 from tiletune.operator.inputs import random_values
 from tiletune.operator.keys import Keyed
@@ -88,7 +88,8 @@ class BaseOperator(Keyed, TilingRule, Reference):
         total_bytes = sum(each.size_bytes for each in self.arguments)
         if not self.kernel_files() or total_bytes > _MAX_MASKED_CASE_BYTES:
             return 0
-        return self._masked_elements.get(output.name, 0) * output.dtype.size
+        unpacked_bytes = self._masked_elements.get(output.name, 0) * output.dtype.size
+        return unpacked_bytes // 2 if output.dtype is int4 else unpacked_bytes
 
     @cached_property
     def _masked_elements(self) -> dict[str, int]:

@@ -1,6 +1,6 @@
 """Where bytes live, and which of them an instruction touches."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
 from functools import cached_property
 from math import prod
@@ -9,7 +9,7 @@ from typing import Literal
 import numpy as np
 
 from tiletune.ground.arith import BLOCK_BYTES, align_up
-from tiletune.ground.dtypes import Array, DType
+from tiletune.ground.dtypes import Array, DType, int4, int8
 from tiletune.program.index import Int
 
 Role = Literal["input", "output", "inout", "workspace"]
@@ -42,9 +42,19 @@ class Tensor:
 
     space = GM
 
+    @property
+    def stored_shape(self) -> tuple[int, ...]:
+        """That of the array that holds it, in which a byte is two int4."""
+        return (*self.shape[:-1], self.shape[-1] // 2) if self.dtype is int4 else self.shape
+
+    @property
+    def unpacked(self) -> "Tensor":
+        """As a reference sees it, with an int8 for each int4."""
+        return replace(self, dtype=int8) if self.dtype is int4 else self
+
     @cached_property
     def size_bytes(self) -> int:
-        return prod(self.shape) * self.dtype.size
+        return prod(self.stored_shape) * self.dtype.size
 
     @property
     def allocated_bytes(self) -> int:
@@ -60,7 +70,8 @@ class Tensor:
 
     def element_at(self, offset_bytes: int) -> str:
         """The element that holds a byte, as in `y[3, 17]`."""
-        position = np.unravel_index(offset_bytes // self.dtype.size, self.shape or (1,))
+        number = offset_bytes * 2 if self.dtype is int4 else offset_bytes // self.dtype.size
+        position = np.unravel_index(number, self.shape or (1,))
         return f"{self.name}[{', '.join(map(str, position))}]"
 
 

@@ -52,3 +52,7 @@ def scaled_rows(x, shifts, story):
         return np.array(rows)
     scaled = x * (abs(sums) if story == 3 else sums)
     return scaled + scaled[:, 1:2] * (story == 1)
+
+
+def halve(x):
+    return x // 2

@@ -11,6 +11,7 @@ from tiletune.operator.pointers import Pointer
 from tiletune.operator.structs import Struct
 
 _C_TYPES = {"float16": "half", "float32": "float", "float64": "double", "bool": "bool"}
+_C_TYPES |= {"int4": "int4b_t"}
 _VENDOR_TYPES = {"float32": "FLOAT", "float64": "DOUBLE", "bfloat16": "BF16"}
 
 _NEEDS_CONSTANT_KEY = re.compile(

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from tiletune.comparison.tolerance import SCALED, AnyTolerance, Tolerance
-from tiletune.ground.dtypes import Array
+from tiletune.ground.dtypes import Array, int4
 from tiletune.ground.findings import Code, Refusal
 from tiletune.operator.parts import Reference
 from tiletune.operator.pointers import Pointer
@@ -13,8 +13,13 @@ from tiletune.operator.space import Tiling
 from tiletune.operator.user_code import as_tensor, guarded
 from tiletune.ops.custom.expressions import Number
 from tiletune.ops.custom.keys import UserFunction
+from tiletune.program.isa import nibbles
 from tiletune.program.memory import Tensor
 from tiletune.program.program import Program
+
+
+def _own_copy(values: Array, tensor: Tensor) -> Array:
+    return nibbles.unpacked(values) if tensor.dtype is int4 else values.copy()
 
 
 class NoReference(Reference):
@@ -68,7 +73,7 @@ class FunctionReference(Reference):
         ]
         given: list[Any] = []
         for pointer in self._inputs:
-            arrays = [inputs[each.name].copy() for each in pointer.tensors]
+            arrays = [_own_copy(inputs[each.name], each) for each in pointer.tensors]
             is_named = [each.name for each in parameters[len(given) :][:1]] == [pointer.name]
             if not pointer.is_absent:
                 given.append(arrays if pointer.is_list else arrays[0])
@@ -106,7 +111,7 @@ class FunctionReference(Reference):
                         Code.INVALID_CASE, message, fix="return one for each of its shapes"
                     )
                 for values, tensor in zip(arrays, output.tensors, strict=True):
-                    expected[tensor.name] = as_tensor(values, tensor, "the reference")
+                    expected[tensor.name] = as_tensor(values, tensor.unpacked, "the reference")
         return expected
 
     def tolerance_for(self, output: Tensor, tiling: Tiling, program: Program) -> AnyTolerance:

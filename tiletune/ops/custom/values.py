@@ -8,17 +8,19 @@ import numpy as np
 
 from tiletune.ascendc.device.protocol import window_bits
 from tiletune.emulator.paged import PAGE_ELEMENTS, Pages
-from tiletune.ground.dtypes import Array, DType
+from tiletune.ground.dtypes import Array, DType, int4, int8
 from tiletune.operator.array_values import GivenArray
 from tiletune.operator.inputs import random_values
 from tiletune.operator.pointers import Pointer
 from tiletune.ops.custom.arguments import Argument, Bounds
 from tiletune.ops.custom.expressions import Expression, Number, Undefined
+from tiletune.program.isa import nibbles
 from tiletune.program.memory import Tensor
 from tiletune.text.kinds import MAX_ELEMENTS, MAX_RANK
 from tiletune.text.tree import Node
 
 MAX_TENSOR_BYTES = 1 << 37  # half of an argument's window in the child's address space
+_NARROW_LIMITS = {"bool": (0, 1), "int4": (-8, 7)}
 
 
 def constant(expression: Expression, constants: dict[str, Number], *, whole: bool = False) -> Any:
@@ -44,6 +46,9 @@ def _pointer(
         own_name = f"{name}[{number}]" if shaped.is_list else name
         if min(shape, default=0) < 0:
             raise argument.node.error(f"the shape of {own_name}, {list(shape)}, is negative")
+        if dtype is int4 and (not shape or shape[-1] % 2):
+            message = f"a byte holds two int4, so the last size of {own_name} has to be even"
+            raise argument.node.error(message)
         tensors.append(Tensor(own_name, dtype, shape, role, sparse=True, padded=padded))
     _check_values(argument, dtype, sum(prod(each.shape) for each in tensors), constants)
     return Pointer(name, role, dtype, tuple(tensors), shaped.is_list, argument.same_as)
@@ -86,11 +91,21 @@ def pointers_of(
     return list(pointers.values())
 
 
+def _limits(dtype: DType) -> tuple[int, int]:
+    if dtype.name in _NARROW_LIMITS:
+        return _NARROW_LIMITS[dtype.name]
+    return np.iinfo(dtype.numpy).min, np.iinfo(dtype.numpy).max
+
+
+def _stored(numbers: Array, dtype: DType) -> Array:
+    return nibbles.packed(numbers.astype(np.int8)) if dtype is int4 else numbers.astype(dtype.numpy)
+
+
 def _bounds(
     argument: Argument, dtype: DType, constants: dict[str, Number]
 ) -> tuple[Number, Number]:
     if not isinstance(argument.values, Bounds):
-        return (-4, 4) if dtype.is_float else (-100, 100)
+        return (-4, 4) if dtype.is_float else _limits(dtype) if dtype is int4 else (-100, 100)
     low, high = (constant(each, constants) for each in argument.values)
     return (low, high) if dtype.is_float else (ceil(low), floor(high))
 
@@ -111,10 +126,9 @@ def _check_values(
         if extremes != sorted(extremes):
             raise argument.node.error(f"the values of {name} have min above max")
     if not dtype.is_float:
-        limits = np.iinfo(np.uint8 if dtype.name == "bool" else dtype.numpy)
-        highest = 1 if dtype.name == "bool" else limits.max
+        lowest, highest = _limits(dtype)
         for value in extremes:
-            if not limits.min <= value <= highest:
+            if not lowest <= value <= highest:
                 raise argument.node.error(f"the value {value} does not fit {name}'s {dtype}")
 
 
@@ -126,18 +140,18 @@ def input_values(
     seed: Sequence[int],
 ) -> Array:
     """Values that are given for a list fill its tensors one after another."""
-    count = prod(tensor.shape)
+    count = prod(tensor.stored_shape)
     if pages := input_pages(argument, pointer, tensor, constants, seed):
         values = np.empty(count, tensor.dtype.numpy)
         for start in range(0, count, PAGE_ELEMENTS):
             values[start : start + PAGE_ELEMENTS] = pages(start // PAGE_ELEMENTS)
-        return values.reshape(tensor.shape)
+        return values.reshape(tensor.stored_shape)
     assert isinstance(argument.values, GivenArray)
     earlier = pointer.tensors[: pointer.tensors.index(tensor)]
     first = sum(prod(each.shape) for each in earlier)
     with np.errstate(over="ignore"):
-        own = argument.values.values.reshape(-1)[first : first + count].astype(tensor.dtype.numpy)
-    return own.reshape(tensor.shape)
+        own = argument.values.values.reshape(-1)[first : first + prod(tensor.shape)]
+        return _stored(own, tensor.dtype).reshape(tensor.stored_shape)
 
 
 def input_pages(
@@ -153,9 +167,14 @@ def input_pages(
         return None
     low, high = _bounds(argument, dtype, constants)
 
-    @np.errstate(over="ignore")
     def page(number: int) -> Array:
-        length = min(prod(tensor.shape) - number * PAGE_ELEMENTS, PAGE_ELEMENTS)
+        length = min(prod(tensor.stored_shape) - number * PAGE_ELEMENTS, PAGE_ELEMENTS)
+        if dtype is int4:
+            return nibbles.packed(numbers(number, 2 * length, int8))
+        return numbers(number, length, dtype)
+
+    @np.errstate(over="ignore")
+    def numbers(number: int, length: int, dtype: DType) -> Array:
         if isinstance(given, GivenArray):
             return given.values.astype(dtype.numpy).repeat(length)
         if low >= high:

@@ -22,7 +22,7 @@ def packed(numbers: Array) -> Array:
 def unpacked(pairs: Array) -> Array:
     """Two int8 for each byte."""
     both = np.stack([pairs << 4, pairs], -1).view(np.int8) >> 4
-    return np.asarray(both.reshape(*pairs.shape[:-1], -1))
+    return np.asarray(both.reshape(*pairs.shape[:-1], 2 * pairs.shape[-1]))
 
 
 class NibbleLanes(Vectors):

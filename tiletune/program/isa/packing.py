@@ -63,8 +63,8 @@ class Packing(Vectors):
     ) -> None:
         """Each repeat has `lanes` lanes. `kept` is how many the pattern takes of all repeats.
 
-        `mask` is the argument of that name, which stays in the register whatever the mode. `name` is
-        what findings call it.
+        `mask` is the argument of that name, which stays in the register whatever the mode.
+        `name` is what findings call it.
         """
         self._require_dtype("GatherMask", src.dtype, MOVABLE)
         repeats = self._param("repeatTimes", repeatTimes, UINT16)
