@@ -10,6 +10,7 @@ from tiletune.ascendc.calls import (
     copies,
     elementwise,
     functions,
+    intrinsics,
     lanes,
     launch,
     layouts,
@@ -26,4 +27,5 @@ from tiletune.ascendc.calls import (
 FAMILIES = (
     *(launch, buffers, scalar, sync, copies, lanes),
     *(elementwise, cast, select, rearrange, layouts, reduce, results, sort, functions, library),
+    intrinsics,
 )

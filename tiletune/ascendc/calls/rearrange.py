@@ -47,7 +47,9 @@ _COPY = struct(
     dict.fromkeys(CopyRepeatParams._fields, UINT16),
     defaults={"dstStride": 0, "srcStride": 0},
 )
-_BRCB = struct(BrcbRepeatParams, dict.fromkeys(BrcbRepeatParams._fields, UINT16))
+BrcbStrides = Annotated[
+    BrcbRepeatParams, struct(BrcbRepeatParams, dict.fromkeys(BrcbRepeatParams._fields, UINT16))
+]
 _GATHER_BLOCKS = struct(
     GatherRepeatParams,
     {"dstBlkStride": UINT8, "dstRepStride": UINT16},
@@ -88,7 +90,7 @@ def brcb(
     dst: Dst,
     src: Src,
     repeatTime: int,
-    repeatParams: Annotated[BrcbRepeatParams, _BRCB],
+    repeatParams: BrcbStrides,
 ) -> None:
     core.Brcb(dst, src, repeatTime, **repeatParams._asdict())
 

@@ -19,3 +19,4 @@
 #include "tiletune/sort.h"
 #include "tiletune/tiling.h"
 #include "tiletune/unsupported.h"
+#include "tiletune/utils.h"

@@ -7,11 +7,13 @@ namespace Ops::Base {
 
 template <typename T>
 constexpr T FloorDiv(T a, T b) {
-    return b ? a / b : a;
+    return a / b;
 }
+// In a wider unsigned type, so that the sum cannot wrap.
 template <typename T>
 constexpr T CeilDiv(T a, T b) {
-    return b ? (a + b - 1) / b : a;
+    using Wide = std::conditional_t<sizeof(T) <= 2, uint32_t, uint64_t>;
+    return (Wide(a) + Wide(b) - 1) / Wide(b);
 }
 template <typename T>
 constexpr T FloorAlign(T a, T b) {

@@ -28,6 +28,7 @@
 #define __inout_pipe__(...)
 #define __check_sync_alias__
 #define __disable_kernel_type_autoinfer__
+#define __BLOCK_LOCAL__ __attribute__((section("tiletune_block_local")))
 #define __bf16 bfloat16_t
 #define __tiling_data_ptr__
 #define __sync_alias__
@@ -74,11 +75,11 @@ float sqrt(T value) {
 }
 template <typename T, typename U>
 constexpr std::common_type_t<T, U> min(T a, U b) {
-    return b < a ? b : a;
+    return a < b ? a : b;
 }
 template <typename T, typename U>
 constexpr std::common_type_t<T, U> max(T a, U b) {
-    return a < b ? b : a;
+    return a > b ? a : b;
 }
 
 }  // namespace tiletune::scalar_math
@@ -100,27 +101,6 @@ constexpr uint32_t TOTAL_UB_SIZE = 192 << 10, TOTAL_VEC_LOCAL_SIZE = 184 << 10;
 constexpr uint32_t TMP_UB_SIZE = 8 << 10, TMP_UB_OFFSET = TOTAL_VEC_LOCAL_SIZE;
 constexpr uint64_t RESERVED_WORKSPACE = 16 << 20, FULL_MASK = ~uint64_t{0}, MASK_PLACEHOLDER = 0;
 constexpr uint64_t MASK_PLACEHOLDER_LIST[2] = {0, 0};
-
-template <typename T, typename U>
-struct IsSameType : std::is_same<T, U> {};
-template <bool kCondition, typename T, typename U>
-struct Conditional : std::conditional<kCondition, T, U> {};
-template <typename T>
-using PrimT = T;
-
-template <typename T, typename... Allowed>
-constexpr bool SupportType() {
-    return (std::is_same_v<T, Allowed> || ...);
-}
-
-namespace Std {
-using std::bool_constant, std::conditional, std::conditional_t, std::enable_if, std::enable_if_t;
-using std::false_type, std::integral_constant, std::is_base_of, std::is_const, std::true_type;
-using std::is_floating_point, std::is_floating_point_v, std::is_integral, std::is_integral_v;
-using std::is_same, std::is_same_v, std::remove_const, std::remove_cv_t, std::remove_reference;
-using tiletune::scalar_math::abs, tiletune::scalar_math::sqrt;
-using tiletune::scalar_math::max, tiletune::scalar_math::min;
-}  // namespace Std
 
 TILETUNE_CALL constexpr uint32_t DivCeil(uint32_t a, uint32_t b) { return (a + b - 1) / b; }
 TILETUNE_CALL constexpr uint32_t Ceil(uint32_t a, uint32_t b) { return DivCeil(a, b); }

@@ -59,11 +59,12 @@ struct Identity {
 template <typename T>
 using Given = typename Identity<T>::type;  // a parameter that takes its type from the others
 
-// Enables a function of the type `Taken`, whose arguments can be passed on to one of the type `Ours`.
+// Enables a function of the type `Taken`, if `Ours` is another type that can take its arguments.
 template <typename Taken, typename Ours>
 struct Convertible {};
 template <typename... Types, typename Ours>
-struct Convertible<void(Types...), Ours> : std::enable_if<std::is_invocable_v<Ours, Types...>, int> {};
+struct Convertible<void(Types...), Ours>
+    : std::enable_if<std::is_invocable_v<Ours, Types...> && !std::is_same_v<Ours, void(Types...)>, int> {};
 template <typename Taken, typename Ours>
 using IfConvertible = typename Convertible<Taken, Ours>::type;
 

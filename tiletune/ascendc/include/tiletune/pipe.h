@@ -17,7 +17,7 @@ enum event_t : int {
 namespace AscendC {
 
 using TEventID = int8_t;
-using TBufHandle = uint8_t*;
+enum class TBufState : uint8_t { FREE, OCCUPIED, ENQUE, DEQUE };
 
 template <pipe_t kFrom, pipe_t kTo>
 struct TQueSync {
@@ -97,6 +97,15 @@ public:
         }
     }
 
+    // A handle is the address of a buffer.
+    TILETUNE_CALL bool EnQue(TBufHandle handle) { return EnQue(tensor_of(handle)); }
+    TILETUNE_CALL TBufHandle DeQue() { return DeQue<uint8_t>().GetBufferHandle(); }
+    TILETUNE_CALL void FreeBuffer(TBufHandle handle) { FreeTensor(tensor_of(handle)); }
+    TILETUNE_CALL TBuffAddr GetBufferAddr(TBufHandle handle) const {
+        return {uint32_t(size_bytes), uint32_t(reinterpret_cast<uint64_t>(handle)), handle};
+    }
+    TILETUNE_REFUSED(TBufState, GetState, "TQue::GetState")
+
     TILETUNE_CALL int32_t GetTensorCountInQue() { return tiletune::enqueued_count(number); }
     TILETUNE_CALL bool HasTensorInQue() { return GetTensorCountInQue(); }
     TILETUNE_CALL bool VacantInQue() { return GetTensorCountInQue() < kDepth; }
@@ -119,6 +128,11 @@ public:
 
 private:
     int64_t slots_ = 0, address_ = 0;
+
+    TILETUNE_CALL LocalTensor<uint8_t> tensor_of(TBufHandle handle) const {
+        uint64_t address = reinterpret_cast<uint64_t>(handle);
+        return {tiletune::view_at(address, tiletune::kType<uint8_t>), size_bytes};
+    }
 };
 
 template <TPosition kPosition, int32_t kDepth, auto kMask = 0>
@@ -166,6 +180,7 @@ public:
     void EnQue(const LocalTensor<T>&) const {}
     template <typename T>
     void FreeTensor(const LocalTensor<T>&) const {}
+    TILETUNE_CALL TBufHandle DeQue() const { return Get<uint8_t>().GetBufferHandle(); }
 };
 
 class TPipe {
@@ -208,6 +223,16 @@ public:
             tiletune::note::OverfillPool(tiletune::kCaller, size_bytes, shared.state.size_bytes);
         pool.state.place(shared.state.start, shared.state.size_bytes);
         return true;
+    }
+
+    TILETUNE_REFUSED(tiletune::AnyResult, GetAbsAddr, "TPipe::GetAbsAddr")
+    TILETUNE_REFUSED_AS(tiletune::AnyResult, GetAbsAddr, "TPipe::GetAbsAddr", auto, typename)
+    TILETUNE_REFUSED(void, InitSpmBuffer, "TPipe::InitSpmBuffer")
+    TILETUNE_REFUSED(void, ReadSpmBuffer, "TPipe::ReadSpmBuffer")
+    TILETUNE_REFUSED(void, WriteSpmBuffer, "TPipe::WriteSpmBuffer")
+    template <typename Queue, typename Address, typename Size, typename... More>
+    TILETUNE_CALL bool InitBuffer(Queue&, const std::tuple<Address, Size>&, const More&...) {
+        tiletune::fail("unsupported-call", "InitBuffer at given addresses");
     }
 
     TILETUNE_CALL TEventID FetchEventID(HardEvent event) {

@@ -5,6 +5,8 @@
 
 namespace tiletune {
 
+__BLOCK_LOCAL__ inline int64_t last_kept_count = 0;
+
 // Makes a GatherMask, and returns how many elements it keeps. `kept_in` counts those of one repeat.
 template <typename T, typename Pattern, typename Count>
 TILETUNE_CALL uint64_t gather_mask(const AscendC::LocalTensor<T>& dst,
@@ -16,7 +18,7 @@ TILETUNE_CALL uint64_t gather_mask(const AscendC::LocalTensor<T>& dst,
     if (counts && params.repeatTimes.given == 0) params.repeatTimes = 1;
     for (int64_t repeat = 0; repeat < params.repeatTimes; ++repeat) kept += kept_in(repeat, lanes);
     note::GatherMask(kCaller, dst, src, pattern, kept, counts, count, params);
-    return kept;
+    return last_kept_count = kept;
 }
 
 }  // namespace tiletune

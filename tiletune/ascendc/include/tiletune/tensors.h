@@ -1,10 +1,11 @@
 // LocalTensor and GlobalTensor.
 #pragma once
 
+#include "addresses.h"
 #include "generated/notes.h"
-#include "int4.h"
-#include "positions.h"
 #include "shapes.h"
+#include "std.h"
+#include "unsupported.h"
 
 namespace AscendC {
 
@@ -109,6 +110,24 @@ public:
     TILETUNE_CALL void SetAddrWithOffset(const LocalTensor<U>& other, uint32_t index) {
         *this = other[index].template ReinterpretCast<T>();
     }
+
+    // A kernel may also place a tensor through the toolkit's own members.
+    static constexpr struct {
+        tiletune::UbPosition logicPos;
+    } address_ = {};
+    TILETUNE_CALL void InitBuffer(uint32_t address, uint32_t count) {
+        *this = LocalTensor(TPosition::VECCALC, address, count);
+    }
+    TILETUNE_CALL void SetAddr(const TBuffAddr& place) {
+        address_.logicPos = place.logicPos;
+        *this = {tiletune::ub_view_at(place.bufferAddr, tiletune::kType<T>), place.dataLen};
+    }
+    TILETUNE_CALL TBufHandle GetBufferHandle() const {
+        return reinterpret_cast<TBufHandle>(tiletune::address_of({this->view.memory, 0, 0}));
+    }
+    TILETUNE_REFUSED_AS(int32_t, GetPosition, "LocalTensor::GetPosition", auto...)
+    TILETUNE_REFUSED_AS(int32_t, GetUserTag, "LocalTensor::GetUserTag", auto...)
+    TILETUNE_REFUSED_AS(void, SetUserTag, "LocalTensor::SetUserTag", auto...)
 };
 
 template <typename T>
