@@ -16,7 +16,7 @@ from tiletune.ascendc.device.target import signature
 from tiletune.ascendc.device.unset import Unset, filling_options
 from tiletune.ascendc.host.target import kernel_target_for
 from tiletune.ascendc.toolchain import prelude
-from tiletune.ascendc.toolchain.build import Recipe, build
+from tiletune.ascendc.toolchain.build import Recipe, build, build_log
 from tiletune.ascendc.toolchain.compiler import find_compiler
 from tiletune.ascendc.toolchain.headers import read_struct
 from tiletune.ascendc.toolchain.includes import find_sources
@@ -111,6 +111,16 @@ class CompiledKernel:
 
     def mentions(self, word: str) -> bool:
         return any(word in code for code in self._sources.files.values())
+
+    @cached_property
+    def may_print(self) -> bool:
+        return any(map(self.mentions, ("printf", "PRINTF", "Dump", "asc_dump")))
+
+    def compiler_log(self, tiling_key: int) -> str:
+        try:
+            return build_log(self._recipe_for(tiling_key))
+        except Refusal as refusal:
+            return f"{refusal.finding.message}\n"
 
     def by_value(self, tiling_key: int) -> Struct | None:
         """With no struct, the parameters that are passed by value. It may build: raises Refusal."""

@@ -120,11 +120,18 @@ def progress(verb: str, total: float | None) -> Iterator[Callable[[float], None]
         yield lambda done: bar.update(task, completed=done)
 
 
-def run_each(verb: str, cases: Sequence[Case], job: Callable[[Case], T]) -> list[tuple[Case, T]]:
+def run_each(
+    verb: str, cases: Sequence[Case], job: Callable[[Case], T], jobs: int = 1
+) -> list[tuple[Case, T]]:
+    each_outcome: Iterator[T] = map(job, cases)
+    if jobs > 1:
+        from tiletune.jobs.parallel import map_parallel
+
+        each_outcome = map_parallel(job, cases, jobs)
     outcomes = []
     with progress(verb, len(cases)) as show:
-        for case in cases:
-            outcomes.append((case, job(case)))
+        for outcome in zip(cases, each_outcome, strict=True):
+            outcomes.append(outcome)
             show(len(outcomes))
     return outcomes
 
@@ -146,6 +153,14 @@ def finish(
             droppable = () if interrupted else table.droppable
             update_table(table.path, outcomes, droppable=droppable, interrupted=interrupted)
     finally:
+        for each in filter(lambda each: each.printed, results):
+            print(
+                f"case {printable(each.name)} prints:",
+                each.printed,
+                sep="\n",
+                end="",
+                file=sys.stderr,
+            )
         if as_json:
             from tiletune.report.as_json import json_report
 

@@ -1,6 +1,10 @@
 """`tiletune verify`."""
 
 from functools import partial
+from pathlib import Path
+from typing import Annotated
+
+import typer
 
 from tiletune.cli import common
 
@@ -11,6 +15,11 @@ def verify(
     full: common.Full = False,
     seed: common.Seed = 0,
     stock: common.Stock = False,
+    dump: Annotated[
+        Path | None,
+        typer.Option(metavar="FOLDER", help="Write the tensors as .npy, and the compiler's log."),
+    ] = None,
+    jobs: common.Jobs = 1,
     output: common.Output = None,
     as_json: common.AsJson = False,
     chip: common.ChipOption = None,
@@ -23,5 +32,5 @@ def verify(
     common.check_depth(static, full)
     cases = common.load_cases(spec, chip, case, no_user_code)
     table = common.open_table(output, some_cases=bool(case))
-    job = partial(verify_case, static=static, full=full, seed=seed, stock=stock)
-    common.finish(common.run_each("verifying", cases, job), as_json, table)
+    job = partial(verify_case, static=static, full=full, seed=seed, stock=stock, dump=dump)
+    common.finish(common.run_each("verifying", cases, job, jobs), as_json, table)

@@ -107,6 +107,7 @@ def reported(
     result = result_of(case, *made)
     if finish:
         finish(made.chosen, result)
+    result.printed = case.operator.printed(made.chosen.tiling)
     result.findings = with_advice(case, made.chosen, result.findings)
     return result
 

@@ -39,6 +39,7 @@ class Result:
     core_split: list[dict[str, int]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
+    printed: str = ""  # by the kernel; it is left out of the JSON
 
     @property
     def ok(self) -> bool:
@@ -46,7 +47,7 @@ class Result:
 
     def to_json(self) -> dict[str, Any]:
         entries = {each.name: getattr(self, each.name) for each in fields(self)}
-        del entries["findings"]
+        del entries["findings"], entries["printed"]
         head = {"name": self.name, "op": self.op, "chip": self.chip, "ok": self.ok}
         return head | entries | {"findings": [each.to_json() for each in self.findings]}
 

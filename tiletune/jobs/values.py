@@ -46,6 +46,7 @@ class Values(NamedTuple):
     findings: list[Finding]
     notes: tuple[str, ...] = ()
     whole: Evaluation | None = None
+    outputs: Mapping[Tensor, Written] = {}
 
 
 def _tensor_bytes(program: Program) -> int:
@@ -215,4 +216,5 @@ def check_values(
         findings += each.findings()
         if operator.kernel_files():  # a built-in operator's inputs and tolerances are our own
             findings += weaknesses(each, has_floats)
-    return Values("sampled" if sample else "full", findings, _tolerance_notes(comparisons))
+    checked: Checked = "sampled" if sample else "full"
+    return Values(checked, findings, _tolerance_notes(comparisons), outputs=outputs)

@@ -1,11 +1,18 @@
 """Plans a case, and adds what only running it can show."""
 
+from os import PathLike
+from pathlib import Path
+
+from tiletune.emulator.stores import Written
 from tiletune.ground.findings import Code, Finding, Refusal, StrayRead, errors, finding
+from tiletune.jobs.dump import write_dump
 from tiletune.jobs.evaluate import Evaluation
 from tiletune.jobs.plan import planned
 from tiletune.jobs.result import Result, result_of, rounded_us
 from tiletune.jobs.values import Values, check_values
+from tiletune.program.memory import Tensor
 from tiletune.spec.case import Case
+from tiletune.text.files import make_folder
 from tiletune.timing import predict
 
 _UNCHECKED = finding(
@@ -37,8 +44,8 @@ def _fill_in(case: Case, result: Result, outlined: Evaluation, whole: Evaluation
 
 def add_values(
     case: Case, evaluation: Evaluation, result: Result, *, full: bool = False, seed: int = 0
-) -> None:
-    """Puts the outcome of `check_values` into a static result."""
+) -> Values:
+    """Puts the outcome of `check_values` into a static result, and returns it."""
     try:
         values = check_values(case, evaluation, full=full, seed=seed)
     except Refusal as refusal:
@@ -58,15 +65,31 @@ def add_values(
     if result.ok and result.checked == "static":
         result.findings.append(_UNCHECKED)
     result.findings.sort(key=lambda each: each.severity)
+    return values
 
 
 def verify(
-    case: Case, *, static: bool = False, full: bool = False, seed: int = 0, stock: bool = False
+    case: Case,
+    *,
+    static: bool = False,
+    full: bool = False,
+    seed: int = 0,
+    stock: bool = False,
+    dump: str | PathLike[str] | None = None,
 ) -> Result:
-    """Plans the case, and checks the values too: a large case only in part, unless `full`."""
+    """Plans the case, and checks the values too: a large case only in part, unless `full`.
+
+    `dump` is a folder for the tensors and the compiler's log. It implies `full`.
+    """
     case = case.for_seed(seed)
-    if static:
-        return planned(case, stock)
-    return planned(
-        case, stock, lambda chosen, result: add_values(case, chosen, result, full=full, seed=seed)
-    )
+    outputs: dict[Tensor, Written] = {}
+
+    def finish(chosen: Evaluation, result: Result) -> None:
+        outputs.update(add_values(case, chosen, result, full=full or bool(dump), seed=seed).outputs)
+
+    if dump:
+        make_folder(Path(dump))
+    result = planned(case, stock, None if static else finish)
+    if dump:
+        write_dump(Path(dump), case, result, None if static else outputs, seed)
+    return result

@@ -103,6 +103,14 @@ class BaseOperator(Keyed, TilingRule, Reference):
         """Faults that take another run to show, and may lie behind the findings so far."""
         return []
 
+    def printed(self, tiling: Tiling) -> str:
+        """What the kernel prints with this tiling."""
+        return ""
+
+    def compiler_log(self, tiling: Tiling) -> str:
+        """The commands that build the kernel, with all that they print. Empty if there are none."""
+        return ""
+
     def sample(self, seed: int) -> Sample | None:
         """Lets a large case be verified on some tiles only."""
         return None

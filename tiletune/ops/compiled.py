@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from copy import copy
 from dataclasses import replace
 from functools import cached_property, partial
@@ -159,6 +160,17 @@ class CompiledOperator(BaseOperator):
             return list(self._latest_recording(tiling).unset_variables(zeroed))
         except Refusal:  # it cannot be built or launched, which has been reported
             return []
+
+    def printed(self, tiling: Tiling) -> str:
+        if not self.kernel.may_print:
+            return ""
+        with suppress(Refusal):  # it has been reported, and what came before it counts
+            if self._latest is None or self._latest[0] != tiling:
+                self._latest_recording(tiling).outline()
+        return self._latest[1].printed() if self._latest and self._latest[0] == tiling else ""
+
+    def compiler_log(self, tiling: Tiling) -> str:
+        return self.kernel.compiler_log(tiling.get("tilingKey", 0))
 
     @property
     def entry_name(self) -> str:

@@ -8,6 +8,7 @@ from tiletune.ascendc.calls import (
     buffers,
     cast,
     copies,
+    debug,
     elementwise,
     functions,
     intrinsics,
@@ -25,7 +26,7 @@ from tiletune.ascendc.calls import (
 )
 
 FAMILIES = (
-    *(launch, buffers, scalar, sync, copies, lanes),
+    *(launch, buffers, scalar, sync, copies, lanes, debug),
     *(elementwise, cast, select, rearrange, layouts, reduce, results, sort, functions, library),
     intrinsics,
 )

@@ -51,6 +51,7 @@ class Launch(NamedTuple):
     only_core: int | None = None
     descending: bool = False  # the order in which the cores start
     max_calls: int | None = None
+    max_printed_bytes: int = 0
 
     @property
     def offsets_are_values(self) -> bool:
@@ -73,6 +74,7 @@ class Launch(NamedTuple):
             max_calls=self.max_calls or MAX_CALLS,
             max_milliseconds=max(round(1000 * limit_s), 1),
             max_memory_bytes=MAX_MEMORY_BYTES,
+            max_printed_bytes=self.max_printed_bytes,
             gm_window_bits=self.gm_window_bits,
             tensor_count=len(tensors),
             pointer_count=len(self.pointers),
@@ -162,6 +164,8 @@ def _listen(child: _Child, launch: Launch, trace: Trace, memory: Reader, meter: 
             site, argument = words.tolist()
             trace.polls.add((site, argument))
             trace.waits += 1
+        elif kind == Message.PRINT:
+            trace.printed.append(_text(words))
         elif kind == Message.DONE:
             site, core, trace.steering = words.tolist()
             trace.undefined_read = (site, core) if site else None

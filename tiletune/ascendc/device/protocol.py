@@ -30,7 +30,7 @@ def argument_address(position: int, window_bits: int) -> int:
 class Message(IntEnum):
     """The kinds of message from the child. Each is its kind, its length, and so many int64."""
 
-    NAME, SHAPE, VALUES, PHASE, PROGRESS, READ, FAULT, DONE, READ_RESULT, POLL = range(10)
+    NAME, SHAPE, VALUES, PHASE, PROGRESS, READ, FAULT, DONE, READ_RESULT, POLL, PRINT = range(11)
 
 
 @cpp_enum("tiletune")
@@ -56,6 +56,7 @@ class Settings(NamedTuple):
     max_calls: int
     max_milliseconds: int
     max_memory_bytes: int
+    max_printed_bytes: int
     gm_window_bits: int
     tensor_count: int
     pointer_count: int

@@ -27,7 +27,10 @@ from tiletune.program.program import Program
 # How many values are worked out one by one: before guesses are tried, and where those may steer.
 FEW_READS, MANY_READS = 16, 2048
 
+MAX_PRINTED_BYTES = 64 << 10
+
 _SHARE_AFTER_A_TIMEOUT = 0.1
+_SHARE_TO_PRINT = 0.5
 _WAITS = "cores poll one another, and the time that they wait is not predicted"
 _GUESSES_COMPARED = finding(
     Code.WEAK_CHECK,
@@ -209,6 +212,22 @@ class Recording:
             if found := settled(self._runner, self._budget(), course.traces[0], inputs, is_sound):
                 return self._program(_whole(found[0])), found[1]
         return self.program(), None
+
+    def printed(self) -> str:
+        """What a run on real values prints, if any run so far has come to a print."""
+        if not self._runner.printed:
+            return ""
+        runner, ending = replace(self._runner, printed=[]), ""
+        try:
+            runner.run(self._budget().share(_SHARE_TO_PRINT), max_printed_bytes=MAX_PRINTED_BYTES)
+        except (Refusal, TooCostly) as end:
+            is_late = isinstance(end, TooCostly) or end.finding.code is Code.TIMEOUT
+            ending = "a part of the time limit" * is_late
+        content = "".join(runner.printed).encode()
+        ending = f"{MAX_PRINTED_BYTES >> 10} KiB" if content[MAX_PRINTED_BYTES:] else ending
+        text = content[:MAX_PRINTED_BYTES].decode(errors="ignore")
+        text += "\n" * (text[-1:] not in "\n")
+        return text + f"[the kernel's output is cut at its limit: {ending}]\n" * bool(ending)
 
     def _first_difference(self, other: "Recording") -> Sequence[str] | None:
         """Where two launches first differ, if they do."""

@@ -1,7 +1,7 @@
 """One run of a launch in a child process, and the Program that its trace gives."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from math import inf
 from pathlib import Path
 from typing import Any
@@ -33,6 +33,7 @@ class Runner:
     launch: child.Launch
     tensors: Sequence[Tensor]
     inputs: Inputs
+    printed: list[str] = field(default_factory=list)  # by all runs, even those that fail
 
     def line(self, site: int) -> str:
         return quoted(symbols_of(self.executable).source(site))
@@ -46,6 +47,7 @@ class Runner:
         """`changes` are to the launch. Raises Refusal and TooCostly."""
         launch = self.launch._replace(**changes)
         trace = Trace(offsets_are_values=launch.offsets_are_values)
+        trace.printed = self.printed
         memory = Readback(
             self.tensors,
             self.inputs,

@@ -68,6 +68,7 @@ class Trace:
     def __init__(self, offsets_are_values: bool) -> None:
         self.offsets_are_values = offsets_are_values
         self.overloads: list[Overload] = []
+        self.printed: list[str] = []
         self.shapes: list[TracedCall | TracedLoop] = []
         self.cores: dict[int, list[Piece]] = {}  # a piece for each phase
         self.calls = 0

@@ -41,6 +41,7 @@ class Launched(NamedTuple):
     """
 
     findings: list[Finding]
+    printed: str = ""
     time_us: float | None = None
     program: Program | None = None
     allocations: Mapping[Tensor, Allocation] = {}
@@ -109,6 +110,7 @@ class Device:
 
     def launch(self, call: KernelCall, stream: Timeline) -> None:
         launched = self._launcher(call, self.memory)
+        self._host.print(launched.printed)
         uses = list(_uses(launched))
         self._writers |= {use.allocation: (launched, tensor) for tensor, use in uses if use.writes}
         self._has_failed |= bool(errors(launched.findings))

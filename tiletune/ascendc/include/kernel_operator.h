@@ -4,6 +4,7 @@
 
 #include "generated/calls.h"
 #include "tiletune/allocator.h"
+#include "tiletune/debug.h"
 #include "tiletune/handshake.h"
 #include "tiletune/language.h"
 #include "tiletune/lists.h"

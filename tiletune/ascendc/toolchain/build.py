@@ -20,7 +20,7 @@ from tiletune.ascendc.toolchain.cache import (
     keep,
     read_kept,
 )
-from tiletune.ascendc.toolchain.compiler import Compiler, find_compiler, run_compiler
+from tiletune.ascendc.toolchain.compiler import Compiler, find_compiler, logged, run_compiler
 from tiletune.ascendc.toolchain.diagnostics import CompileRefusal, unsupported
 from tiletune.ascendc.toolchain.includes import INCLUDE
 from tiletune.ascendc.toolchain.launches import without_chevrons
@@ -269,3 +269,11 @@ def build(*recipes: Recipe, jobs: int = 1) -> Path:
             _failures[name] = refusal.finding
     failure = _failures[name]
     raise Refusal(failure.code, failure.message, *failure.where, fix=failure.fix)
+
+
+def build_log(recipe: Recipe) -> str:
+    """Builds afresh, and gives all that the compiler says. Raises Refusal if there is none."""
+    compiler = find_compiler()
+    with logged() as log, suppress(Refusal):
+        _link([recipe], compiler, build_digest([], recipe, "log"), 1)
+    return "".join(log)

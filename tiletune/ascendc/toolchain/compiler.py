@@ -5,7 +5,9 @@ import platform
 import shlex
 import shutil
 import subprocess
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -39,6 +41,20 @@ def _compiler(named: str, search_path: str) -> Compiler:
     )
 
 
+_log: ContextVar[list[str] | None] = ContextVar("log", default=None)
+
+
+@contextmanager
+def logged() -> Iterator[list[str]]:
+    """Collects each command of the compiler, and all that it prints."""
+    log: list[str] = []
+    token = _log.set(log)
+    try:
+        yield log
+    finally:
+        _log.reset(token)
+
+
 def run_compiler(compiler: Compiler, *arguments: str | Path) -> None:
     try:
         ended = subprocess.run(
@@ -50,6 +66,8 @@ def run_compiler(compiler: Compiler, *arguments: str | Path) -> None:
         )
     except subprocess.TimeoutExpired:
         raise Refusal(Code.BUILD_FAILED, f"the compiler takes over {MAX_BUILD_SECONDS} s") from None
+    if (log := _log.get()) is not None:
+        log += [f"$ {shlex.join(ended.args)}\n", os.fsdecode(ended.stdout + ended.stderr)]
     if ended.returncode:
         raise build_refusal(ended.stderr.decode(errors="replace"))
 

@@ -33,6 +33,7 @@ _NO_OVERLOAD = (
 _OF_ASCEND_950 = (
     r"\b(MicroAPI|Reg|Simt)::|\b(__sim[dt]_\w+|__VEC_SCOPE__|threadIdx|\w+_apt\.cpp)\b|/(arch35)/"
 )
+_OF_THE_HOST = r"^'?(acl[A-Za-z/_][\w/.]*|ACL_\w+|torch[\w/.]*\.h)"
 _UNSUPPORTED_FIX = "docs/calls.md lists the calls that are modelled"
 
 
@@ -103,6 +104,9 @@ def _explained(error: _Error) -> Refusal:
         return unsupported(name, *where)
     if (name := _lacking_overload(error)) and not any(map(is_users, error.candidates)):
         return unsupported(f"{name} with these arguments", *where, text[:400])
+    if name := _named(_OF_THE_HOST, text if is_missing_file else undeclared):
+        fix = "docs/programs.md lists the host's calls that are modelled"
+        return Refusal(Code.UNSUPPORTED_CALL, f"{name} is not modelled", *where, fix=fix)
     fix = "add its folder to include" if is_missing_file else ""
     if undeclared:
         fix = "declare it, or set it under defines; if it is Ascend C, " + _UNSUPPORTED_FIX
@@ -128,6 +132,8 @@ def build_refusal(output: str) -> CompileRefusal:
     if not errors:
         lines = [each for each in output.splitlines() if "undefined" in each] or output.splitlines()
         reason = re.sub(r"^.*\): ", "", lines[0]) if lines else "it gives no reason"
+        if re.search(r"undefined (reference to .|symbol: )(__real_)?main\b", output):
+            return CompileRefusal(Code.BUILD_FAILED, "the program has no main", fix="name its file too")
         return CompileRefusal(Code.BUILD_FAILED, f"the compiler fails: {reason[:300]}")
     first = _explained(errors[0]).finding
     refusal = CompileRefusal(

@@ -69,7 +69,6 @@ class Launcher:
     results: list[Result]
 
     def _recording(self, call: KernelCall, allocations: Mapping[Tensor, Allocation]) -> Recording:
-        check_block_dim(call.block_dim)
         tensors = [*allocations, _NO_WORKSPACE]
         launch = Launch(
             block_dim=call.block_dim,
@@ -95,11 +94,14 @@ class Launcher:
         result = self._new_result(call)
         result.notes.append(f"launched at {str(call.place).removeprefix('host, ')}")
         result.findings += _stray_pointers(call, memory)
+        recording = self._recording(call, allocations)
         try:
-            program = self._recording(call, allocations).program()
+            check_block_dim(call.block_dim)
+            program = recording.program()
         except Refusal as refusal:
             result.findings.insert(0, refusal.finding)
-            return Launched(result.findings)
+            return Launched(result.findings, recording.printed())
+        result.printed = recording.printed()
         read, written = _touched(program)
         program.tensors = [each for each in program.tensors if each in read | written]
         blank = tuple(x.name for x in program.tensors if x.role == "output" and x not in written)
@@ -109,7 +111,9 @@ class Launcher:
             fix = "fill it first, with aclrtMemcpy or aclrtMemset"
             result.findings.append(finding(Code.UNINITIALIZED, message, fix=fix, warning=True))
         result.findings.sort(key=lambda each: each.severity)
-        return Launched(result.findings, result.time_us, program, allocations, blank)
+        return Launched(
+            result.findings, result.printed, result.time_us, program, allocations, blank
+        )
 
     def _check(
         self,

@@ -100,6 +100,7 @@ class _Podium:
             }
             for each in others[: settings.top]
         ]
+        result.printed = self._case.operator.printed(result.tiling) if result.tiling else ""
         if result.stock_time_us and result.time_us and result.measured_us is None:
             result.gain_within_model_error = (
                 1 < result.stock_time_us / result.time_us < 1 + MODEL_ERROR

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "comparisons.h"
+#include "printing.h"
 #include "queues.h"
 #include "scalars.h"
 

@@ -1,6 +1,6 @@
 // A whole program's executable. Started as the host, it runs the user's `main`, and passes each ACL
 // call on to tiletune. Started for a launch, it is a kernel's child process like any other.
-#define main run_cores
+#define main run_launch
 #include "../../device/runtime/main.cpp"
 #undef main
 
@@ -130,5 +130,5 @@ uint16_t aclFloatToFloat16(float value) { return half(value).bits; }
 extern "C" int __real_main(int count, char** arguments, char** environment);
 
 extern "C" int __wrap_main(int count, char** arguments, char** environment) {
-    return tiletune::host::is_host ? __real_main(count, arguments, environment) : run_cores();
+    return tiletune::host::is_host ? __real_main(count, arguments, environment) : run_launch();
 }

@@ -58,10 +58,6 @@
     ((condition) ? void() : tiletune::fail("crash", "an assertion fails: " text))
 #define ASSERT(condition) TILETUNE_ASSERT(condition, #condition)
 #define ASCENDC_ASSERT(condition, ...) TILETUNE_ASSERT(condition, #condition)
-#define ascendc_assert(condition, ...) TILETUNE_ASSERT(condition, #condition)
-#ifndef assert
-#define assert(condition, ...) TILETUNE_ASSERT(condition, #condition)
-#endif
 
 namespace tiletune::scalar_math {
 
@@ -146,14 +142,8 @@ TILETUNE_CALL GM_ADDR GetSysWorkSpacePtr() {
 TILETUNE_CALL void SetSysWorkspace(GM_ADDR) {}
 TILETUNE_CALL void SetSysWorkspaceForce(GM_ADDR) {}
 
-// Debug output changes no result, and is dropped.
-template <typename... Arguments>
-void PRINTF(const Arguments&...) {}
-template <typename... Arguments>
-void DumpTensor(const Arguments&...) {}
 template <typename... Arguments>
 void OOMCheckAddrRange(const Arguments&...) {}
-using ::printf;
 
 TILETUNE_CALL void Trap() { tiletune::fail("crash", "the kernel calls Trap"); }
 

@@ -87,6 +87,19 @@ uint8_t* tiling_bytes();
 uint64_t tiling_key();
 bool tiling_key_is(uint64_t key);
 
+// An argument of printf. `kind` is i, u, s for text, or f for a double.
+struct Printed {
+    char kind;
+    int size_bytes;
+    uint64_t bits;
+};
+using PrintedList = std::initializer_list<Printed>;
+
+bool is_on_a_core();  // false in a program's host
+void print(const char* format, PrintedList values);
+void dump_tensor(View view, uint32_t label, uint32_t count, uint32_t row_length);
+[[noreturn]] void fail_assertion(const char* condition, const char* format, PrintedList values);
+
 [[noreturn]] void fail(const char* code, const char* message);
 
 void run_kernel();  // defined beside the kernel

@@ -4,8 +4,9 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from tiletune.jobs.tables.export.shipped import Shipped, file_stems
+from tiletune.jobs.tables.export.shipped import Shipped
 from tiletune.operator.pointers import Pointer, tensors_of
+from tiletune.text.file_names import file_stems
 
 Files = dict[str, bytes]
 

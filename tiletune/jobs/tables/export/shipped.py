@@ -1,8 +1,5 @@
 """A tiling that is ready to leave, and users' text made safe for where it goes."""
 
-import hashlib
-import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -17,9 +14,6 @@ from tiletune.operator.base import Parameter
 from tiletune.operator.space import Tiling
 from tiletune.operator.structs import Struct
 from tiletune.spec.case import Case
-
-_RESERVED_FILES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
-_LONGEST_STEM_BYTES = 120
 
 
 @dataclass(frozen=True)
@@ -82,24 +76,6 @@ def verified(cases: Sequence[Case], seed: int, jobs: int) -> Iterator[Result]:
         )
 
     return map_parallel(job, cases, jobs)
-
-
-def file_stems(names: Sequence[str]) -> list[str]:
-    """Distinct even where letter case is ignored. A name that had to change gets a digest."""
-    stems = []
-    for name in names:
-        stem = re.sub(r"[^\w.-]|^[.-]|\.$", "_", name).encode()[:_LONGEST_STEM_BYTES]
-        stems.append(stem.decode(errors="ignore"))
-    uses = Counter(stem.casefold() for stem in stems)
-    return [
-        stem
-        if stem == name
-        and stem
-        and uses[stem.casefold()] == 1
-        and not _RESERVED_FILES.fullmatch(stem)
-        else f"{stem.replace('.', '_')}-{hashlib.sha256(name.encode()).hexdigest()[:8]}"
-        for name, stem in zip(names, stems, strict=True)
-    ]
 
 
 def c_string(text: str) -> str:

@@ -3,54 +3,13 @@
 
 #include <cstdint>
 
-// A kernel's headers have these names as macros, and a file may hold both kinds of code.
-#undef DT_FLOAT
-#undef DT_FLOAT16
-#undef DT_INT8
-#undef DT_INT32
-#undef DT_UINT8
-#undef DT_INT16
-#undef DT_UINT16
-#undef DT_UINT32
-#undef DT_INT64
-#undef DT_UINT64
-#undef DT_DOUBLE
-#undef DT_BOOL
-#undef DT_STRING
-#undef DT_COMPLEX64
-#undef DT_COMPLEX128
-#undef DT_BF16
-#undef DT_UNDEFINED
-#undef DT_INT4
-#undef DT_UINT1
-#undef DT_COMPLEX32
-#undef DT_HIFLOAT8
-#undef DT_FLOAT8_E5M2
-#undef DT_FLOAT8_E4M3FN
-#undef DT_FLOAT8_E8M0
-#undef DT_FLOAT4_E2M1
-#undef DT_FLOAT4_E1M2
-#undef FORMAT_NCHW
-#undef FORMAT_NHWC
-#undef FORMAT_ND
-#undef FORMAT_NC1HWC0
-#undef FORMAT_FRACTAL_Z
-#undef FORMAT_HWCN
-#undef FORMAT_NDHWC
-#undef FORMAT_FRACTAL_NZ
-#undef FORMAT_NCDHW
-#undef FORMAT_DHWCN
-#undef FORMAT_NDC1HWC0
-#undef FORMAT_FRACTAL_Z_3D
-#undef FORMAT_RESERVED
-#undef FORMAT_NCL
+#include "tiletune/no_type_macros.h"
 
 namespace ge {
 
 using graphStatus = uint32_t;
 constexpr graphStatus GRAPH_SUCCESS = 0, GRAPH_FAILED = 0xFFFFFFFF, GRAPH_PARAM_INVALID = 50331649;
 
-inline namespace enums {
 enum DataType {
     DT_FLOAT = 0,
     DT_FLOAT16 = 1,
@@ -96,7 +55,6 @@ enum Format {
     FORMAT_RESERVED = 40,
     FORMAT_NCL = 47,
 };
-}  // namespace enums
 
 // For a type under a byte, 1000 and its bits. For one with no size, -1.
 constexpr int GetSizeByDataType(DataType type) {
@@ -133,7 +91,3 @@ constexpr int GetSizeByDataType(DataType type) {
 }
 
 }  // namespace ge
-
-#ifdef __aicore__
-using namespace ge::enums;
-#endif

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "tiletune/host.h"
+#include "tiletune/no_type_macros.h"
 
 namespace tiletune::host {
 

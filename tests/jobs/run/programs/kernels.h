@@ -1,0 +1,46 @@
+// The kernels of scenes.asc, and launches that a header and a macro make.
+#pragma once
+#include "kernel_operator.h"
+
+constexpr uint32_t N = 64;
+
+enum class Fault { NONE, RACE, PAST_THE_END, ASSERTS, SPINS };
+
+// y = factor * x, for N floats on each core, of which `stored` are stored.
+template <typename T, Fault kFault = Fault::NONE>
+__global__ __vector__ void scale(T* x, T* y, float factor, uint32_t stored = N) {
+    using namespace AscendC;
+    TPipe pipe;
+    TBuf<> buffer;
+    pipe.InitBuffer(buffer, N * sizeof(T));
+    LocalTensor<T> tile = buffer.Get<T>();
+    GlobalTensor<T> in, out;
+    in.SetGlobalBuffer(x + N * GetBlockIdx()), out.SetGlobalBuffer(y + N * GetBlockIdx());
+    assert(kFault != Fault::ASSERTS, "core %d has factor %f\n", GetBlockIdx(), factor);
+    while (kFault == Fault::SPINS) {}
+    DataCopy(tile, in, N);
+    if (kFault != Fault::RACE) PipeBarrier<PIPE_ALL>();
+    Muls(tile, tile, T(factor), N);
+    PipeBarrier<PIPE_ALL>();
+    DataCopy(out[kFault == Fault::PAST_THE_END ? 16 : 0], tile, stored);  // store
+}
+
+struct Plan {
+    float* x;
+    uint32_t index;
+};
+
+// It branches on x[index], which it reaches through a pointer in a struct.
+__global__ __aicore__ void peek(Plan plan, GM_ADDR y) {
+    if (plan.x[plan.index] > 0) printf("x[%d] is %.1f\n", plan.index, half(plan.x[plan.index]));
+    *reinterpret_cast<__gm__ float*>(y) = 1;
+}
+
+namespace deep {
+template <int kPower>
+__global__ __aicore__ void power(float* x, float* y) { scale(x, y, 1 << kPower); }
+}  // namespace deep
+
+#define LAUNCH_POWER(n, stream, ...) deep::pow##er<(n >> 1)><<<1, nullptr, stream>>>(__VA_ARGS__)
+
+inline void triple(float* x, float* y, void* stream) { scale<<<1, 0, stream>>>(x, y, 3); }
