@@ -8,7 +8,7 @@ import numpy as np
 
 from tiletune.ascendc.device.budget import Meter, TooCostly
 from tiletune.ascendc.device.replay import Replay
-from tiletune.ascendc.device.slicing import COMPUTING, Slice, node_of
+from tiletune.ascendc.device.slicing import COMPUTING, Everything, Slice, node_of
 from tiletune.ascendc.device.trace import Piece, Place
 from tiletune.emulator.independence import weighted_steps
 from tiletune.emulator.paged import PAGE_ELEMENTS, Paged, Pages
@@ -22,6 +22,10 @@ from tiletune.program.steps import Body, Instruction
 _BYTE = np.dtype(np.uint8)
 _BYTES_AS_COSTLY_AS_A_READ = 1 << 18
 _STEPS_AS_COSTLY_AS_A_READ = 64
+
+
+def is_small(tensors: Sequence[Tensor]) -> bool:
+    return sum(each.size_bytes for each in tensors) <= 128 << 10
 
 
 class Inputs(NamedTuple):
@@ -87,7 +91,7 @@ class Readback:
         self._ub_bytes, self._meter = ub_bytes, meter
         self._reads_left, self._runs_alone = most_reads, runs_alone
         self._history: list[tuple[int, Piece, bool]] = []
-        self._slice = Slice()
+        self._slice = Everything() if is_small(tensors) and not runs_alone else Slice()
         self._start_over()
 
     def _start_over(self) -> None:

@@ -14,6 +14,7 @@ from tiletune.ascendc.device.budget import Budget, TooCostly, TooManyCores
 from tiletune.ascendc.device.grouping import LikeCores, like_cores, sampled_like_cores
 from tiletune.ascendc.device.guessing import MOST_CALLS, Steered, guessed, settled
 from tiletune.ascendc.device.polls import may_poll
+from tiletune.ascendc.device.readback import is_small
 from tiletune.ascendc.device.runs import POISONS, Runner
 from tiletune.ascendc.device.trace import Trace
 from tiletune.ascendc.device.unset import first_difference
@@ -25,7 +26,10 @@ from tiletune.program.memory import Tensor
 from tiletune.program.program import Program
 
 # How many values are worked out one by one: before guesses are tried, and where those may steer.
-FEW_READS, MANY_READS = 16, 2048
+FEW_READS, MANY_READS = 8, 2048
+
+# A launch with little data is likely to end after not many more, which is quicker than to guess.
+_READS_IF_SMALL = 256
 
 MAX_PRINTED_BYTES = 64 << 10
 
@@ -137,7 +141,8 @@ class Recording:
     def _cheapest_course(self) -> _Course:
         budget = self._budget()
         with suppress(TooCostly):
-            return _whole(self._real(budget, MOST_CALLS, most_reads=FEW_READS))
+            reads = _READS_IF_SMALL if is_small(self._runner.tensors) else FEW_READS
+            return _whole(self._real(budget, MOST_CALLS, most_reads=reads))
         try:
             course = self._guessed_course(budget)
         except Steered:

@@ -103,8 +103,21 @@ class Slice:
             if isinstance(step, Loop):
                 step.body = self.kept(step.body)
                 kept += [step] if step.body else []
-            elif (node := _effect(step)) not in self.needed:
-                self.neglected.add(node)
-            elif not (isinstance(step, Instruction) and _is_rejected(step)):
+            elif self._takes(step) and not (isinstance(step, Instruction) and _is_rejected(step)):
                 kept.append(step)
         return kept
+
+    def _takes(self, step: Step) -> bool:
+        if (node := _effect(step)) not in self.needed:
+            self.neglected.add(node)
+        return node in self.needed
+
+
+class Everything(Slice):
+    """For a launch so small that to run a step costs less than to ask whether it is needed."""
+
+    def learn(self, body: Body) -> None:
+        pass
+
+    def _takes(self, step: Step) -> bool:
+        return True

@@ -78,9 +78,15 @@ class Recipe(NamedTuple):
 
 
 @cache
-def _own_files(runtime: Path) -> list[Path]:
+def _digest_of_own(runtime: Path, generated: tuple[tuple[str, str], ...]) -> str:
     tops = {INCLUDE, INCLUDE.with_name("device"), runtime.parent.parent}
-    return sorted(each for top in tops for each in top.rglob("*") if each.suffix in _OWN_SUFFIXES)
+    files = (each for top in tops for each in top.rglob("*") if each.suffix in _OWN_SUFFIXES)
+    return build_digest(sorted(files), generated)
+
+
+def _own_digest(target: Target) -> str:
+    """Of all our own C++. It is taken once, as it costs more than a small kernel's run."""
+    return _digest_of_own(target.runtime, tuple(target.generated.items()))
 
 
 def write_headers(folder: Path, headers: Mapping[str, str]) -> Path:
@@ -93,7 +99,7 @@ def write_headers(folder: Path, headers: Mapping[str, str]) -> Path:
 
 
 def _runtime(target: Target, compiler: Compiler, folder: Path) -> Path:
-    name = build_digest(_own_files(target.runtime), target.generated, compiler)
+    name = build_digest([], _own_digest(target), compiler)
     path = folder / f"runtime-{name}.o"
     if read_kept(path) is None:
         with draft_folder(folder) as draft:
@@ -119,8 +125,8 @@ def _options(target: Target, compiler: Compiler) -> tuple[str, ...]:
 def _precompiled(target: Target, compiler: Compiler, folder: Path) -> Path:
     """The target's header, precompiled. It is most of what a small kernel's build would read."""
     options = _options(target, compiler)
-    facts = target.header, target.generated, compiler, options
-    path = folder / f"precompiled-{build_digest(_own_files(target.runtime), *facts)}"
+    facts = target.header, _own_digest(target), compiler, options
+    path = folder / f"precompiled-{build_digest([], *facts)}"
     if read_kept(path) is None:
         with draft_folder(folder) as draft:
             write_headers(draft, {**target.generated, "own.h": f'#include "{target.header}"'})
@@ -256,9 +262,12 @@ def _built_before(folder: Path, name: str) -> Path | None:
 def build(*recipes: Recipe, jobs: int = 1) -> Path:
     """The executable of one source, or of several. Raises Refusal where one does not compile."""
     compiler, folder = find_compiler(), cache_folder()
-    files = chain(_own_files(recipes[0].target.runtime), *(each.files for each in recipes))
+    files = chain.from_iterable(each.files for each in recipes)
     options = _options(recipes[0].target, compiler)
-    name = build_digest(files, recipes, compiler, options, list(map(os.getenv, _SEARCH_PATHS)))
+    facts = [
+        (_own_digest(x.target), x._replace(target=x.target._replace(generated={}))) for x in recipes
+    ]
+    name = build_digest(files, facts, compiler, options, list(map(os.getenv, _SEARCH_PATHS)))
     forget_lines()
     if executable := _built_before(folder, name):
         return executable

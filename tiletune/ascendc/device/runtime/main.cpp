@@ -97,6 +97,14 @@ Core* new_core(int64_t number) {
 
 std::vector<Core*> at_barrier;
 
+// tiletune foresees from a long phase that all cores would take too long.
+void flush_now_and_then() {
+    constexpr int64_t kPeriodMicroseconds = 5000;
+    static int64_t last_us = 0;
+    if (int64_t now_us = cpu_microseconds(); now_us - last_us > kPeriodMicroseconds)
+        flush(), last_us = now_us;
+}
+
 void run_turn(Core* next) {
     core = next, core->state = CoreState::AT_BARRIER;
     block_idx = core->number, block_num = launch.block_dim;
@@ -109,7 +117,7 @@ void run_turn(Core* next) {
         return;
     }
     journal.end_phase();
-    flush();
+    flush_now_and_then();
     if (core->state == CoreState::DONE) {
         spare_stacks.push_back(core->stack);
         delete std::exchange(core, nullptr);
