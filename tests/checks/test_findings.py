@@ -162,7 +162,7 @@ def with_scratch(call):
             6,
             8,
         ),
-        ("param-range", lambda c, t, n: c.SetWaitFlag("V_S", n), 8, 7),
+        ("param-range", lambda c, t, n: c.SetWaitFlag("V_S", n), 8, 5),
         ("race", lambda c, t, n: c.Abs(t[n], t, 256), 8, 256),
         ("race", lambda c, t, n: c.DataCopy(t[n], t, 256), 8, 256),
         (

@@ -13,13 +13,14 @@ RNG = np.random.default_rng(0)
 X, Y = RNG.uniform(-4, 4, (2, 64, 256))
 
 
-def compared(got, expected, dtype, tolerance="default", nudged=None):
+def compared(got, expected, dtype, tolerance="default", nudged=None, largest_input=4):
     tensor = Tensor("z", dtype, np.shape(expected), "output")
     written = Written(np.asarray(got).astype(dtype.numpy).ravel().view(dtype.bits))
     tolerance = SCALED[dtype] if tolerance == "default" else tolerance
     program = build(lambda core: None, [tensor])
     with np.errstate(all="ignore"):
-        return Comparison(program, tensor, written, expected.astype(dtype.numpy), tolerance, nudged)
+        expected = expected.astype(dtype.numpy)
+        return Comparison(program, tensor, written, expected, tolerance, nudged, largest_input)
 
 
 def errors(*arguments, **options):
@@ -146,3 +147,49 @@ def test_indices_that_pass_by_the_tolerance_of_floats_are_pointed_at():
         expected + 1, expected, int64, loose, beside_floats=True
     )
     assert warnings(expected + 1, expected, int64, loose) == ""
+
+
+def with_nudges(function, x):
+    def exact(share=0, seed=0):
+        return function(x * (1 + share * np.random.default_rng(seed).choice([-1, 1], x.shape)))
+
+    return exact
+
+
+@pytest.mark.parametrize("spoil", [lambda y: np.maximum(y, 2e-5), lambda y: y * (y > 5e-5)])
+def test_small_elements_that_are_far_off_fail_within_the_atol(spoil):
+    exact = with_nudges(lambda x: np.exp(4 * x), X)
+    assert errors(spoil(exact()), exact(), float32, nudged=exact)
+
+
+def test_in_16_bits_they_are_a_warning():
+    exact = with_nudges(lambda x: np.exp(2 * x), X)
+    got = np.maximum(exact(), 3e-3)
+    assert "small elements of z are off" in warnings(got, exact(), float16, nudged=exact)
+
+
+@pytest.mark.parametrize("dtype", [float16, float32], ids=str)
+@pytest.mark.parametrize("reach", [4, 10, 30])
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda x: x / 2 * (1 + np.tanh(np.clip(0.8 * x + 0.036 * x**3, -8.8, 8.8))),
+        lambda x: (1 + np.tanh(x / 2)) / 2,
+        lambda x: np.log(1 + np.exp(x / 3)),
+        lambda x: 1 - np.tanh(x) ** 2,
+        lambda x: np.cumsum(x, 1),
+    ],
+)
+def test_small_elements_may_be_what_rounding_leaves(function, reach, dtype):
+    x = (X * reach / 4).astype(dtype.numpy)
+    exact = with_nudges(function, np.float64(x))
+    got = function(np.float32(x))
+    comparison = compared(got, exact(), dtype, nudged=exact, largest_input=reach)
+    assert not comparison.far_off_small_values(0.5).size
+
+
+def test_what_a_masked_element_holds_does_not_loosen_the_tolerance():
+    def masked(share=0, seed=0):
+        return np.ma.masked_array(np.where(X > 3, X * (1 + share), 1e30), X <= 3)
+
+    assert errors(0 * X, masked(), float32, nudged=masked)

@@ -158,7 +158,7 @@ class _Writer:
         taken, made = (each._replace(per_parity=TILE * turns) for each in (INPUT, OUTPUT))
 
         def flag(kind, pipes, turn=None):
-            place = Place(first=5, per_parity=turns) if turn is None else Place(first=5 + turn)
+            place = Place(first=4, per_parity=turns) if turn is None else Place(first=4 + turn)
             return Op(kind, pipes, (place,))
 
         frees = (V, MTE2), (MTE3, V)

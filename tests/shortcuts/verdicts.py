@@ -1,6 +1,6 @@
 """What a script comes to: with every shortcut, in Python or compiled, and with none."""
 
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ from tests.support import CHIP, codes, emulate
 from tiletune.ascendc.compiled_kernel import CompiledKernel
 from tiletune.ascendc.device.readback import Inputs
 from tiletune.checks import check
-from tiletune.emulator.plain import run_plain
+from tiletune.emulator.plain import changing_stores, run_plain
 from tiletune.emulator.races import find_races
 from tiletune.ground.findings import Hang
 from tiletune.program.builder import build
@@ -58,7 +58,8 @@ def _verdict(program, script, *, shortcuts):
         outputs, findings = emulate(program, inputs, clean=not (codes(static) or strays))
     else:
         outputs, findings = run_plain(program, inputs)
-        findings += find_races(program, widen=False)
+        changes = cache(partial(changing_stores, program, inputs))
+        findings += find_races(program, widen=False, changing_stores=changes)
     (written,) = outputs.values()
     values = written.values.astype(np.int64)
     for mark, missing in ((-2, written.undefined), (-1, written.unwritten)):

@@ -20,6 +20,7 @@ from tiletune.ascendc.toolchain.build import Recipe, build, build_log
 from tiletune.ascendc.toolchain.compiler import find_compiler
 from tiletune.ascendc.toolchain.headers import read_struct
 from tiletune.ascendc.toolchain.includes import find_sources
+from tiletune.ascendc.toolchain.refill import refilled
 from tiletune.chips import Chip
 from tiletune.fingerprints import code_fingerprint
 from tiletune.ground.findings import Code, Refusal
@@ -50,6 +51,8 @@ class CompiledKernel:
     pointers: Sequence[Pointer] = ()
     struct_file: Path | None = None
     struct_name: str | None = None
+    unset: Unset = "pattern"
+    fill: int | None = None  # a byte that takes the place of the compiler's pattern
 
     def __post_init__(self) -> None:
         """Reads the sources and the struct, which needs no compiler. Raises InputError."""
@@ -99,15 +102,16 @@ class CompiledKernel:
             prelude=prelude.CONSTANT_KEY + recipe.prelude,
         )
 
-    def executable(self, tiling_key: int, unset: Unset = "pattern") -> Path:
+    def executable(self, tiling_key: int, unset: Unset | None = None) -> Path:
         """`unset` is what the kernel's variables hold before they are set. Raises Refusal."""
-        key = tiling_key if self._key_is_constant else None
+        key, unset = tiling_key if self._key_is_constant else None, unset or self.unset
         if (key, unset) not in self._executables:
             recipe = self._recipe_for(tiling_key)
             options = (*recipe.target.options, *filling_options(find_compiler(), unset))
             target = recipe.target._replace(options=options)
             self._executables[key, unset] = build(recipe._replace(target=target))
-        return self._executables[key, unset]
+        built = self._executables[key, unset]
+        return built if self.fill is None else refilled(built, self.fill)
 
     def mentions(self, word: str) -> bool:
         return any(word in code for code in self._sources.files.values())

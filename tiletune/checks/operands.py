@@ -19,6 +19,7 @@ from tiletune.program.index import (
     steps,
     tabulated,
 )
+from tiletune.program.isa.scalar import Load, ScalarInstruction, Store
 from tiletune.program.isa.trans5hd import Trans5HD
 from tiletune.program.memory import UB, Buffer, Region, Tensor
 from tiletune.program.program import Program, Site
@@ -45,7 +46,8 @@ def check_operands(program: Program, chip: Chip) -> list[Finding]:
                     found = _by_harm(found, stray, writes, step, chip)
                 overflows |= region.memory.space is UB and writes
                 merger.add(found, _subject(region))
-            if region.memory.space is UB and (fault := _misaligned(region, step, site)):
+            has_boundary = region.memory.space is UB or isinstance(step, Load | Store)
+            if has_boundary and (fault := _misaligned(region, step, site)):
                 merger.add(fault)
     return merger.findings
 
@@ -72,7 +74,7 @@ def _subject(region: Region) -> object:
 
 def _out_of_bounds(region: Region, writes: bool, site: Site, passes: Env) -> Finding:
     memory, name = region.memory, region.memory.home.name
-    verb = "writes" if writes else "reads"
+    verb, fix = "writes" if writes else "reads", ""
     code = Code.UB_OVERFLOW if memory.space is UB else Code.GM_OUT_OF_BOUNDS
     low, high = extremes(region.start)
     if low < 0:
@@ -87,9 +89,14 @@ def _out_of_bounds(region: Region, writes: bool, site: Site, passes: Env) -> Fin
     else:
         holder = f"each {name} buffer" if memory.home.slots > 1 else name
         message = f"a tile needs {end_bytes} B, but {holder} holds {memory.size_bytes} B"
+        if isinstance(site.step, ScalarInstruction) and high >= memory.size_bytes:
+            message = (
+                f"the kernel {verb} at byte {high} of {holder}, which has {memory.size_bytes} B"
+            )
+            fix = "correct the index or the offset, or make the buffer larger"
     moving = steps(region.start)
     alike = site.runs // int(np.prod([index.count for index in moving], dtype=object))
-    return finding(code, message, site.where(env or passes), count=1 if passes else alike)
+    return finding(code, message, site.where(env or passes), fix=fix, count=1 if passes else alike)
 
 
 def _by_harm(
@@ -131,4 +138,7 @@ def _misaligned(region: Region, step: Instruction, site: Site) -> Finding | None
     offset = evaluate(start, env or {}) + stray
     name = region.memory.home.name
     message = f"an operand starts {offset} B into {name}, off the {boundary} B boundary"
-    return finding(Code.MISALIGNED, message, site.where(env), count=site.runs)
+    found = finding(Code.MISALIGNED, message, site.where(env), count=site.runs)
+    if isinstance(step, Load | Store):  # the manual has no word on these
+        return replace(found, severity="warning", fix="put each element at a multiple of its size")
+    return found

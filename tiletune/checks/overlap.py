@@ -19,6 +19,10 @@ from tiletune.program.program import Program, Site
 from tiletune.program.steps import Instruction
 
 _ANYWHERE = Buffer("", 0, 0)
+_CHAINING = (
+    "make one call for each repeat. A repeat may feed the next only as src1 of Add, Sub, Mul, Max, "
+    "Min, AddRelu or SubRelu, in half, float or int32"
+)
 
 
 class _Overlap(Enum):
@@ -87,11 +91,11 @@ def _fault(step: Instruction, source: Region, gap_bytes: int, site: Site) -> Fin
         return _warning(_Overlap.UNLIKE, step, site) if stays_ahead else _error(source, site, fix)
     repeats = step.repeats if isinstance(step, Trans5HD) else step.lanes.repeats
     overlaps = _overlaps(repeats, source.pattern, target.pattern, gap_bytes)
-    is_chained = isinstance(step, Map) and step.chained is source
-    if _Overlap.PARTIAL in overlaps or (_Overlap.FED_ON in overlaps and not is_chained):
+    is_chained = isinstance(step, Map) and step.chained is source and step.may_chain
+    if _Overlap.PARTIAL in overlaps:
         return _error(source, site)
-    if _Overlap.FED_ON in overlaps and isinstance(step, Map) and not step.may_chain:
-        return _warning(_Overlap.FED_ON, step, site)
+    if _Overlap.FED_ON in overlaps and not is_chained:
+        return _error(source, site, _CHAINING if is_same else "")
     compacts = isinstance(step, VectorInstruction) and step.compacts_in_place and not gap_bytes
     if _Overlap.UNLIKE in overlaps and not compacts:
         return _warning(_Overlap.UNLIKE, step, site)

@@ -26,6 +26,7 @@ from tiletune.program.steps import (
     Step,
 )
 
+_FIRST_RESERVED_ID = 6
 _AfterCalls = dict[tuple[Routine, Hashable], dict[Any, Any]]  # the flags that are then set
 
 
@@ -72,17 +73,28 @@ class _Core:
                 case QueueCall():
                     self._queue_call(node)
                 case EventFlag():
+                    self._check_id(node)
                     events.flag(node, None)
+                case Barrier():
+                    if node.pipe is None:
+                        events.drain(node)
                 case RoutineCall():
                     self._call(node.routine)
                 case EventIdCall():
                     events.id_call(node)
-                case Barrier() | Assign() | CacheFlush() | Setup():
+                case Assign() | CacheFlush() | Setup():
                     pass
                 case _:
                     assert_never(node)
             while events.faults:
                 self._add(*events.faults.pop(0))
+
+    def _check_id(self, flag: EventFlag) -> None:
+        is_reserved = flag.key[2] >= _FIRST_RESERVED_ID and self._program.auto_sync
+        if is_reserved and not flag.wait and not self._events.may_come_from_pool(flag):
+            message = "the manual keeps the event ids 6 and 7 for the system and for auto-sync"
+            fix = "use an id from 0 to 5, or take one from AllocEventID"
+            self._add(finding(Code.SYNC, message, fix=fix, warning=True), flag)
 
     def _call(self, routine: Routine) -> None:
         before = (routine, self._events.state())

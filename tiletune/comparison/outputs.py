@@ -7,10 +7,11 @@ import numpy as np
 
 from tiletune.comparison.differences import Differences, as_numbers, differences
 from tiletune.comparison.origin import origin_of
-from tiletune.comparison.tolerance import Allowance, AnyTolerance, Nudged
+from tiletune.comparison.small_values import far_off_positions, not_cancelled, residue
+from tiletune.comparison.tolerance import Allowance, AnyTolerance, Nudged, ScaledTolerance
 from tiletune.emulator.locate import stores_to
 from tiletune.emulator.stores import Written
-from tiletune.ground.dtypes import Array, int4
+from tiletune.ground.dtypes import Array, float32, int4
 from tiletune.ground.findings import Code, Finding, finding
 from tiletune.program.isa import nibbles
 from tiletune.program.memory import Tensor
@@ -43,9 +44,11 @@ class Comparison:
         expected: Array | None,
         tolerance: AnyTolerance,
         nudged: Nudged | None = None,
+        largest_input: float = 0.0,
     ) -> None:
         self.program, self._stored, self.tensor = program, tensor, tensor.unpacked
         self._written = _unpacked(written) if tensor.dtype is int4 else written
+        self._tolerance, self._nudged, self._largest_input = tolerance, nudged, largest_input
         self.masked: Array | None = None
         if type(expected) is not np.ndarray and np.ma.isMaskedArray(expected):
             self.masked = np.ma.getmaskarray(expected).reshape(-1)
@@ -60,6 +63,33 @@ class Comparison:
         self.differences = self._compared(self.expected)
         if self.differences.wrong and self.allowance and self.allowance.with_noise():
             self.differences = self._compared(self.expected)
+        if not self.differences.wrong and tensor.dtype == float32:
+            for position in self.far_off_small_values(0.5).tolist():
+                got = written.values[position : position + 1].view(float32.numpy)
+                errors = abs(got - self.expected[position])
+                self.differences.add_wrong(position, errors > 0, errors)
+
+    def far_off_small_values(self, factor: float, least_share: float = 0.0) -> Array:
+        """The elements that pass by the default `atol`, but are off by `factor` times their size.
+
+        It gives none if they are under the `least_share` of all.
+        """
+        tolerance, expected, allowance = self._tolerance, self.expected, self.allowance
+        none = np.zeros(0, np.int64)
+        if not (
+            isinstance(tolerance, ScaledTolerance) and self._nudged and self.differences.inexact
+        ):
+            return none
+        assert expected is not None and allowance
+        got = self._written.values.view(self.tensor.dtype.numpy)
+        least = residue(allowance.scale, self._largest_input, tolerance)
+        positions = far_off_positions(got, expected, least, factor)
+        if (undefined := self._written.undefined) is not None:
+            positions = positions[~undefined[positions]]
+        if allowance.cancellation or positions.size <= least_share * got.size:
+            return none
+        positions = not_cancelled(positions, got, expected, tolerance, self._nudged)
+        return positions if positions.size > least_share * got.size else none
 
     def _compared(self, expected: Array) -> Differences:
         written = self._written

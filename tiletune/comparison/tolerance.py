@@ -11,7 +11,7 @@ from tiletune.program.memory import Tensor
 
 _SAMPLE_ELEMENTS = 1 << 14
 _SHORTEST_ROW = 16  # a shorter row may be all small by chance
-_NUDGES = 4
+NUDGES = 4
 
 
 class Tolerance(NamedTuple):
@@ -51,6 +51,14 @@ Nudged = Callable[[float, int], Array | None]
 def sample_of(values: Array) -> Array:
     """Some of the flat values, as float64. The step is odd, so that no column is favoured."""
     return np.asarray(values[:: values.size // _SAMPLE_ELEMENTS | 1], np.float64)
+
+
+def _unmasked_sample(values: Array) -> Array:
+    """With NaN for what is masked, which may hold anything."""
+    sample = sample_of(np.ma.getdata(values).reshape(-1))
+    if np.ma.is_masked(values):
+        return np.where(sample_of(np.ma.getmaskarray(values).reshape(-1)), np.nan, sample)
+    return sample
 
 
 class Allowance:
@@ -106,8 +114,8 @@ class Allowance:
         if nudged is None or not isinstance(self._tolerance, ScaledTolerance):
             return False
         share, expected = 4 * self._tolerance.noise, sample_of(self._expected)
-        others = [each for seed in range(_NUDGES) if (each := nudged(share, seed)) is not None]
-        moves = abs(np.array([sample_of(each.reshape(-1)) - expected for each in others]))
+        others = [each for seed in range(NUDGES) if (each := nudged(share, seed)) is not None]
+        moves = abs(np.array([_unmasked_sample(each) - expected for each in others]))
         moves = moves[np.isfinite(moves)]
         noise = float(np.median(moves)) / share * self._tolerance.noise if moves.size else 0.0
         self.cancellation = noise if noise > self.atol else 0.0

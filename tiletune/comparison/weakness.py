@@ -9,10 +9,12 @@ from tiletune.comparison.outputs import Comparison
 from tiletune.comparison.tolerance import Allowance, sample_of
 from tiletune.ground.dtypes import Array
 from tiletune.ground.findings import Code, Finding, finding
+from tiletune.program.library.functions import function_of
 
 _MOSTLY_CONSTANT = 0.9  # half of a ReLU is 0, and that tells enough
 _ONE_SIDED = 0.98
 _NEGLIGIBLE = 2**-7  # of the tolerance: a few steps of float32, as a shared sum leaves in a row
+_FAR_IN_16_BITS, _MANY_SMALL_VALUES = 4, 0.01
 _FEWEST_ERRORS = 24  # for their signs not to agree by chance
 
 # The manual says only that these miss 1e-3 in half and 1e-4 in float. We compute them exactly.
@@ -50,26 +52,46 @@ def _of_signs(comparison: Comparison) -> Iterator[Finding]:
     sides |= {"larger than": found.outward, "smaller than": found.inexact - found.outward}
     side = max(sides, key=lambda each: sides[each])
     if sides[side] >= _ONE_SIDED * found.inexact and found.used > _NEGLIGIBLE * found.inexact:
+        casts = any(each.name == "Cast" for each, _ in comparison.program.instructions)
+        suspects = "the RoundMode of each Cast, and the constants" if casts else "the constants"
         yield _weak(
             f"{sides[side]} of the {found.inexact} errors in {tensor.name} are {side} the "
             "reference: each is within the tolerance, but rounding to nearest has no such bias",
-            "check the RoundMode of each Cast, and the constants; 'tolerance: {rtol: 0}' is exact",
+            f"check {suspects}; 'tolerance: {{rtol: 0}}' is exact, and shows where the errors are",
         )
 
 
 def _of_coarse_calls(comparison: Comparison) -> Iterator[Finding]:
     allowance = comparison.allowance
-    if allowance and allowance.rtol + allowance.atol / (allowance.scale or 1) > _COARSE_ERROR:
-        return
+    allowed = allowance.rtol + allowance.atol / (allowance.scale or 1) if allowance else 0.0
     for instruction, site in comparison.program.instructions:
         if better := _COARSE_CALLS.get(instruction.name):
+            error, fix = _COARSE_ERROR, f"use {better}, or allow for it"
+        elif (function := function_of(instruction)) and allowance:
+            error, fix = function.accuracy.relative_error, "allow for it"
+        else:
+            continue
+        if error and error >= allowed:
             yield _weak(
                 f"{instruction.name} is approximate on the chip, but exact here, so "
                 f"{comparison.tensor.name} may miss its tolerance there",
-                f"use {better}, or allow for it with 'tolerance: {{rtol: 0.004}}'",
+                f"{fix} with 'tolerance: {{rtol: {1.02 * error:.2}}}'",
                 site.where(),
             )
             return
+
+
+def _of_small_values(comparison: Comparison) -> Iterator[Finding]:
+    """In 16 bits a sound kernel's rounding can look the same, so there it is no error."""
+    if comparison.tensor.dtype.size > 2:
+        return
+    positions = comparison.far_off_small_values(_FAR_IN_16_BITS, _MANY_SMALL_VALUES)
+    if positions.size:
+        yield _weak(
+            f"{positions.size} small elements of {comparison.tensor.name} are off by over "
+            f"{_FAR_IN_16_BITS} times their size, and pass only by the atol that larger ones set",
+            "if they matter, check them with 'tolerance: {rtol: 0.01}', which has no atol",
+        )
 
 
 def weaknesses(comparison: Comparison, beside_floats: bool) -> Iterator[Finding]:
@@ -92,4 +114,5 @@ def weaknesses(comparison: Comparison, beside_floats: bool) -> Iterator[Finding]
             "a tolerance that the outputs in floating point share",
             "move 'tolerance' to the arguments that need it",
         )
+    yield from _of_small_values(comparison)
     yield from _of_coarse_calls(comparison)

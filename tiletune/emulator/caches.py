@@ -2,11 +2,24 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from tiletune.program.memory import Region, Tensor
 
 CACHE_LINE_BYTES = 64
 FLUSH = "call DataCacheCleanAndInvalid on that line between the two, or go through the UB"
+
+
+class Stale(NamedTuple):
+    """A fault, and a byte of the earlier store that has led to it, with that store's core."""
+
+    message: str
+    cause_bytes: int
+    core: int
+
+
+def _first_byte(line: int, bytes_mask: int) -> int:
+    return line * CACHE_LINE_BYTES + (bytes_mask & -bytes_mask).bit_length() - 1
 
 
 class _Line:
@@ -45,7 +58,7 @@ class DataCaches:
 
     def touch(
         self, region: Region, start: int, core: int, *, writes: bool, scalar: bool
-    ) -> str | None:
+    ) -> Stale | None:
         """What is wrong with this access, if anything."""
         fault = None
         for line, bytes_mask in _lines(region, start) if scalar or self._copies else ():
@@ -53,7 +66,8 @@ class DataCaches:
                 own = self._copies[line].setdefault(core, _Line())
                 if lost := own.stale & (~bytes_mask if writes else bytes_mask):
                     verb = "write back" if writes else "read"
-                    fault = f"core {core} may {verb} an old {self._at(line, lost)} from its cache"
+                    message = f"core {core} may {verb} an old {self._at(line, lost)} from its cache"
+                    fault = Stale(message, _first_byte(line, lost), core)
                 own.dirty |= bytes_mask * writes
                 own.stale &= ~(bytes_mask * writes)
             for holder, copy in self._copies.get(line, {}).items():
@@ -61,13 +75,15 @@ class DataCaches:
                     continue
                 if writes and copy.dirty:
                     element = self._at(line, bytes_mask)
-                    fault = f"core {holder}'s cache may later write an old {element} over this"
+                    message = f"core {holder}'s cache may later write an old {element} over this"
+                    fault = Stale(message, _first_byte(line, copy.dirty), holder)
                 elif unseen := copy.dirty & bytes_mask:
                     element = self._at(line, unseen)
-                    fault = f"what core {holder} has set {element} to may still be in its cache"
+                    message = f"what core {holder} has set {element} to may still be in its cache"
+                    fault = Stale(message, _first_byte(line, unseen), holder)
                 copy.stale |= bytes_mask * writes
         return fault
 
     def _at(self, line: int, bytes_mask: int) -> str:
-        offset = line * CACHE_LINE_BYTES + (bytes_mask & -bytes_mask).bit_length() - 1
+        offset = _first_byte(line, bytes_mask)
         return self._tensor.element_at(min(max(offset, 0), self._tensor.size_bytes - 1))

@@ -39,13 +39,29 @@ class Occurrence(NamedTuple):
     def where(self) -> str:
         return self.site.where(self.env)
 
+    @property
+    def is_atomic(self) -> bool:
+        return isinstance(self.site.step, Instruction) and bool(self.site.step.atomic)
+
+    @property
+    def core(self) -> int:
+        group = self.site.group
+        return self.env.get(CORE, group.first_core + self.env.get(group.index, 0))
+
 
 def stores_to(program: Program, tensor: Tensor, offset_bytes: int) -> Iterator[Occurrence]:
     """Each store that covers this byte."""
+    return accesses_to(program, tensor, offset_bytes, reads=False)
+
+
+def accesses_to(
+    program: Program, tensor: Tensor, offset_bytes: int, *, reads: bool
+) -> Iterator[Occurrence]:
+    """Each store that covers this byte, or each load outside a routine."""
     for instruction, site in program.instructions:
         if site.routine:
             continue
-        for region in instruction.writes:
+        for region in instruction.reads if reads else instruction.writes:
             if region.memory is not tensor or depends_on_data(region.start):
                 continue
             low, high = extremes(region.start)
@@ -57,7 +73,7 @@ def stores_to(program: Program, tensor: Tensor, offset_bytes: int) -> Iterator[O
             within = np.atleast_1d(offset_bytes - evaluate(region.start, grid))
             for passes in np.argwhere(_covers(region, within))[:2]:
                 yield Occurrence(site, dict(zip(indices, passes.tolist(), strict=False)))
-    if program.routines:
+    if program.routines and not reads:
         yield from _Walk(program, tensor, offset_bytes).places()
 
 

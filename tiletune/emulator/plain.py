@@ -9,8 +9,10 @@ import numpy as np
 
 from tiletune.emulator import planes
 from tiletune.emulator.caches import CACHE_LINE_BYTES, FLUSH
+from tiletune.emulator.earlier import EarlierAccess
 from tiletune.emulator.locate import stores_to
 from tiletune.emulator.owners import READS, WRITES, Access, Clash, Owners
+from tiletune.emulator.rewrites import Rewrites
 from tiletune.emulator.stores import Computed, Dense, Logged, ValuesAt, Written, bytes_of, large
 from tiletune.ground.dtypes import Array
 from tiletune.ground.findings import Code, Finding, FindingMerger, finding
@@ -66,6 +68,7 @@ class GlobalMemory:
     def __init__(self, tensors: list[Tensor], inputs: Inputs, sampled: bool = False) -> None:
         self.stores = {each: self._store(each, inputs.get(each.name), sampled) for each in tensors}
         self.owners: dict[Tensor, Owners] = {}
+        self.rewrites: Rewrites | None = None
 
     @staticmethod
     def _store(
@@ -97,6 +100,7 @@ class CoreMachine:
         self.env: dict[Index, Any] = {CORE: number}
         self.registers: dict[object, Data] = {}
         self.faults: dict[tuple[Code, str], tuple[Finding, Step, dict[Index, Any]]] = {}
+        self.others: dict[tuple[Code, str], EarlierAccess] = {}  # for some of the faults
         self.number = number
         self._memory, self._sampled = memory, sampled
         self._ub = Dense.fresh(ub_size_bytes)
@@ -148,6 +152,18 @@ class CoreMachine:
         found = finding(code, message, *where, fix=fix, warning=warning)
         self.faults.setdefault((code, found.severity), (found, self._step, dict(self.env)))
 
+    def _fault_with(
+        self,
+        other: EarlierAccess,
+        code: Code,
+        message: str,
+        *,
+        fix: str = "",
+        warning: bool = False,
+    ) -> None:
+        self.others.setdefault((code, "warning" if warning else "error"), other)
+        self.fault(code, message, fix=fix, warning=warning)
+
     def read(self, region: Region, dtype: np.dtype[Any]) -> Data:
         store, start = self._place(region, READS)
         memory, offset = region.memory, evaluate(region.start, self.env)
@@ -163,6 +179,9 @@ class CoreMachine:
 
     def write(self, region: Region, data: Data) -> None:
         store, start = self._place(region, WRITES, data)
+        if (rewrites := self._memory.rewrites) and store is not self._ub:
+            assert isinstance(store, Dense)
+            rewrites.before_store(self._step, region, start, data, store)
         store.write(region, start, data)
 
     def combine(self, region: Region, data: Data, operation: str) -> None:
@@ -196,7 +215,9 @@ class CoreMachine:
             writes = access != READS
             stale = owners.caches.touch(region, start, self.number, writes=writes, scalar=scalar)
             if stale and not clash:
-                self.fault(Code.CORE_OVERLAP if writes else Code.RACE, stale, fix=FLUSH)
+                code = Code.CORE_OVERLAP if writes else Code.RACE
+                other = EarlierAccess(memory, stale.cause_bytes, stale.core)
+                self._fault_with(other, code, stale.message, fix=FLUSH)
             if writes and scalar:
                 self._dirty_line(memory, owners, start - start % CACHE_LINE_BYTES)
         return store, start
@@ -231,13 +252,16 @@ class CoreMachine:
     def _report_clash(self, tensor: Tensor, access: Access, clash: Clash, is_same: bool) -> None:
         element = tensor.element_at(clash.offset_bytes)
         both = f"core {clash.core} {clash.access} {element} and core {self.number} {access} it"
+        other = EarlierAccess(tensor, clash.offset_bytes, clash.core, clash.access)
         if READS in (access, clash.access):
-            self.fault(Code.RACE, f"{both}, in no fixed order", fix=_SYNC_ALL)
+            self._fault_with(other, Code.RACE, f"{both}, in no fixed order", fix=_SYNC_ALL)
         elif is_same:
-            self.fault(Code.CORE_OVERLAP, f"{both} too, with the same bytes", warning=True)
+            self._fault_with(
+                other, Code.CORE_OVERLAP, f"{both} too, with the same bytes", warning=True
+            )
         else:
             fix = "" if access == clash.access else _SYNC_ALL
-            self.fault(Code.CORE_OVERLAP, f"{both} too, in no fixed order", fix=fix)
+            self._fault_with(other, Code.CORE_OVERLAP, f"{both} too, in no fixed order", fix=fix)
 
     def _dirty_line(self, tensor: Tensor, owners: Owners, line_offset: int) -> None:
         if 0 <= line_offset < tensor.size_bytes:
@@ -310,10 +334,20 @@ def run_plain(
     return PlainRun(sample_of(program) if sampled else program, inputs, sampled).results()
 
 
+def changing_stores(program: Program, inputs: Inputs) -> set[tuple[Step, Step]]:
+    """The pairs of stores to GM of which the later changes a byte of the earlier."""
+    run = PlainRun(program, inputs, sampled=False)
+    run.memory.rewrites = rewrites = Rewrites()
+    run.results()
+    return rewrites.changes
+
+
 def _collect(program: Program, core: CoreMachine, merger: FindingMerger) -> None:
-    for found, step, env in core.faults.values():
-        place = program.site_of(step).where(env)
-        merger.add(replace(found, where=(place, *found.where)))
+    for key, (found, step, env) in core.faults.items():
+        places = [program.site_of(step).where(env), *found.where]
+        if (other := core.others.get(key)) and not merger.has(found):
+            places += other.places(program, step)
+        merger.add(replace(found, where=tuple(places)))
 
 
 def _result(

@@ -7,8 +7,9 @@ that use the same slots. If a widened access seems to race, every pass is follow
 """
 
 from collections import defaultdict
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from contextlib import suppress
+from dataclasses import replace
 from math import lcm
 from typing import assert_never
 
@@ -38,6 +39,8 @@ from tiletune.program.steps import (
 )
 
 Clock = tuple[int, ...]
+ChangingStores = Callable[[], set[tuple[Step, Step]]]
+"""Gives the pairs of stores of which the later changes a byte of the earlier."""
 
 _ENOUGH_RACES = 1000
 
@@ -70,12 +73,19 @@ class _Search:
         self.contested = contested_events(program)
         self.races: list[tuple[Finding, object]] = []  # each with its subject
         self.error_count = 0
+        self.changing_stores: ChangingStores | None = None
 
     def follow(self, group: CoreGroup, widen: bool) -> None:
         differ = group.index.count > 1 and self._cores_differ(group)
         for number in passes(group.index, self.sampled) if differ else [0]:
             with suppress(_Stuck):
                 _Core(self, group, number, widen).run()
+
+    def store_the_same(self, earlier: Instruction, later: Instruction) -> bool:
+        """Whether both are plain stores to GM that agree on each byte which they share."""
+        are_plain = all(each.kind == "store" and not each.atomic for each in (earlier, later))
+        changes = self.changing_stores
+        return bool(are_plain and changes and (earlier, later) not in changes())
 
     def _cores_differ(self, group: CoreGroup) -> bool:
         """They cannot, if all accesses that may meet move equally far from core to core."""
@@ -244,25 +254,41 @@ class _Core:
                 return
             if epoch.low < access.high and access.low < epoch.high:
                 for earlier in epoch.accesses:
-                    if conflict(earlier, access):
-                        self._unordered(earlier, wrote, access, writes)
+                    if conflict(earlier, access) and self._unordered(
+                        earlier, wrote, access, writes
+                    ):
                         return
 
-    def _unordered(self, earlier: Access, wrote: bool, later: Access, writes: bool) -> None:
+    def _unordered(self, earlier: Access, wrote: bool, later: Access, writes: bool) -> bool:
+        """Returns whether that settles the later access, or else others may do it more harm."""
         first, second = earlier.instruction.pipe, later.instruction.pipe
         is_widened = bool(earlier.moves or later.moves)
         if self._program.auto_sync and Pipe.S in (first, second) and Pipe.M not in (first, second):
+            if earlier.instruction.by_pointer or later.instruction.by_pointer:
+                self._through_pointer(earlier, wrote, later, writes)
             self._lacks_waits |= is_widened and second == Pipe.S
             if first == Pipe.S or not self._lacks_waits:
                 self._wait(second, self._set(first))  # as the compiler would
-            return
+            return True
         if is_widened or self._lacks_waits:
             raise Doubt("a widened access seems to race")
         search, race = self._search, self._race(earlier, wrote, later, writes)
+        is_harmless = search.store_the_same(earlier.instruction, later.instruction)
+        if is_harmless:
+            race = replace(race, severity="warning", message=f"{race.message}, with the same bytes")
         search.races.append((race, (first, second, later.region.memory.home.name, wrote, writes)))
         search.error_count += race.severity == "error"
         if search.error_count > _ENOUGH_RACES:
             raise _Enough
+        return not is_harmless
+
+    def _through_pointer(self, earlier: Access, wrote: bool, later: Access, writes: bool) -> None:
+        """The manual promises auto-sync for tensors, and denies it to code on pointers alone."""
+        if earlier.moves or later.moves or self._lacks_waits:
+            raise Doubt("a widened access seems to race")
+        race = self._race(earlier, wrote, later, writes)
+        message = f"{race.message}, as auto-sync may not see an access through a raw pointer"
+        self._search.races.append((replace(race, severity="warning", message=message), "pointer"))
 
     def _race(self, earlier: Access, wrote: bool, later: Access, writes: bool) -> Finding:
         first, second = earlier.instruction.pipe.name, later.instruction.pipe.name
@@ -306,13 +332,19 @@ def _is_vector_work(step: Step) -> bool:
 
 
 def find_races(
-    program: Program, *, stored_once: bool = False, sampled: bool = False, widen: bool = True
+    program: Program,
+    *,
+    stored_once: bool = False,
+    sampled: bool = False,
+    widen: bool = True,
+    changing_stores: ChangingStores | None = None,
 ) -> list[Finding]:
     """`stored_once` says that no byte of GM is stored twice, so that only the UB can race."""
     program = sample_of(program) if sampled else program
     stored = {region.memory for each, _ in program.instructions for region in each.writes}
     watched = set() if stored_once else {each for each in program.tensors if each in stored}
     search, merger = _Search(program, watched, sampled), FindingMerger()
+    search.changing_stores = changing_stores
     with suppress(_Enough):
         for group in program.groups:
             known = len(search.races)

@@ -124,7 +124,7 @@ class Code(StrEnum):
     SYNC = (
         "sync",
         Traits(
-            "A flag is unpaired, or the kernel hangs. A warning where a flag shares a queue's id.",
+            "A flag is unpaired, or the kernel hangs. A warning for a shared id or idle TPipe.",
             "pair every SetFlag with one later WaitFlag of the same event and id",
             remains=Remains.VALUES,
         ),
@@ -377,6 +377,10 @@ class FindingMerger:
         key = (type(found), found.code, found.severity, subject)
         first = self._folded.get(key)
         self._folded[key] = replace(first, count=first.count + found.count) if first else found
+
+    def has(self, found: Finding, subject: object = None) -> bool:
+        """Whether this would be a repeat."""
+        return (type(found), found.code, found.severity, subject) in self._folded
 
     @property
     def findings(self) -> list[Finding]:

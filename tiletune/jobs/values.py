@@ -1,6 +1,7 @@
 """Runs a tiling on the emulator and compares its outputs with the reference."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import cache, partial
 from typing import NamedTuple
 
@@ -8,11 +9,12 @@ import numpy as np
 
 from tiletune.checks import check
 from tiletune.comparison.outputs import Comparison
+from tiletune.comparison.tolerance import sample_of
 from tiletune.comparison.weakness import weaknesses
 from tiletune.emulator.batched import run_batched
 from tiletune.emulator.capacity import free_memory_bytes
 from tiletune.emulator.independence import Doubt
-from tiletune.emulator.plain import run_plain
+from tiletune.emulator.plain import changing_stores, run_plain
 from tiletune.emulator.polling import run_polling
 from tiletune.emulator.races import find_races
 from tiletune.emulator.stores import Written
@@ -23,8 +25,10 @@ from tiletune.jobs.evaluate import Evaluation, judge
 from tiletune.jobs.result import Checked
 from tiletune.operator.base import BaseOperator
 from tiletune.program.index import extremes
+from tiletune.program.library.accuracy import exact_functions
+from tiletune.program.library.functions import function_of
 from tiletune.program.memory import GM, Tensor
-from tiletune.program.program import Program, ub_bytes
+from tiletune.program.program import Program, cite, ub_bytes
 from tiletune.spec.case import Case
 
 # Above either of these a case is sampled, unless the user asks for all of it.
@@ -118,7 +122,8 @@ def emulate(
         except Doubt:
             pass
     outputs, findings = run_plain(program, inputs)
-    return outputs, [*find_races(program), *findings]
+    changes = cache(partial(changing_stores, program, inputs))
+    return outputs, [*find_races(program, changing_stores=changes), *findings]
 
 
 def _expected_if_nudged(
@@ -135,6 +140,22 @@ def _expected_if_nudged(
         return operator.reference(nudged)
     except Refusal:  # it may insist on something of its inputs
         return {}
+
+
+def _largest(inputs: Mapping[str, Array]) -> float:
+    """About the largest magnitude among them."""
+    samples = [abs(sample_of(each.reshape(-1))) for each in inputs.values()]
+    return max((each[np.isfinite(each)].max(initial=0) for each in samples), default=0.0)
+
+
+def _function_limits(program: Program) -> list[str]:
+    """What the library functions of a Program do that their formulas do not."""
+    limits = [
+        f"the cause: on the chip, {function.limit}{cite(instruction.source)}"
+        for instruction, _ in program.instructions
+        if (function := function_of(instruction)) and function.limit
+    ]
+    return list(dict.fromkeys(limits))
 
 
 def _tolerance_notes(comparisons: list[Comparison]) -> tuple[str, ...]:
@@ -200,20 +221,32 @@ def check_values(
         expected = operator.reference(inputs)
     if_nudged = cache(partial(_expected_if_nudged, operator, inputs))
 
-    def compared(tensor: Tensor) -> Comparison:
+    largest_input = _largest(inputs)
+
+    def compared(tensor: Tensor, written: Written) -> Comparison:
         return Comparison(
             program,
             tensor,
-            outputs[tensor],
+            written,
             expected.get(tensor.name),
             operator.tolerance_for(tensor, evaluation.tiling, program),
             lambda share, seed: if_nudged(share, seed).get(tensor.name),
+            largest_input,
         )
 
-    comparisons = [*map(compared, outputs)]
+    def passes_if_exact() -> bool:
+        with exact_functions():
+            exact, _ = emulate(program, inputs, clean=is_clean(evaluation.faults))
+        return not any(any(compared(*each).findings()) for each in exact.items())
+
+    comparisons = [compared(*each) for each in outputs.items()]
+    faults = [found for each in comparisons for found in each.findings()]
+    if faults and not sample and (limits := _function_limits(program)) and passes_if_exact():
+        fix = "keep the function's argument in its good range, or work in a wider type"
+        faults = [replace(each, where=(*limits, *each.where), fix=fix) for each in faults]
+    findings += faults
     has_floats = any(tensor.dtype.is_float for tensor in outputs)
     for each in comparisons:
-        findings += each.findings()
         if operator.kernel_files():  # a built-in operator's inputs and tolerances are our own
             findings += weaknesses(each, has_floats)
     checked: Checked = "sampled" if sample else "full"

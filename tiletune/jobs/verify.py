@@ -1,15 +1,18 @@
 """Plans a case, and adds what only running it can show."""
 
+from functools import partial
 from os import PathLike
 from pathlib import Path
 
 from tiletune.emulator.stores import Written
 from tiletune.ground.findings import Code, Finding, Refusal, StrayRead, errors, finding
 from tiletune.jobs.dump import write_dump
-from tiletune.jobs.evaluate import Evaluation
+from tiletune.jobs.evaluate import Evaluation, evaluate
+from tiletune.jobs.other_fills import lucky_variables
 from tiletune.jobs.plan import planned
 from tiletune.jobs.result import Result, result_of, rounded_us
 from tiletune.jobs.values import Values, check_values
+from tiletune.operator.space import Tiling
 from tiletune.program.memory import Tensor
 from tiletune.spec.case import Case
 from tiletune.text.files import make_folder
@@ -42,6 +45,16 @@ def _fill_in(case: Case, result: Result, outlined: Evaluation, whole: Evaluation
     result.time_us, result.counts, result.core_split = after.time_us, after.counts, after.core_split
 
 
+def _passes(case: Case, tiling: Tiling, *, full: bool, seed: int) -> bool:
+    evaluation = evaluate(case, tiling)
+    try:
+        values = check_values(case, evaluation, full=full, seed=seed)
+    except Refusal:
+        return False
+    evaluation = values.whole or evaluation
+    return not errors(case.with_allowed([*_settled(evaluation.findings, values), *values.findings]))
+
+
 def add_values(
     case: Case, evaluation: Evaluation, result: Result, *, full: bool = False, seed: int = 0
 ) -> Values:
@@ -61,6 +74,9 @@ def add_values(
         result.time_us = rounded_us(predict(evaluation.program, case.chip, case.warm).time_us)
     result.findings = case.with_allowed([*static, *values.findings])
     causes = case.operator.causes(evaluation.tiling, failed=not result.ok)
+    if result.ok and result.checked == "full" and not causes:
+        passes = partial(_passes, tiling=evaluation.tiling, full=full, seed=seed)
+        causes = lucky_variables(case, evaluation.tiling, passes)
     result.findings[:0] = case.with_allowed(causes)
     if result.ok and result.checked == "static":
         result.findings.append(_UNCHECKED)

@@ -1,7 +1,7 @@
 """What the jobs see of any operator: keys, a tiling rule, a kernel and a reference."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import ClassVar, Literal, Self
@@ -110,6 +110,10 @@ class BaseOperator(Keyed, TilingRule, Reference):
     def compiler_log(self, tiling: Tiling) -> str:
         """The commands that build the kernel, with all that they print. Empty if there are none."""
         return ""
+
+    def with_other_fills(self, tiling: Tiling) -> Iterator[tuple[Finding, Self]]:
+        """This operator with other bytes in its unset variables, where that changes its calls."""
+        return iter(())
 
     def sample(self, seed: int) -> Sample | None:
         """Lets a large case be verified on some tiles only."""

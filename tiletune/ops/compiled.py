@@ -13,6 +13,7 @@ from tiletune.ascendc.arguments import Arguments
 from tiletune.ascendc.compiled_kernel import CompiledKernel
 from tiletune.ascendc.device.readback import Inputs
 from tiletune.ascendc.device.record import Recording
+from tiletune.ascendc.toolchain.refill import OTHER_FILLS
 from tiletune.chips import Chip
 from tiletune.comparison.tolerance import AnyTolerance, Tolerance
 from tiletune.emulator.paged import Pages
@@ -171,6 +172,25 @@ class CompiledOperator(BaseOperator):
 
     def compiler_log(self, tiling: Tiling) -> str:
         return self.kernel.compiler_log(tiling.get("tilingKey", 0))
+
+    def with_other_fills(self, tiling: Tiling) -> Iterator[tuple[Finding, Self]]:
+        key, recording = tiling["tilingKey"], self._latest_recording(tiling)
+        for byte in OTHER_FILLS if self.kernel.fill is None else ():
+            other = self._with_kernel(fill=byte)
+            for found in recording.unset_variables(other.kernel.executable(key)):
+                if not self._has_own_pattern(tiling, other.kernel):
+                    yield found, other
+
+    def _has_own_pattern(self, tiling: Tiling, refilled: CompiledKernel) -> bool:
+        """Whether another fill changes even a build without the pattern, by a constant in it."""
+        other = refilled.executable(tiling["tilingKey"], unset="zero")
+        return any(self._with_kernel(unset="zero")._recording(tiling).unset_variables(other))
+
+    def _with_kernel(self, **changes: Any) -> Self:
+        other = self.for_seed(self._seed)
+        other.kernel = copy(self.kernel)  # which shares the builds
+        vars(other.kernel).update(changes)
+        return other
 
     @property
     def entry_name(self) -> str:

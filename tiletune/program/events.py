@@ -25,6 +25,7 @@ _Flag = tuple[Pipe, Pipe, int]
 _Slot = tuple[Buffer, int, Event]
 
 _KERNEL, _LIBRARY = "the kernel", "a library call"
+_FREE_ID = "take the id from AllocEventID, or from FetchEventID just before a SetFlag and WaitFlag"
 
 
 class _Raised(NamedTuple):
@@ -90,6 +91,20 @@ class Events(Generic[Token]):
             self._fault(Code.SYNC, "a wait with no set before it, so the core hangs", step)
         return self._wait(flag, owner)
 
+    def drain(self, barrier: Step) -> None:
+        """A barrier on all pipes. The manual says that it hangs on a flag that is set twice."""
+        for flag, settings in self.raised.items():
+            if len(settings) > 1:
+                name = f"id {flag[2]} of {event_name(flag[:2])}"
+                message = f"a barrier on all pipes hangs while {name} is set twice"
+                sets = [f"set by {step.describe()}{cite(step.source)}" for _, step in settings]
+                self._fault(Code.SYNC, message, barrier, *sets, fix=_FREE_ID)
+
+    def may_come_from_pool(self, step: EventFlag) -> bool:
+        """Whether AllocEventID has given out this flag's id, or FetchEventID would."""
+        lower = [(*step.event, n) for n in range(step.key[2])]
+        return step.key in self._taken or self._taken.issuperset(lower)
+
     def id_call(self, step: EventIdCall) -> None:
         if step.event is None:
             self._taken.clear()
@@ -153,8 +168,12 @@ class Events(Generic[Token]):
             if owner != setting.owner:
                 name = f"id {flag[2]} of {event_name(flag[:2])}"
                 message = f"{name} is set while it is in use, so each may take the other's signal"
-                fix = "take the id from AllocEventID, or from FetchEventID just before the SetFlag"
-                self._fault(Code.SYNC, message, setting.step, first, fix=fix, warning=True)
+                # Shipped kernels share ids with queues. But a library call waits at once, so it
+                # surely takes the earlier signal, and reads its own results too soon.
+                may_serve = setting.owner != _LIBRARY
+                self._fault(
+                    Code.SYNC, message, setting.step, first, fix=_FREE_ID, warning=may_serve
+                )
                 continue
             if owner == _KERNEL:  # a slot's is a misuse of its queue
                 message = "a flag is set twice with no wait between, which may hang"

@@ -113,6 +113,7 @@ class Instruction(_Step):  # not an ABC, which would slow every reader's isinsta
     bypasses_l2 = False
     polls = False  # is a load that waits for what another core stores
     read_shares: tuple[float, ...] = ()  # of each of `reads`, where some comes from the L1 buffer
+    by_pointer = False  # is a scalar access through a raw pointer
     may_overlap = False  # is exempt from the rule on overlapping operands
 
     @abstractmethod
@@ -135,6 +136,8 @@ class EventFlag(_Step):
         self.event, self.key, self.wait = event, (*event, event_id), wait
 
     def describe(self) -> str:
+        if self.key[2] == LIBRARY_EVENT_ID:
+            return f"the {self.name}<{event_name(self.event)}> inside a call"
         return f"{self.name}<{event_name(self.event)}>({self.key[2]})"
 
 

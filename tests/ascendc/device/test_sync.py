@@ -22,7 +22,7 @@ FAULTS = {
     "FetchSkipsHeldIds": ({"crash"}, "FetchEventID"),
     "FixedIdTakesTheQueuesSignal": ({"race"}, "id 0 of MTE2_V is set while it is in use"),
     "AllocatedIdIsKeptFromQueues": (set(), "id 0 of MTE2_V is set while it is in use"),
-    "LibraryCallSharesAnId": (set(), "id 0 of S_V is set while it is in use"),
+    "LibraryCallSharesAnId": ({"sync"}, "id 0 of S_V is set while it is in use"),
     "AllocatedIdsRunOut": ({"sync"}, "all 8 ids of the event V_S"),
     "QueueIdsRunOut": ({"param-range"}, "all 8 ids of the event V_MTE2"),
     "FreeAllEventWaits": ({"race"}, "before V has written"),

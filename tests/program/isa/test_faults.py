@@ -37,7 +37,7 @@ def around(body, fault):
 
 
 def gives(expected, **options):
-    """The faulty twin has this finding, as "severity code"."""
+    """The faulty twin has these findings, each as "severity code"."""
     return lambda body: TWINS.setdefault(body.__name__, (body, expected, options))
 
 
@@ -60,11 +60,12 @@ def length_in_counter_mode(core, t, fault):
     core.SetMaskNorm()
 
 
-@gives("error param-range")
+@gives("error param-range, warning param-range")
 def brcb_resets_the_count(core, t, fault):
     core.SetMaskCount()
     core.SetVectorMask(64)
-    core.Brcb(t.c, t.b, 1) if fault else core.Compare(t.c.ReinterpretCast(uint8), t.b, 0, "LT", 64)
+    bits = t.c.ReinterpretCast(uint8)
+    core.Brcb(t.c, t.b, 1) if fault else core.Compare(bits, t.b, 0, "LT", None, 1)
     core.Abs(t.a, t.a, None, 1, Unary())
     core.SetMaskNorm()
     core.ResetMask()
@@ -127,7 +128,7 @@ def widening_in_place(core, t, fault):
     core.Cast(*((t.b, halves) if fault else (halves, t.b)), "NONE", 64)
 
 
-@gives("warning race")
+@gives("error race")
 def accumulating_by_another_call(core, t, fault):
     name = "MulAddDst" if fault else "Add"
     core.Elementwise(name, (t.b, t.a, t.a if fault else t.b), (64, 4, Binary(1, 1, 1, 0, 8, 0)))
@@ -230,7 +231,7 @@ def test_the_fault_is_found_and_its_twin_is_clean(name):
     body, expected, options = TWINS[name]
     assert run_kernel(around(body, False), TENSORS, **options)[1] == []
     _, findings = run_kernel(around(body, True), TENSORS, **options)
-    assert {f"{each.severity} {each.code}" for each in findings} == {expected}
+    assert {f"{each.severity} {each.code}" for each in findings} == {*expected.split(", ")}
 
 
 def shrinking_mask(core, t):

@@ -249,7 +249,7 @@ def test_an_overlap_that_only_the_manual_forbids_is_a_warning():
 
     z, (warning,) = outcome(body)
     assert warning.severity == "warning" and "the manual forbids" in warning.message
-    np.testing.assert_allclose(z, np.tanh(X), 1e-6)
+    np.testing.assert_allclose(z, np.tanh(X), atol=1e-7)
 
 
 def test_a_reduction_may_leave_its_result_in_the_source_that_it_reuses():
@@ -301,7 +301,7 @@ def tiled_tanh(scratch_bytes):
 @pytest.mark.parametrize("scratch_bytes", [0, 128])
 def test_the_batched_emulator_runs_library_calls(scratch_bytes):
     (written,) = run_batched(tiled_tanh(scratch_bytes), {"x": X}).values()
-    np.testing.assert_allclose(written.values.view(np.float32), np.tanh(X), 1e-6)
+    np.testing.assert_allclose(written.values.view(np.float32), np.tanh(X), atol=1e-7)
 
 
 def test_more_passes_take_more_time_but_no_more_steps():

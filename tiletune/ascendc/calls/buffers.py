@@ -10,6 +10,7 @@ from tiletune.ascendc.calls.declaring.parameters import (
     CallName,
 )
 from tiletune.ascendc.calls.declaring.registry import cpp_enum, note, written_in_cpp
+from tiletune.ascendc.calls.live_pipes import LivePipes
 from tiletune.ascendc.calls.sync import HardEvent, vector_event
 from tiletune.ground.dtypes import uint8
 from tiletune.ground.findings import Code
@@ -54,6 +55,7 @@ class NumberedBuffers(Core):
     ) -> None:
         super().__init__(tensors, number, block_dim, unroll=unroll)
         self.holders: list[TQue | TBuf] = []
+        self.pipes = LivePipes(self)
         self._arguments = tensors
         self._leases: dict[tuple[int, int], Lease] = {}
 
@@ -95,6 +97,8 @@ def init_buffer(
     address: Annotated[int | None, LEFT_OUT, _in_pool],
 ) -> None:
     """Its `number` makes each such call unlike any other, so that no loop holds one."""
+    if address is None:
+        core.pipes.init_buffer()
     found = _BUFFER_NAME.search(core.line_text())
     name = found[1] if found else "buffer"
     if any(each.buffer.name == name for each in core.holders):
@@ -130,20 +134,29 @@ def place_buffer(core: NumberedBuffers, number: int, address: int, size_bytes: i
 
 
 @note("Reset")
-def reset(core: Core) -> None:
+def reset(core: NumberedBuffers) -> None:
+    core.pipes.reset()
     core.Reset()
 
 
 @note("InitPipe")
-def init_pipe(core: Core, constructs: bool) -> None:
+def init_pipe(core: NumberedBuffers, constructs: bool) -> None:
+    core.pipes.start(constructs=constructs)
     if constructs:
         core._reset_mask()
         core._reset_atomic()
     core._start_anew()
 
 
+@note("OlderPipe")
+def older_pipe(core: NumberedBuffers) -> None:
+    """The next InitBuffer is not on the latest TPipe."""
+    core.pipes.next_is_older = True
+
+
 @note("Destroy")
-def destroy(core: Core, drains: bool) -> None:
+def destroy(core: NumberedBuffers, drains: bool) -> None:
+    core.pipes.destroy()
     core._wait_for_queues()
     if drains:
         core.PipeBarrier("ALL")

@@ -5,7 +5,9 @@ from typing import Annotated
 from tiletune.ascendc.calls.buffers import NumberedBuffers
 from tiletune.ascendc.calls.declaring.forms import Form
 from tiletune.ascendc.calls.declaring.parameters import (
+    BY_POINTER,
     LEFT_OUT,
+    MISALIGNED,
     AnyView,
     ReadPosition,
     Use,
@@ -13,6 +15,7 @@ from tiletune.ascendc.calls.declaring.parameters import (
     operand,
 )
 from tiletune.ascendc.calls.declaring.registry import note, written_in_cpp
+from tiletune.ground.findings import Code
 from tiletune.program.builder import Core
 from tiletune.program.isa.scalar import Scalar
 from tiletune.program.tensors import GlobalTensor, View
@@ -38,15 +41,30 @@ ElementBits = Annotated[
     ),
 ]
 
+TypeLetter = Annotated[
+    str,
+    Form(lambda arguments: chr(arguments.number() >> 8), (), numbers=("int64_t{element.type}",)),
+]
+
+
+def _is_by_pointer(core: Core, letter: str) -> bool:
+    if letter == MISALIGNED:
+        message = "a pointer is not at a multiple of its element's size"
+        fix = "put each element at a multiple of its size"
+        core._flaw(Code.MISALIGNED, message, fix=fix, warning=True)
+    return letter in (BY_POINTER, MISALIGNED)
+
 
 @note("GetValue")
-def get_value(core: NumberedBuffers, element: Element, position: ReadPosition) -> None:
-    core.has_read(core.GetValue(element), position)
+def get_value(
+    core: NumberedBuffers, element: Element, position: ReadPosition, letter: TypeLetter
+) -> None:
+    core.has_read(core.GetValue(element, by_pointer=_is_by_pointer(core, letter)), position)
 
 
 @note("SetValue")
-def set_value(core: Core, element: Element, bits: ElementBits) -> None:
-    core.SetValue(element, 0, bits)
+def set_value(core: Core, element: Element, bits: ElementBits, letter: TypeLetter) -> None:
+    core.SetValue(element, 0, bits, by_pointer=_is_by_pointer(core, letter))
 
 
 @note("BypassDataCache")

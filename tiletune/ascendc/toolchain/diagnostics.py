@@ -133,7 +133,9 @@ def build_refusal(output: str) -> CompileRefusal:
         lines = [each for each in output.splitlines() if "undefined" in each] or output.splitlines()
         reason = re.sub(r"^.*\): ", "", lines[0]) if lines else "it gives no reason"
         if re.search(r"undefined (reference to .|symbol: )(__real_)?main\b", output):
-            return CompileRefusal(Code.BUILD_FAILED, "the program has no main", fix="name its file too")
+            return CompileRefusal(
+                Code.BUILD_FAILED, "the program has no main", fix="name its file too"
+            )
         return CompileRefusal(Code.BUILD_FAILED, f"the compiler fails: {reason[:300]}")
     first = _explained(errors[0]).finding
     refusal = CompileRefusal(

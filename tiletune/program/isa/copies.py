@@ -188,6 +188,10 @@ class Copies(Recorder):
         if self._registers.atomic and move.kind == "store":
             move.atomic, move.dtype = self._registers.atomic
             move.only_moves = False
+            if move.dtype != dtype:
+                message = f"the atomic mode takes the bits of this {dtype} store as {move.dtype}"
+                fix = "give SetAtomicAdd, SetAtomicMax or SetAtomicMin the type of the data"
+                self._flaw(Code.PARAM_RANGE, message, fix=fix, warning=True)
         if uncached := self._registers.uncached:
             move.bypasses_l2 = src.memory in uncached or dst.memory in uncached
         self._emit(move)

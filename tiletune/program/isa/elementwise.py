@@ -21,8 +21,9 @@ from tiletune.program.isa.operations import (
     saturated,
 )
 from tiletune.program.isa.scalar import Scalar, Value, scalar_data
+from tiletune.program.isa.undefined import undefined_result
 from tiletune.program.memory import Region
-from tiletune.program.steps import Data, Machine, any_undefined
+from tiletune.program.steps import Data, Machine
 from tiletune.program.tensors import LocalTensor
 
 __all__ = ["ARITHMETIC", "MOVABLE", "OPERATIONS", "REAL", "Elementwise", "Map", "Operation"]
@@ -72,10 +73,7 @@ class Map(VectorInstruction):
         if self.scalar is not None:
             parts.append(scalar_data(machine, self.scalar, self.dtype, dst))
         values = self.operation.function(*[part.values for part in parts])
-        undefined = any_undefined(*parts)
-        if self.operation.bitwise and undefined is not None:
-            masks = [part.undefined for part in parts if part.undefined is not None]
-            undefined = masks[0] | masks[-1]
+        undefined = undefined_result(self.name, self.operation, parts, sources)
         machine.write(dst, Data(saturated(values) if self.saturates else values, undefined))
 
 

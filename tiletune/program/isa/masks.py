@@ -60,6 +60,12 @@ class Masks(Recorder):
                 "and pass isSetMask = false",
             )
 
+    def _expect_normal_mode(self, name: str) -> None:
+        """For a call that counts repeats, and has no use for a mask."""
+        if self._registers.counter_mode:
+            message = f"counter mode is still on, and the manual does not say what {name} does then"
+            self._flaw(Code.PARAM_RANGE, message, fix="call SetMaskNorm first", warning=True)
+
     def _active_lanes(self, mask: Mask, per_repeat: int) -> Sequence[int]:
         """The lanes of each repeat in normal mode. A call's own mask stays in the register."""
         if mask is None:

@@ -82,7 +82,9 @@ class VectorGather(VectorInstruction):
             item = "an element" if self.items == 1 else "a block"
             machine.fault(Code.MISALIGNED, f"{name} is given a byte offset that splits {item}")
         if (highest := int(offsets.max())) + item_bytes > source.run_bytes:
-            limit = f"only {source.run_bytes} B of {source.memory.home.name} follow its source"
+            start, memory = int(np.max(evaluate(source.start, machine.env))), source.memory
+            rest = f"only {max(memory.size_bytes - start, 0)} B of {memory.home.name} follow"
+            limit = f"{rest} its source, which with srcBaseAddr starts at byte {start}"
             machine.fault(Code.BAD_INDEX, f"{name} is given the byte offset {highest}, but {limit}")
             return None
         if not self.may_overlap and self._reads_own_result(machine, offsets):
@@ -154,6 +156,7 @@ class Rearrangements(Vectors):
     ) -> None:
         """Each repeat spreads eight values over eight blocks."""
         self._require_dtype("Brcb", dst.dtype, MOVABLE)
+        self._expect_normal_mode("Brcb")
         repeats = self._param("repeatTime", repeatTime, UINT8)
         block = self._param("dstBlkStride", dstBlkStride, UINT16)
         repeat = self._param("dstRepStride", dstRepStride, UINT16)
@@ -172,6 +175,7 @@ class Rearrangements(Vectors):
     def Transpose(self, dst: LocalTensor, src: LocalTensor) -> None:
         """One 16 x 16 matrix of a 16-bit type."""
         self._require_dtype("Transpose", dst.dtype, (float16, int16, uint16))
+        self._expect_normal_mode("Transpose")
         rows, columns = (16, BLOCK_BYTES), (16, 2)
         regions = dst.region(2, rows, columns), src.region(2, columns, rows)
         self._emit_vector(
@@ -221,6 +225,7 @@ class Rearrangements(Vectors):
     ) -> None:
         """Each repeat takes eight blocks, by their offsets in bytes. A block stride of 0 is 1."""
         self._require_dtype("Gatherb", dst.dtype, MOVABLE)
+        self._expect_normal_mode("Gatherb")
         repeats = self._param("repeatTime", repeatTime, UINT8)
         block = self._param("dstBlkStride", dstBlkStride, UINT8) or 1
         pitch = BLOCK_BYTES * self._param("dstRepStride", dstRepStride, UINT16)

@@ -90,6 +90,7 @@ class Load(ScalarInstruction):
 
     def __init__(self, view: View, result: Value) -> None:
         self.reads, self.result = (view.region(view.dtype.size),), result
+        self.align_bytes = view.dtype.size
 
     def execute(self, machine: Machine) -> None:
         data = machine.read(self.reads[0], self.result.dtype.numpy)
@@ -104,6 +105,7 @@ class Store(ScalarInstruction):
 
     def __init__(self, view: View, value: Scalar) -> None:
         self.writes, self.dtype, self.value = (view.region(view.dtype.size),), view.dtype, value
+        self.align_bytes = view.dtype.size
 
     def execute(self, machine: Machine) -> None:
         machine.write(self.writes[0], scalar_data(machine, self.value, self.dtype, self.writes[0]))
@@ -142,18 +144,20 @@ class Address(ScalarInstruction):
 class Scalars(Recorder):
     _bypasses_cache = False  # within one call
 
-    def _emit_access(self, access: ScalarInstruction) -> None:
-        access.is_cached = not self._bypasses_cache
+    def _emit_access(self, access: ScalarInstruction, *, by_pointer: bool = False) -> None:
+        access.is_cached, access.by_pointer = not self._bypasses_cache, by_pointer
         self._emit(access)
 
-    def GetValue(self, tensor: View, offset: Int | Value = 0) -> Value:
+    def GetValue(self, tensor: View, offset: Int | Value = 0, *, by_pointer: bool = False) -> Value:
         """One element of the UB, or of GM through this core's data cache."""
         result = Value(self, tensor.dtype)
-        self._emit_access(Load(tensor[offset], result))
+        self._emit_access(Load(tensor[offset], result), by_pointer=by_pointer)
         return result
 
-    def SetValue(self, tensor: View, offset: Int | Value, value: Scalar) -> None:
-        self._emit_access(Store(tensor[offset], value))
+    def SetValue(
+        self, tensor: View, offset: Int | Value, value: Scalar, *, by_pointer: bool = False
+    ) -> None:
+        self._emit_access(Store(tensor[offset], value), by_pointer=by_pointer)
 
     def Compute(self, function: Callable[..., Array], dtype: DType, *operands: Scalar) -> Value:
         """Scalar code: an element-wise NumPy function of the operands, converted to `dtype`."""

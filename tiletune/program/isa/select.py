@@ -104,7 +104,12 @@ class Selection(_Masked):
             ]
             undefined = np.where(picks, *flags)
         if mask.undefined is not None:
-            undefined = self._bits(mask.undefined) | (False if undefined is None else undefined)
+            bits = self.dtype.bits
+            matters = first.values.view(bits) != second.values.view(bits)
+            if (either := any_undefined(first, second)) is not None:
+                matters = matters | either
+            unknown = self._bits(mask.undefined) & matters
+            undefined = unknown if undefined is None else unknown | undefined
         machine.write(self.writes[0], Data(np.where(picks, first.values, second.values), undefined))
 
 
@@ -145,7 +150,8 @@ class Selections(Packing, Scratch):
         *extent: Any,
     ) -> None:
         """Compare, or with a scalar CompareScalar. `mode` is a key of COMPARISONS."""
-        self._require_dtype("Compare", src0.dtype, (*REAL, int32) if mode == "EQ" else REAL)
+        allowed = (*REAL, int32) if mode == "EQ" else REAL
+        self._require_dtype(f"Compare with CMPMODE::{mode}", src0.dtype, allowed)
         sources, scalar = ((src0, src1), None) if isinstance(src1, LocalTensor) else ((src0,), src1)
         per_repeat = REPEAT_BYTES // src0.dtype.size
         if len(extent) > 1:  # it has no use for the mask, and leaves the register as it is
@@ -154,6 +160,7 @@ class Selections(Packing, Scratch):
             repeats = self._param("repeatTime", repeat_time, UINT8)
             lanes = self._repeated(sources, range(per_repeat), repeats, strides[1:], per_repeat)
         else:
+            self._expect_normal_mode("Compare")
             count = self._param("count", extent[0], UINT32)
             if rest := count % per_repeat:
                 message = (

@@ -6,12 +6,13 @@ from itertools import compress
 import numpy as np
 
 from tiletune.ground.arith import BLOCK_BYTES, UINT8, UINT32
-from tiletune.ground.dtypes import DType, float16, float32
+from tiletune.ground.dtypes import Array, DType, float16, float32
 from tiletune.ground.findings import Code
 from tiletune.program.index import Int
 from tiletune.program.isa.elementwise import Elementwise
 from tiletune.program.isa.lanes import Extent, Lanes, VectorInstruction
 from tiletune.program.isa.scalar import Scalar, scalar_data
+from tiletune.program.library.accuracy import Accuracy, accuracy_of, are_functions_exact
 from tiletune.program.library.call import Calls, GivenScratch, LibraryCall, Workspace, overlap_shift
 from tiletune.program.library.figures import (
     Figures,
@@ -21,7 +22,7 @@ from tiletune.program.library.figures import (
     written_scratch,
 )
 from tiletune.program.library.values import FORMULAS, Formula, taylor_exp
-from tiletune.program.steps import Data, Machine, Setup, any_undefined
+from tiletune.program.steps import Data, Instruction, Machine, Setup, any_undefined
 from tiletune.program.tensors import LocalTensor
 
 # Rows for one of the forms of a call, and the name that a kernel knows it by.
@@ -43,6 +44,14 @@ class Function(VectorInstruction):
         self.formula, self.dtype, self.source_dtypes = formula, dtypes[0], dtypes[1:]
         self.scalar: tuple[Scalar, DType] | None = None
         self.largest = 0  # of a source with a valid result, if there is such a limit
+        self.accuracy = Accuracy()
+
+    @property
+    def limit(self) -> str:
+        """Where it leaves its formula, if anywhere, as in "Tanh cancels inside"."""
+        invalid = f"is invalid beyond {self.largest}" if self.largest else ""
+        limits = " and ".join(filter(None, (self.accuracy.limit, invalid)))
+        return limits and f"{self.name} of {self.dtype} {limits}"
 
     def execute(self, machine: Machine) -> None:
         typed = zip(self.reads, self.source_dtypes, strict=True)
@@ -55,10 +64,26 @@ class Function(VectorInstruction):
         if self.name == "Xor" and undefined is not None:  # bit by bit
             masks = [part.undefined for part in parts if part.undefined is not None]
             undefined = masks[0] | masks[-1]
-        if self.largest and (invalid := np.abs(arguments[0]) > self.largest).any():
+        is_limited = self.largest and not are_functions_exact()
+        if is_limited and (invalid := np.abs(arguments[0]) > self.largest).any():
             undefined = invalid if undefined is None else undefined | invalid
-        values = self.formula(*arguments).astype(self.dtype.numpy)
+        values = self.accuracy.apply(self.formula, arguments).astype(self.dtype.numpy)
+        if self.accuracy.documented_to:
+            self._check_domain(machine, arguments[0], Data(values, undefined))
         machine.write(self.writes[0], Data(values, undefined))
+
+    def _check_domain(self, machine: Machine, source: Array, result: Data) -> None:
+        largest = self.accuracy.documented_to
+        beyond = (abs(source) > self.dtype.numpy.type(largest)) & np.isfinite(result.values)
+        if (beyond if result.undefined is None else beyond & ~result.undefined).any():
+            message = f"the manual calls {self.name} invalid beyond {largest:g}, and it gets more"
+            machine.fault(Code.PARAM_RANGE, message, fix="clamp the source first", warning=True)
+
+
+def function_of(instruction: Instruction) -> Function | None:
+    """The element-wise library function that an instruction applies, if it does."""
+    effect = instruction.effect if isinstance(instruction, LibraryCall) else None
+    return effect if isinstance(effect, Function) else None
 
 
 class Functions(Elementwise, Calls):
@@ -95,14 +120,14 @@ class Functions(Elementwise, Calls):
         if not self._takes_types(name, dtypes):
             self._emit(Setup(_CALL_NAMES.get(name, name)))
             return
-        options = compress(_OPTIONS, (isReuseSource, highPrecision, highPerformance))
-        figures = figures_of(name, dtypes[0], frozenset(options))
+        options = frozenset(compress(_OPTIONS, (isReuseSource, highPrecision, highPerformance)))
+        figures = figures_of(name, dtypes[0], options)
         if terms:
             figures = figures.with_more_steps(_STEPS_PER_TERM * (terms - _TERMS_IN_FIGURES))
         formula = taylor_exp(terms) if terms else FORMULAS[name]
         count, lanes = self._function_lanes(operands, extent)
         function = Function(_CALL_NAMES.get(name, name), formula, dtypes, lanes)
-        function.largest = figures.largest
+        function.largest, function.accuracy = figures.largest, accuracy_of(name, dtypes[0], options)
         if scalar is not None:
             function.scalar = scalar, float32 if name == "SwiGLU" else dtypes[1]
         self._check_in_place(function, figures)

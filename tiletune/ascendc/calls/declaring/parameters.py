@@ -14,6 +14,8 @@ from tiletune.program.isa.scalar import Scalar
 from tiletune.program.tensors import GlobalTensor, LocalTensor, View
 
 _TYPE_LETTERS = {"i": "int", "u": "uint", "f": "float", "b": "bfloat"}
+BY_POINTER, MISALIGNED = "p", "m"  # the letters of a raw access
+_TYPE_LETTERS |= {BY_POINTER: "uint", MISALIGNED: "uint"}
 _DTYPES = {
     ord(letter) << 8 | size: dtype_named(f"{kind}{8 * size}")
     for letter, kind in _TYPE_LETTERS.items()

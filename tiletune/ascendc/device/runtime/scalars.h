@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "polling.h"
+#include "raw_kinds.h"
 
 namespace tiletune {
 
@@ -176,6 +177,7 @@ inline std::unordered_set<uint64_t> mapped;
 template <typename Visit>
 void for_pieces(uint64_t address, size_t size_bytes, Visit visit) {
     constexpr uint64_t kChunkBytes = 1 << 20;
+    int32_t kind = raw_kind(address, size_bytes);
     for (uint64_t end = address + size_bytes; address < end;) {
         int size = 8;
         while (address % size || address + size > end) size /= 2;
@@ -185,7 +187,7 @@ void for_pieces(uint64_t address, size_t size_bytes, Visit visit) {
                 chunk) {
             fail("too-large", "the kernel's raw pointers reach more memory than its limit");
         }
-        int32_t unsigned_type = 'u' << 8 | size;
+        int32_t unsigned_type = kind << 8 | size;
         visit(view_at(address, unsigned_type), size, reinterpret_cast<void*>(address));
         address += size;
     }

@@ -198,6 +198,7 @@ public:
     TILETUNE_CALL bool InitBuffer(TQueBind<kFrom, kTo, kDepth, kMask>& queue, int64_t slots,
                                   int64_t size_bytes) {
         tiletune::require_ub(is_in_ub(kFrom) || is_in_ub(kTo));
+        note_if_older();
         queue.number = tiletune::init_buffer(queue_kind(kFrom, kTo), slots, size_bytes, kDepth);
         queue.size_bytes = AlignUp(size_bytes, ONE_BLK_SIZE);
         return true;
@@ -205,6 +206,7 @@ public:
     template <TPosition kPosition>
     TILETUNE_CALL bool InitBuffer(TBuf<kPosition>& buffer, int64_t size_bytes) {
         tiletune::require_ub(is_in_ub(kPosition));
+        note_if_older();
         buffer.number = tiletune::init_buffer(tiletune::BufferKind::PLAIN, 1, size_bytes, 0);
         buffer.size_bytes = AlignUp(size_bytes, ONE_BLK_SIZE);
         return true;
@@ -254,6 +256,9 @@ public:
 private:
     bool destroyed_ = false;
 
+    TILETUNE_CALL void note_if_older() const {
+        if (tiletune::current_pipe() != this) tiletune::note::OlderPipe(tiletune::kCaller);
+    }
     TILETUNE_CALL void start(bool constructs) {
         tiletune::current_pipe() = this, destroyed_ = false;
         tiletune::init_pipe(constructs);

@@ -48,6 +48,7 @@ int64_t count_set_bits(View view, int64_t bits);
 uint64_t read_result(ResultRegister which);
 
 uint64_t address_of(View view);
+uint64_t element_address(View view);  // the same, for tensor(index)
 View view_at(uint64_t address, int32_t type);
 View first_block(const uint64_t* list, int32_t type);  // of TransDataTo5HD's 16 addresses
 

@@ -51,7 +51,9 @@ public:
         }
         tiletune::set_value(at(index), sizeof(T), bits);
     }
-    TILETUNE_CALL T& operator()(uint64_t index) const { return *GetPhyAddr(index); }
+    TILETUNE_CALL T& operator()(uint64_t index) const {
+        return *reinterpret_cast<T*>(tiletune::element_address(at(index)));
+    }
     TILETUNE_CALL T* GetPhyAddr(uint64_t index = 0) const {
         return reinterpret_cast<T*>(tiletune::address_of(at(index)));
     }

@@ -1,0 +1,6 @@
+#pragma once
+
+struct Choice {
+    int number;
+    int faulty;
+};
