@@ -64,7 +64,8 @@ class Tensors:
             if tensor.role == "output":
                 self.values[tensor] = np.empty(tensor.size_bytes, np.uint8)
             elif tensor.role != "workspace":
-                given = flat_bytes(inputs[tensor.name])
+                fixed = tensor.constant_values
+                given = flat_bytes(inputs[tensor.name] if fixed is None else fixed)
                 given.flags.writeable = False
                 self.values[tensor] = given.copy() if tensor.is_result else given
 

@@ -66,7 +66,10 @@ class GlobalMemory:
     """The tensors, and what the cores have done to them."""
 
     def __init__(self, tensors: list[Tensor], inputs: Inputs, sampled: bool = False) -> None:
-        self.stores = {each: self._store(each, inputs.get(each.name), sampled) for each in tensors}
+        self.stores = {
+            each: self._store(each, inputs.get(each.name, each.constant_values), sampled)
+            for each in tensors
+        }
         self.owners: dict[Tensor, Owners] = {}
         self.rewrites: Rewrites | None = None
 

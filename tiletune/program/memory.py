@@ -1,6 +1,6 @@
 """Where bytes live, and which of them an instruction touches."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import Enum
 from functools import cached_property
 from math import prod
@@ -30,7 +30,8 @@ class Tensor:
     """A kernel argument in global memory (GM).
 
     `sparse` marks an input of which a kernel may read as little as it likes. A `padded`
-    one is allocated in whole 32 B blocks.
+    one is allocated in whole 32 B blocks. One with `content` is a constant of the kernel, and is
+    not among the inputs that an operator gives.
     """
 
     name: str
@@ -39,6 +40,7 @@ class Tensor:
     role: Role = "input"
     sparse: bool = False
     padded: bool = False
+    content: bytes | None = field(default=None, repr=False)
 
     space = GM
 
@@ -63,6 +65,10 @@ class Tensor:
     @property
     def home(self) -> "Tensor":
         return self
+
+    @property
+    def constant_values(self) -> Array | None:
+        return None if self.content is None else np.frombuffer(self.content, np.uint8)
 
     @property
     def is_result(self) -> bool:

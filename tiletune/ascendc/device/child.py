@@ -16,6 +16,7 @@ import numpy as np
 from tiletune.ascendc.calls.declaring.registry import OVERLOADS
 from tiletune.ascendc.device.budget import Meter, timeout
 from tiletune.ascendc.device.protocol import FAULT_FRAMES, WIDEST_WINDOW_BITS, Message, Settings
+from tiletune.ascendc.device.tables import NewTable
 from tiletune.ascendc.device.trace import Piece, Place, Trace
 from tiletune.ascendc.toolchain.diagnostics import unsupported
 from tiletune.ascendc.toolchain.source_lines import quoted
@@ -46,6 +47,7 @@ class Launch(NamedTuple):
     tiling: bytes
     gm_window_bits: int = WIDEST_WINDOW_BITS
     pointers: Sequence[int] = ()  # the entry's, before that to the workspace
+    tables: Sequence[int] = ()  # the addresses of those that follow the workspace as tensors
     poison_byte: int = 0
     guesses: Array | tuple[()] | None = None
     only_core: int | None = None
@@ -77,10 +79,13 @@ class Launch(NamedTuple):
             max_printed_bytes=self.max_printed_bytes,
             gm_window_bits=self.gm_window_bits,
             tensor_count=len(tensors),
+            table_count=len(self.tables),
             pointer_count=len(self.pointers),
             tiling_size_bytes=len(self.tiling),
         )
-        return settings.packed(tensors, self.pointers, guesses.tobytes() + self.tiling)
+        return settings.packed(
+            tensors, [*self.pointers, *self.tables], guesses.tobytes() + self.tiling
+        )
 
 
 class Reader(Protocol):
@@ -166,6 +171,8 @@ def _listen(child: _Child, launch: Launch, trace: Trace, memory: Reader, meter: 
             trace.waits += 1
         elif kind == Message.PRINT:
             trace.printed.append(_text(words))
+        elif kind == Message.TABLE:
+            raise NewTable(int(words[0]))
         elif kind == Message.DONE:
             site, core, trace.steering = words.tolist()
             trace.undefined_read = (site, core) if site else None

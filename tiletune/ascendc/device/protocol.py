@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from tiletune.ascendc.calls.declaring.cpp import header
 from tiletune.ascendc.calls.declaring.registry import cpp_enum
+from tiletune.ascendc.device.tables import TILING_ADDRESS
 from tiletune.program.memory import Tensor
 
 LOOP = -1  # in the place of a call's name, in a shape
@@ -31,6 +32,7 @@ class Message(IntEnum):
     """The kinds of message from the child. Each is its kind, its length, and so many int64."""
 
     NAME, SHAPE, VALUES, PHASE, PROGRESS, READ, FAULT, DONE, READ_RESULT, POLL, PRINT = range(11)
+    TABLE = 11
 
 
 @cpp_enum("tiletune")
@@ -59,11 +61,12 @@ class Settings(NamedTuple):
     max_printed_bytes: int
     gm_window_bits: int
     tensor_count: int
+    table_count: int
     pointer_count: int
     tiling_size_bytes: int
 
     def packed(self, tensors: Sequence[Tensor], pointers: Sequence[int], rest: bytes) -> bytes:
-        """Then each tensor's size and whether it is an input, the pointers, and the rest."""
+        """Then each tensor's size and whether it is an input, the addresses, and the rest."""
         words = [*self, *(n for x in tensors for n in (x.size_bytes, x.role == "input")), *pointers]
         return struct.pack(f"={len(words)}Q", *(each % 2**64 for each in words)) + rest
 
@@ -75,6 +78,7 @@ def protocol_header() -> str:
             "namespace tiletune {",
             f"constexpr int64_t kLoop = {LOOP}, kFaultFrames = {FAULT_FRAMES};",
             f"constexpr uint64_t kGmBase = {GM_BASE}, kEnd = {GM_END};",
+            f"constexpr uint64_t kTilingAddress = {TILING_ADDRESS};",
             f"struct Settings {{ int64_t {', '.join(Settings._fields)}; }};",
             "}",
         ],

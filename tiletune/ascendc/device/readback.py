@@ -45,6 +45,8 @@ class _Stores(dict[Tensor, Dense | Paged]):
         is_large = tensor.size_bytes > PAGE_ELEMENTS * tensor.dtype.size
         if tensor.role not in ("input", "inout"):
             self[tensor] = Paged(tensor, None) if is_large else Dense.fresh(tensor.size_bytes)
+        elif (values := tensor.constant_values) is not None:
+            self[tensor] = given_store(values)
         elif pages := is_large and self._inputs.pages_of(tensor):
             self[tensor] = Paged(tensor, pages)
         else:

@@ -1,7 +1,7 @@
 """One run of a launch in a child process, and the Program that its trace gives."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, field
 from math import inf
 from pathlib import Path
 from typing import Any
@@ -11,6 +11,7 @@ from tiletune.ascendc.device.budget import Meter
 from tiletune.ascendc.device.grouping import LikeCores, addresses_of
 from tiletune.ascendc.device.readback import Inputs, Readback
 from tiletune.ascendc.device.replay import Replay
+from tiletune.ascendc.device.tables import NewTable, Table, table_at
 from tiletune.ascendc.device.trace import Trace
 from tiletune.ascendc.toolchain.source_lines import quoted
 from tiletune.ascendc.toolchain.symbols import symbols_of
@@ -33,6 +34,12 @@ class Runner:
     launch: child.Launch
     tensors: Sequence[Tensor]
     inputs: Inputs
+    _tables: list[Table] = field(default_factory=list, init=False)
+
+    @property
+    def _memories(self) -> list[Tensor]:
+        return [*self.tensors, *(each.tensor for each in self._tables)]
+
     printed: list[str] = field(default_factory=list)  # by all runs, even those that fail
 
     def line(self, site: int) -> str:
@@ -41,15 +48,15 @@ class Runner:
     def _builder(self, trace: Trace, core: int, *, unroll: bool = False) -> Replay:
         symbols = symbols_of(self.executable)
         symbols.learn(trace.sites())
-        return Replay(trace, symbols, self.tensors, core, self.launch.block_dim, unroll=unroll)
+        return Replay(trace, symbols, self._memories, core, self.launch.block_dim, unroll=unroll)
 
     def run(self, meter: Meter, *, most_reads: float = inf, **changes: Any) -> Trace:
         """`changes` are to the launch. Raises Refusal and TooCostly."""
-        launch = self.launch._replace(**changes)
+        launch = self.launch._replace(**changes, tables=[each.address for each in self._tables])
         trace = Trace(offsets_are_values=launch.offsets_are_values)
         trace.printed = self.printed
         memory = Readback(
-            self.tensors,
+            self._memories,
             self.inputs,
             lambda core: self._builder(trace, core),
             launch.chip.ub_bytes,
@@ -57,7 +64,11 @@ class Runner:
             most_reads=most_reads,
             runs_alone=launch.only_core is not None,
         )
-        child.run(self.executable, launch, self.tensors, trace, memory, meter)
+        try:
+            child.run(self.executable, launch, self._memories, trace, memory, meter)
+        except NewTable as new:
+            self._tables.append(table_at(new.args[0], self.executable, launch.tiling))
+            return self.run(meter, most_reads=most_reads, **changes)
         return trace
 
     def _groups(
@@ -89,6 +100,6 @@ class Runner:
     ) -> Program:
         """`prepare` is given each builder before it plays its calls."""
         groups, launch = list(self._groups(kinds, unroll, prepare)), self.launch
-        program = Program(self.tensors, launch.block_dim, groups, launch.auto_sync)
+        program = Program(self._memories, launch.block_dim, groups, launch.auto_sync)
         program.tiling_bytes = len(launch.tiling)
         return program

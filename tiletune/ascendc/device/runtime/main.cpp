@@ -5,6 +5,7 @@
 #include <new>
 #include <set>
 
+#include "block_locals.h"
 #include "comparisons.h"
 #include "printing.h"
 #include "queues.h"
@@ -19,7 +20,6 @@ constexpr size_t kStackBytes = 2 << 20, kGuardBytes = 256 << 10;
 constexpr size_t kTilingRoomBytes = 64 << 10;  // a kernel may read a larger struct than the spec's
 
 std::vector<uint8_t*> pointers;  // the last is to the workspace
-std::vector<uint8_t> tiling;
 std::set<uint64_t> keys_asked;
 std::vector<void*> spare_stacks;
 
@@ -62,13 +62,19 @@ void read_launch() {
     }
     pointers.resize(launch.pointer_count);
     receive(pointers.data(), 8 * pointers.size());
-    View workspace = {static_cast<int32_t>(-launch.tensor_count), 0, 0};
+    for (auto table = tensors.end() - launch.table_count; table != tensors.end(); ++table)
+        receive(&table->table_address, sizeof table->table_address);
+    View workspace = {static_cast<int32_t>(launch.table_count - launch.tensor_count), 0, 0};
     pointers.push_back(reinterpret_cast<uint8_t*>(address_of(workspace)));
     guesses.resize(launch.guess_count);
     receive(guesses.data(), sizeof guesses[0] * guesses.size());
     takes_turns = launch.descending;
     tiling.resize(launch.tiling_size_bytes + kTilingRoomBytes);
     receive(tiling.data(), launch.tiling_size_bytes);
+    for (Memory& tensor : tensors) {
+        if (tensor.table_address == kTilingAddress)
+            tensor.table_address = reinterpret_cast<uint64_t>(tiling.data());
+    }
 }
 
 void* new_stack() {
@@ -109,7 +115,9 @@ void run_turn(Core* next) {
     core = next, core->state = CoreState::AT_BARRIER;
     block_idx = core->number, block_num = launch.block_dim;
     take_turn();
+    restore_block_locals(*core);
     swapcontext(&scheduler, &core->context);
+    save_block_locals(core->block_locals);
     settle_raw_store();
     if (core->state == CoreState::POLLING) {
         journal.send_progress();

@@ -23,19 +23,46 @@ inline uint64_t hooked_bytes = kEnd - kUbBase;  // none in a program's host, whi
 
 uint64_t address_of(View view) {
     if (!view.memory) return view.offset_bytes;
+    if (view.memory < 0 && memory_of(view).table_address)
+        return memory_of(view).table_address + view.offset_bytes;
     if (view.memory < 0)
         return kGmBase + (uint64_t(-view.memory) << launch.gm_window_bits) + view.offset_bytes;
     int64_t address = core->slots.at(view.memory - 1).address + view.offset_bytes;
     return kUbBase + (uint64_t(view.memory) << kUbWindowBits) + address;
 }
 
+// The linker's names for the parts of the executable: constants, and then variables.
+extern "C" char __executable_start[], __data_start[], _end[];
+
+inline bool lies_in(uint64_t address, const void* start, const void* end) {
+    return address >= reinterpret_cast<uint64_t>(start) && address < reinterpret_cast<uint64_t>(end);
+}
+
+// The table that holds an address of this process, or 0. tiletune has to learn of a new one.
+inline int32_t table_at(uint64_t address) {
+    for (int64_t n = launch.tensor_count - launch.table_count; n < launch.tensor_count; ++n) {
+        if (address - tensors[n].table_address < uint64_t(tensors[n].size_bytes)) return -n - 1;
+    }
+    bool is_tiling = lies_in(address, tiling.data(), tiling.data() + launch.tiling_size_bytes);
+    if (is_tiling || lies_in(address, __executable_start, __data_start)) {
+        send(Message::TABLE, {static_cast<int64_t>(is_tiling ? kTilingAddress : address)});
+        flush();
+        _exit(0);
+    }
+    if (lies_in(address, __data_start, _end))
+        fail("unsupported-call", "a tensor on an array of the kernel's that is not const");
+    return 0;
+}
+
 View view_at(uint64_t address, int32_t type) {
     View view = {0, type, 0};
-    if (address >= kGmBase) {
+    if (address < kUbBase || address >= kEnd) {
+        view.memory = table_at(address);
+    } else if (address >= kGmBase) {
         int bits = launch.gm_window_bits;
         uint64_t window = (address - kGmBase + (1ull << (bits - 2))) >> bits;
-        view.memory = window <= tensors.size() ? -static_cast<int32_t>(window) : 0;
-    } else if (address >= kUbBase) {
+        view.memory = window <= tensors.size() - launch.table_count ? -static_cast<int32_t>(window) : 0;
+    } else {
         uint64_t window = (address - kUbBase + (1ull << (kUbWindowBits - 1))) >> kUbWindowBits;
         view.memory = window <= core->slots.size() ? window : 0;
     }

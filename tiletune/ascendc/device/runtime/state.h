@@ -25,6 +25,7 @@ struct Memory {
     bool written = false;
     std::unordered_map<int64_t, Page> pages;
     bool is_input = false;
+    uint64_t table_address = 0;  // where the kernel itself has the bytes, if it is a table
 };
 
 // An id that a slot has from the pool of an event: from set to wait, or at depth 0 for good.
@@ -64,6 +65,7 @@ struct Core {
     std::map<AscendC::HardEvent, uint64_t> occupied_events;
     Site destroyed_at = 0;  // of a Destroy that is not written down yet
     bool destroy_drains = false;
+    std::vector<char> block_locals;
 
     Trace phase;  // its calls since the last SyncAll, of which some may have been sent
     size_t sent_calls = 0, sent_addresses = 0;
@@ -77,6 +79,7 @@ struct Core {
 
 inline Settings launch;
 inline std::vector<Memory> tensors;
+inline std::vector<uint8_t> tiling;
 inline Core* core = nullptr;
 inline ucontext_t scheduler;
 inline std::deque<Core*> polling;  // those that have given way, in the order that they go on

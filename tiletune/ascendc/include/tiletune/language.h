@@ -28,7 +28,6 @@
 #define __inout_pipe__(...)
 #define __check_sync_alias__
 #define __disable_kernel_type_autoinfer__
-#define __BLOCK_LOCAL__ __attribute__((section("tiletune_block_local")))
 #define __bf16 bfloat16_t
 #define __tiling_data_ptr__
 #define __sync_alias__
@@ -52,6 +51,16 @@
 #ifndef INFINITY
 #define INFINITY (__builtin_inff())
 #define NAN (__builtin_nanf(""))
+#endif
+
+// The runtime keeps a copy of this section for each core. g++ will not put inline and plain
+// variables under one section name, so each gets its own, in a comment that the assembler drops.
+#ifdef __clang__
+#define __BLOCK_LOCAL__ __attribute__((section("tiletune_block_local")))
+#else
+#define TILETUNE_QUOTED(text) #text
+#define TILETUNE_SECTION(number) section("tiletune_block_local/*" TILETUNE_QUOTED(number) "*/")
+#define __BLOCK_LOCAL__ __attribute__((TILETUNE_SECTION(__LINE__)))
 #endif
 
 #define TILETUNE_ASSERT(condition, text) \

@@ -2,15 +2,17 @@
 #pragma once
 
 #include "generated/notes.h"
+#include "language.h"
 
 namespace tiletune {
 
 constexpr int kFloatOverflowBit = 48;  // of the control register, and the only one in the manual
 
+__BLOCK_LOCAL__ inline bool switched_modes[2] = {};
+
 // Whether this core has changed a mode since it started.
 inline bool& is_switched(AscendC::SaturationMode mode) {
-    static bool switched[1 << 16][2];
-    return switched[block_index()][mode == AscendC::SaturationMode::CAST];
+    return switched_modes[mode == AscendC::SaturationMode::CAST];
 }
 
 }  // namespace tiletune
