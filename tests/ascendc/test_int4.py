@@ -2,6 +2,7 @@
 
 import pickle
 
+import numpy as np
 import pytest
 
 import tiletune
@@ -11,16 +12,24 @@ from tiletune.ground.dtypes import int4
 pytestmark = needs_compiler
 
 
-def verify(key, width=128, values=None, **keys):
+def verify(key, width=128, values=None, dump=None, **keys):
     x = arg("x", "int4", 3, width, **({} if values is None else {"values": values}))
     args = [x, arg("y", "int4", 3, width, output=True)]
     tiling, reference = {"blockDim": 3, "tilingKey": key}, f"{KERNELS}/reference.py:halve"
-    return tiletune.verify(kernel_case("halve", args, tiling=tiling, reference=reference, **keys))
+    case = kernel_case("halve", args, tiling=tiling, reference=reference, **keys)
+    return tiletune.verify(case, dump=dump)
 
 
 def test_a_sound_kernel_passes():
     result = verify(0)
     assert (result.findings, result.checked) == ([], "full")
+
+
+def test_a_dump_has_a_number_for_each_element(tmp_path):
+    verify(0, dump=tmp_path)
+    x, y = (np.load(*tmp_path.glob(f"*.{name}.npy")) for name in ("x.input", "y.output"))
+    assert (x.shape, x.min(), x.max()) == ((3, 128), -8, 7)
+    assert np.array_equal(y, x // 2)
 
 
 def test_a_wrong_half_of_a_byte_is_named_with_its_value_and_its_call():

@@ -22,8 +22,10 @@ def _either(first: Array | None, second: Array | None) -> Array | None:
     return second if first is None else first if second is None else first | second
 
 
-def _unpacked(written: Written) -> Written:
-    """A byte for each int4."""
+def unpacked(written: Written, tensor: Tensor) -> Written:
+    """With a byte for each int4."""
+    if tensor.dtype is not int4:
+        return written
     pairs, positions, *flags = written
     positions = None if positions is None else (2 * positions[:, None] + np.arange(2)).ravel()
     undefined, unwritten = (None if each is None else each.repeat(2) for each in flags)
@@ -47,8 +49,8 @@ class Comparison:
         largest_input: float = 0.0,
     ) -> None:
         self.program, self._stored, self.tensor = program, tensor, tensor.unpacked
-        self._written = _unpacked(written) if tensor.dtype is int4 else written
         self._tolerance, self._nudged, self._largest_input = tolerance, nudged, largest_input
+        self._written = unpacked(written, tensor)
         self.masked: Array | None = None
         if type(expected) is not np.ndarray and np.ma.isMaskedArray(expected):
             self.masked = np.ma.getmaskarray(expected).reshape(-1)

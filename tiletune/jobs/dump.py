@@ -7,13 +7,15 @@ from pathlib import Path
 
 import numpy as np
 
+from tiletune.comparison.outputs import unpacked
 from tiletune.emulator.capacity import free_memory_bytes
 from tiletune.emulator.stores import Written
-from tiletune.ground.dtypes import Array
+from tiletune.ground.dtypes import Array, int4
 from tiletune.ground.findings import Refusal
 from tiletune.jobs.result import Result
 from tiletune.operator.base import BaseOperator
 from tiletune.operator.pointers import tensors_of
+from tiletune.program.isa import nibbles
 from tiletune.program.memory import Tensor
 from tiletune.spec.case import Case
 from tiletune.text.file_names import file_stems
@@ -36,11 +38,15 @@ def _arrays(
     results = {each: memory for each, memory in tensors.items() if each.is_result}
     for tensor, memory in results.items():
         if written := outputs.get(memory):
-            yield tensor, "output", written.values.view(tensor.dtype.numpy)
+            written = unpacked(written, tensor)
+            yield tensor, "output", written.values.view(tensor.unpacked.dtype.numpy)
             if written.undefined is not None:
                 yield tensor, "undefined", written.undefined
     inputs = operator.inputs(seed)
-    yield from ((x, "input", inputs[tensors[x].name]) for x in tensors if x.role != "output")
+    for tensor, memory in tensors.items():
+        if tensor.role != "output":
+            given = inputs[memory.name]
+            yield tensor, "input", nibbles.unpacked(given) if tensor.dtype is int4 else given
     expected = operator.reference(inputs)
     for tensor, memory in results.items():
         if (values := expected.get(memory.name)) is not None:

@@ -56,3 +56,7 @@ def scaled_rows(x, shifts, story):
 
 def halve(x):
     return x // 2
+
+
+def double_beside_zeros(x, zeros):
+    return zeros, 2 * x

@@ -27,6 +27,7 @@ written_in_cpp(
     *("Init", "DestroyWithoutPipeAll", "FreeAllEvent"),
     *("AllocTensor", "EnQue", "DeQue", "FreeTensor", "Get", "GetWithOffset", "PopStackBuffer"),
     *("LocalMemAllocator", "Alloc", "GetCurAddr"),
+    *("InitSpmBuffer", "WriteSpmBuffer", "ReadSpmBuffer"),
     *("TBufPool", "InitBufPool", "EXTERN_IMPL_BUFPOOL", "InitBufHandle", "InitStartBufHandle"),
 )
 

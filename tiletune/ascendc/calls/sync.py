@@ -17,6 +17,7 @@ from tiletune.program.steps import EventIdCall, Turn
 from tiletune.program.tensors import View
 
 written_in_cpp(__name__, "IBSet", "IBWait")
+written_in_cpp(__name__, "InitDetermineComputeWorkspace", "WaitPreBlock", "NotifyNextBlock")
 written_in_cpp(__name__, "SyncAll", "FetchEventID", "AllocEventID", "ReleaseEventID", "TQueSync")
 
 

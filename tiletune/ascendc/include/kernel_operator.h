@@ -19,5 +19,6 @@
 #include "tiletune/slices.h"
 #include "tiletune/sort.h"
 #include "tiletune/tiling.h"
+#include "tiletune/turns.h"
 #include "tiletune/unsupported.h"
 #include "tiletune/utils.h"

@@ -5,12 +5,6 @@
 
 namespace tiletune {
 
-template <AscendC::HardEvent kEvent>
-TILETUNE_CALL void set_and_await() {
-    int id = fetch_event(kEvent, false);
-    AscendC::SetFlag<kEvent>(id), AscendC::WaitFlag<kEvent>(id);
-}
-
 // Polls until the word is `awaited`, and flips it. Each event has a 32 B block for each core.
 TILETUNE_CALL void flip_when(int32_t awaited, const AscendC::GlobalTensor<int32_t>& words,
                              const AscendC::LocalTensor<int32_t>& work, int64_t block) {

@@ -14,6 +14,16 @@ enum event_t : int {
     EVENT_ID7
 };
 
+namespace tiletune {
+
+template <AscendC::HardEvent kEvent>
+TILETUNE_CALL void set_and_await() {
+    int id = fetch_event(kEvent, false);
+    AscendC::SetFlag<kEvent>(id), AscendC::WaitFlag<kEvent>(id);
+}
+
+}  // namespace tiletune
+
 namespace AscendC {
 
 using TEventID = int8_t;
@@ -229,12 +239,30 @@ public:
 
     TILETUNE_REFUSED(tiletune::AnyResult, GetAbsAddr, "TPipe::GetAbsAddr")
     TILETUNE_REFUSED_AS(tiletune::AnyResult, GetAbsAddr, "TPipe::GetAbsAddr", auto, typename)
-    TILETUNE_REFUSED(void, InitSpmBuffer, "TPipe::InitSpmBuffer")
-    TILETUNE_REFUSED(void, ReadSpmBuffer, "TPipe::ReadSpmBuffer")
-    TILETUNE_REFUSED(void, WriteSpmBuffer, "TPipe::WriteSpmBuffer")
     template <typename Queue, typename Address, typename Size, typename... More>
     TILETUNE_CALL bool InitBuffer(Queue&, const std::tuple<Address, Size>&, const More&...) {
         tiletune::fail("unsupported-call", "InitBuffer at given addresses");
+    }
+
+    // A place in GM to spill tensors to. `amount` is a count of elements, or DataCopyParams.
+    template <typename T>
+    TILETUNE_CALL void InitSpmBuffer(const GlobalTensor<T>& place, int32_t) {
+        spill_ = place.template ReinterpretCast<uint8_t>();
+    }
+    TILETUNE_CALL void InitSpmBuffer(int32_t) { tiletune::require_ub(false); }
+    template <typename T, typename Amount = DataCopyParams>
+    TILETUNE_CALL void WriteSpmBuffer(const LocalTensor<T>& src, Amount amount, int32_t start = 0) {
+        tiletune::set_and_await<HardEvent::V_MTE3>();
+        tiletune::set_and_await<HardEvent::MTE2_MTE3>();
+        DataCopy(spill_.ReinterpretCast<T>()[start], src, spilled(src, amount));
+        tiletune::set_and_await<HardEvent::MTE3_MTE2>();
+    }
+    template <typename T, typename Amount = DataCopyParams>
+    TILETUNE_CALL void ReadSpmBuffer(const LocalTensor<T>& dst, Amount amount, int32_t start = 0) {
+        tiletune::set_and_await<HardEvent::V_MTE2>();
+        DataCopy(dst, spill_.ReinterpretCast<T>()[start], spilled(dst, amount));
+        tiletune::set_and_await<HardEvent::MTE2_V>();
+        tiletune::set_and_await<HardEvent::MTE2_MTE3>();
     }
 
     TILETUNE_CALL TEventID FetchEventID(HardEvent event) {
@@ -255,9 +283,18 @@ public:
 
 private:
     bool destroyed_ = false;
+    GlobalTensor<uint8_t> spill_;
 
     TILETUNE_CALL void note_if_older() const {
         if (tiletune::current_pipe() != this) tiletune::note::OlderPipe(tiletune::kCaller);
+    }
+    // A count of 0 stands for the tensor's shape.
+    template <typename T, typename Amount>
+    TILETUNE_CALL static Amount spilled(const LocalTensor<T>& tensor, Amount amount) {
+        if constexpr (std::is_integral_v<Amount>) {
+            if (!amount) return GetShapeSize(tensor.GetShapeInfo());
+        }
+        return amount;
     }
     TILETUNE_CALL void start(bool constructs) {
         tiletune::current_pipe() = this, destroyed_ = false;
