@@ -71,7 +71,7 @@ def test_a_sound_program_gets_its_values(scene, printed, names):
         ("freed", {"gm-out-of-bounds", "acl-misuse?"}, "the freed x"),
         ("not copied", {"uninitialized", "uninitialized?"}, "reads blank, which nothing has"),
         ("not launched", {"unwritten-output"}, "512 of the 512 B that the host copies from y"),
-        ("tail", {"unwritten-output"}, "the first is byte 224"),
+        ("stale", {"uninitialized"}, "the first is byte 0"),
         ("half set", {"uninitialized"}, "the first is byte 256"),
         ("branch on unset", {"uninitialized"}, "a branch"),
         ("no wait", {"race"}, "aclrtMemcpy uses y while scale may still"),
@@ -117,8 +117,11 @@ def test_a_kernel_that_stops_fails_the_next_wait():
     assert verdicts(play("spins", time_limit=0.3)[0]) == {"timeout"}
 
 
-def test_undefined_bytes_reach_the_host_as_large_numbers():
-    assert float(play("tail")[1].split()[1]) > 1e30
+def test_bytes_that_a_host_may_not_look_at_are_left_to_its_own_check():
+    result, output = play("tail")
+    assert (verdicts(result), output) == ({"unwritten-output?"}, "0 224\n")
+    result, output = play("padding")
+    assert (verdicts(result), float(output.split()[1]) > 1e30) == ({"uninitialized?"}, True)
 
 
 def test_a_kernel_prints_once_for_each_core_among_the_hosts_lines():

@@ -8,19 +8,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tiletune.ascendc.host.memory import Allocation, DeviceMemory
+from tiletune.ascendc.host.memory import Allocation, DeviceMemory, State
 from tiletune.ascendc.host.process import Host, Place
 from tiletune.ascendc.host.streams import Streams, Task, Timeline, Use
-from tiletune.comparison.origin import origin_of
-from tiletune.emulator.locate import stores_to
+from tiletune.ascendc.host.undefined import poisoned, undefined_bytes
+from tiletune.emulator.stores import Written
 from tiletune.ground.dtypes import Array
 from tiletune.ground.findings import Code, Finding, FindingMerger, errors, finding
 from tiletune.program.footprint import Footprint, footprint
+from tiletune.program.isa.copies import Move
 from tiletune.program.memory import Region, Tensor
 from tiletune.program.program import CoreGroup, Program
-
-# As any type these are large and finite, so that a host's check fails on them. NaN often passes.
-_POISON_BYTES = range(0x74, 0x7C)
 
 
 class KernelCall(NamedTuple):
@@ -36,8 +34,8 @@ class KernelCall(NamedTuple):
 class Launched(NamedTuple):
     """What a launch came to. `findings` is the list of its result, and may still grow.
 
-    There is no `program` if the kernel did not get to its end. `blank` names the allocations
-    that it read, although nothing had written them.
+    There is no `program` if the kernel did not get to its end, and no `outputs` if their values
+    have no meaning.
     """
 
     findings: list[Finding]
@@ -45,7 +43,7 @@ class Launched(NamedTuple):
     time_us: float | None = None
     program: Program | None = None
     allocations: Mapping[Tensor, Allocation] = {}
-    blank: tuple[str, ...] = ()
+    outputs: Mapping[Tensor, Written] = {}
 
 
 class Span(NamedTuple):
@@ -64,7 +62,10 @@ def _uses(launched: Launched) -> Iterator[tuple[Tensor, Use]]:
     for instruction, site in launched.program.instructions if launched.program else ():
         for region in instruction.reads + instruction.writes:
             if isinstance(region.memory, Tensor) and region.memory in launched.allocations:
-                regions[region.memory, region in instruction.writes].append((region, site.group))
+                writes = region in instruction.writes
+                regions[region.memory, writes].append((region, site.group))
+                if writes and isinstance(instruction, Move) and instruction.atomic:
+                    regions[region.memory, False].append((region, site.group))
     for (tensor, writes), own in regions.items():
         yield tensor, Use(launched.allocations[tensor], writes, partial(_footprint, own))
 
@@ -112,12 +113,22 @@ class Device:
         launched = self._launcher(call, self.memory)
         self._host.print(launched.printed)
         uses = list(_uses(launched))
-        self._writers |= {use.allocation: (launched, tensor) for tensor, use in uses if use.writes}
+        self._take_outputs(launched, uses)
         self._has_failed |= bool(errors(launched.findings))
         self.has_stopped |= launched.program is None
         time_us = launched.time_us or 0
         task = Task(call.name, call.place, [use for _, use in uses], time_us, launched.findings)
         self.issue(task, stream)
+
+    def _take_outputs(self, launched: Launched, uses: list[tuple[Tensor, Use]]) -> None:
+        is_fed = all(use.writes or use.allocation.is_defined for _, use in uses)
+        for tensor, use in filter(lambda pair: pair[1].writes, uses):
+            self._writers[use.allocation] = launched, tensor
+            if written := launched.outputs.get(tensor):
+                spoilt = State.STALE if is_fed else State.FROM_UNWRITTEN
+                use.allocation.take(written, use.footprint, spoilt)
+            else:
+                use.allocation.values = None
 
     def fill(self, name: str, target: Span, values: Array, stream: Timeline, place: Place) -> None:
         self._store(Task(name, place, []), target, values, None, stream)
@@ -126,23 +137,22 @@ class Device:
         self, name: str, target: Span, source: Span, count: int, stream: Timeline, place: Place
     ) -> None:
         if allocation := source.allocation:
-            values, undefined = allocation.read(source.start, count)
+            values, states = allocation.read(source.start, count)
             uses = [Use.of_span(allocation, False, source.start, count)]
         else:
             self.streams.deliver(stream)
-            values, undefined, uses = self._host.load(source.start, count), None, []
-        if allocation and undefined is not None and not target.allocation:
-            self._report_undefined(allocation, source.start, undefined, place)
-            poison = self._rng.choice(_POISON_BYTES, 256).astype(np.uint8)
-            values = np.where(undefined, np.resize(poison, count), values)
-        self._store(Task(name, place, uses), target, values, undefined, stream)
+            values, states, uses = self._host.load(source.start, count), None, []
+        if allocation and states is not None and not target.allocation:
+            self._report_undefined(allocation, source.start, states, place)
+            values = poisoned(values, states, self._rng)
+        self._store(Task(name, place, uses), target, values, states, stream)
 
     def _store(
-        self, task: Task, target: Span, values: Array, undefined: Array | None, stream: Timeline
+        self, task: Task, target: Span, values: Array, states: Array | None, stream: Timeline
     ) -> None:
         """The host gets its bytes only once it has waited for them."""
         if target.allocation:
-            target.allocation.write(target.start, values, undefined)
+            target.allocation.write(target.start, values, states)
             task.uses = [
                 *task.uses,
                 Use.of_span(target.allocation, True, target.start, values.size),
@@ -153,23 +163,11 @@ class Device:
         self.issue(task, stream)
 
     def _report_undefined(
-        self, allocation: Allocation, start: int, undefined: Array, place: Place
+        self, allocation: Allocation, start: int, states: Array, place: Place
     ) -> None:
-        """Some undefined bytes among others may be padding that the host never looks at."""
         if self._has_failed:  # which is the cause
             return
         self.memory.named()
-        first, count = start + int(undefined.argmax()), int(undefined.sum())
         launched, tensor = self._writers.get(allocation, (Launched([]), allocation.tensor()))
-        stores = (
-            list(islice(stores_to(launched.program, tensor, first), 2)) if launched.program else []
-        )
-        code, what, where = Code.UNWRITTEN_OUTPUT, "were never written", []
-        if stores:
-            code, what = Code.UNINITIALIZED, "hold undefined data"
-            where = [stores[-1].where(), *origin_of(stores[-1], first)]
-        is_sure = count == undefined.size or (stores and launched.blank)
-        share = f"{count} of the {undefined.size} B that the host copies from {allocation.name}"
-        message = f"{share} {what}; the first is byte {first}"
-        found = finding(code, message, *where, str(place), warning=not is_sure)
-        self._report(found, launched.findings if launched.program else None, place)
+        for found in undefined_bytes(tensor, start, states, launched.program, str(place)):
+            self._report(found, launched.findings if launched.program else None, place)

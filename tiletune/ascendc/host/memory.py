@@ -2,7 +2,9 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from enum import IntEnum
 
 import numpy as np
 
@@ -12,7 +14,8 @@ from tiletune.ascendc.toolchain.source_lines import line_text
 from tiletune.ascendc.toolchain.symbols import symbols_of
 from tiletune.emulator.stores import Written
 from tiletune.ground.dtypes import Array, uint8
-from tiletune.program.memory import Tensor
+from tiletune.program.footprint import Footprint
+from tiletune.program.memory import Role, Tensor
 
 WINDOW_BITS = 33
 MAX_ALLOCATION_BYTES = 1 << (WINDOW_BITS - 1)
@@ -21,11 +24,24 @@ MAX_ALLOCATIONS = 1500  # at one time: each takes a window
 _POINTER = re.compile(r"aclrtMalloc\w*\s*\([^,&]*&\W*([\w.]+(?:->\w+)?)")
 
 
+class State(IntEnum):
+    """Whether a byte of device memory is defined, or why not.
+
+    Fresh memory tends to hold zeros, and programs pass their checks on that. So the emulator's
+    values stand for the bytes that come of it. A `STALE` one has no likely value.
+    """
+
+    DEFINED = 0
+    UNWRITTEN = 1
+    FROM_UNWRITTEN = 2  # stored by a kernel that has read undefined device memory
+    STALE = 3  # stored from the UB
+
+
 @dataclass(eq=False)
 class Allocation:
     """What one aclrtMalloc gave. It has no `values` until something writes it, or once it is freed.
 
-    `undefined` flags bytes, and is None where there are none.
+    `states` has each byte's State, and is None where all are defined.
     """
 
     address: int
@@ -33,46 +49,60 @@ class Allocation:
     made_at: Place
     freed_at: Place | None = None
     values: Array | None = None
-    undefined: Array | None = None
+    states: Array | None = None
     name: str = field(default="", init=False)
 
-    def read(self, start: int, size_bytes: int) -> tuple[Array, Array | None]:
-        """Some values, and which of them are undefined."""
-        if self.values is None:
-            return np.zeros(size_bytes, np.uint8), np.ones(size_bytes, bool)
-        own = slice(start, start + size_bytes)
-        undefined = None if self.undefined is None else self.undefined[own]
-        is_defined = undefined is None or not undefined.any()
-        return self.values[own].copy(), None if is_defined else np.array(undefined)
+    @property
+    def is_defined(self) -> bool:
+        return self.values is not None and (self.states is None or not self.states.any())
 
-    def write(self, start: int, values: Array, undefined: Array | None = None) -> None:
+    def read(self, start: int, size_bytes: int) -> tuple[Array, Array | None]:
+        """Some values, and their states."""
+        if self.values is None:
+            return np.zeros(size_bytes, np.uint8), np.full(size_bytes, State.UNWRITTEN, np.uint8)
+        own = slice(start, start + size_bytes)
+        states = None if self.states is None or not self.states[own].any() else self.states[own]
+        return self.values[own].copy(), None if states is None else states.copy()
+
+    def write(self, start: int, values: Array, states: Array | None = None) -> None:
         if values.size == self.size_bytes:
-            self.values, self.undefined = values, undefined
+            self.values, self.states = values, states
             return
         if self.values is None:
-            self.values, self.undefined = self.read(0, self.size_bytes)
-        if self.undefined is None:
-            self.undefined = np.zeros(self.size_bytes, bool)
+            self.values, self.states = self.read(0, self.size_bytes)
+        if self.states is None:
+            self.states = np.zeros(self.size_bytes, np.uint8)
         self.values[start : start + values.size] = values
-        self.undefined[start : start + values.size] = False if undefined is None else undefined
+        self.states[start : start + values.size] = State.DEFINED if states is None else states
 
     def given(self) -> Array:
         """The values, for a launch: masked where they are undefined."""
         assert self.values is not None
-        if self.undefined is None or not self.undefined.any():
+        if self.states is None or self.is_defined:
             return self.values[:]
-        return np.ma.array(self.values, mask=self.undefined)
+        return np.ma.array(self.values, mask=self.states != State.DEFINED)
 
-    def take(self, written: Written) -> None:
-        """What a launch has left in it."""
-        self.write(0, np.require(written.values, requirements="W"), written.undefined)
+    def take(self, written: Written, stored: Callable[[], Footprint], spoilt: State) -> None:
+        """What a launch has left in it. Undefined bytes among those `stored` become `spoilt`."""
+        states = None
+        if written.undefined is not None:
+            _, before = self.read(0, self.size_bytes)
+            edges, spans = np.zeros(self.size_bytes + 1, np.int8), stored()
+            np.add.at(edges, spans.starts.clip(0, self.size_bytes), 1)
+            np.add.at(edges, spans.ends.clip(0, self.size_bytes), -1)
+            is_stored = np.cumsum(edges[:-1], dtype=np.int8) > 0
+            states = np.where(
+                is_stored, np.uint8(spoilt), np.uint8(0) if before is None else before
+            )
+            states *= written.undefined
+        self.write(0, np.require(written.values, requirements="W"), states)
 
     def tensor(self) -> Tensor:
         """ACL allocates whole 32 B blocks. A freed allocation has no bytes."""
         if self.freed_at:
             return Tensor(f"the freed {self.name}", uint8, (0,), "workspace")
-        role = "output" if self.values is None else "inout"
-        return Tensor(self.name, uint8, (self.size_bytes,), role, sparse=True, padded=True)  # type: ignore[arg-type]
+        role: Role = "output" if self.values is None else "inout"
+        return Tensor(self.name, uint8, (self.size_bytes,), role, sparse=True, padded=True)
 
 
 def is_on_device(address: int) -> bool:
@@ -100,7 +130,7 @@ class DeviceMemory:
         return allocation
 
     def free(self, allocation: Allocation, place: Place) -> None:
-        allocation.freed_at, allocation.values, allocation.undefined = place, None, None
+        allocation.freed_at, allocation.values, allocation.states = place, None, None
         self._freed.append(self._windows.index(allocation))
 
     def at(self, address: int) -> Allocation | None:

@@ -15,6 +15,7 @@ from tiletune.ascendc.host.memory import WINDOW_BITS, Allocation, DeviceMemory, 
 from tiletune.checks import check
 from tiletune.chips import Chip
 from tiletune.emulator.races import find_races
+from tiletune.emulator.stores import Written
 from tiletune.ground.dtypes import uint8
 from tiletune.ground.errors import InputError
 from tiletune.ground.findings import (
@@ -104,56 +105,52 @@ class Launcher:
         result.printed = recording.printed()
         read, written = _touched(program)
         program.tensors = [each for each in program.tensors if each in read | written]
-        blank = tuple(x.name for x in program.tensors if x.role == "output" and x not in written)
-        self._check(program, allocations, written, result)
-        if blank:
+        outputs = self._check(program, allocations, result)
+        if blank := [x.name for x in program.tensors if x.role == "output" and x not in written]:
             message = f"the kernel reads {', '.join(blank)}, which nothing has written"
             fix = "fill it first, with aclrtMemcpy or aclrtMemset"
             result.findings.append(finding(Code.UNINITIALIZED, message, fix=fix, warning=True))
         result.findings.sort(key=lambda each: each.severity)
         return Launched(
-            result.findings, result.printed, result.time_us, program, allocations, blank
+            result.findings, result.printed, result.time_us, program, allocations, outputs
         )
 
     def _check(
-        self,
-        program: Program,
-        allocations: Mapping[Tensor, Allocation],
-        written: set[object],
-        result: Result,
-    ) -> None:
+        self, program: Program, allocations: Mapping[Tensor, Allocation], result: Result
+    ) -> Mapping[Tensor, Written]:
         """How much of an allocation has to be written is for the host to say, by what it copies."""
         faults = check(program, self.chip, lambda tensor: tensor.size_bytes)
         describe(result, program)
-        remains = what_remains(program, faults)
-        if remains is Remains.VALUES:
+        outputs: Mapping[Tensor, Written] = {}
+        if (remains := what_remains(program, faults)) is Remains.VALUES:
             result.checked = "full"
-            faults = _run(program, allocations, faults)
-        else:
-            faults += find_races(program) if remains is Remains.ORDER else []
-            for tensor in allocations.keys() & written:
-                allocations[tensor].values = None
+            outputs, faults = _emulated(program, allocations, faults)
+        elif remains is Remains.ORDER:
+            faults += find_races(program)
         result.findings += faults
         if not errors(faults):
             result.time_us = rounded_us(predict(program, self.chip, False).time_us)
+        return outputs
 
 
-def _run(
+def _stores_undefined(written: Written) -> bool:
+    if written.undefined is None or written.unwritten is None:
+        return written.undefined is not None
+    return bool((written.undefined & ~written.unwritten).any())
+
+
+def _emulated(
     program: Program, allocations: Mapping[Tensor, Allocation], faults: list[Finding]
-) -> list[Finding]:
-    """Leaves the outputs in the allocations. Returns all findings."""
+) -> tuple[Mapping[Tensor, Written], list[Finding]]:
+    """The outputs, and all findings."""
     if lack := lack_of_memory(program):
         raise InputError(f"a launch needs {lack}; use smaller tensors")
     inputs = {x.name: allocations[x].given() for x in program.tensors if x.role == "inout"}
     is_defined = not any(map(np.ma.isMaskedArray, inputs.values()))
     with np.errstate(all="ignore"):
         outputs, found = emulate(program, inputs, clean=is_defined and is_clean(faults))
-    spreads = False
-    for tensor, written in outputs.items():
-        allocation = allocations[tensor]
-        if written.unwritten is None or not written.unwritten.all():
-            allocation.take(written)
-        if written.undefined is not None:
-            unwritten = False if written.unwritten is None else written.unwritten
-            spreads |= bool((written.undefined & ~np.asarray(unwritten)).any())
-    return [*(x.settled(spreads) if isinstance(x, StrayRead) else x for x in faults), *found]
+    spreads = any(map(_stores_undefined, outputs.values()))
+    return outputs, [
+        *(x.settled(spreads) if isinstance(x, StrayRead) else x for x in faults),
+        *found,
+    ]

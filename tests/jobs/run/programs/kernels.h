@@ -25,6 +25,16 @@ __global__ __vector__ void scale(T* x, T* y, float factor, uint32_t stored = N) 
     DataCopy(out[kFault == Fault::PAST_THE_END ? 16 : 0], tile, stored);  // store
 }
 
+// It stores 8 floats, of which it has set `count`.
+__global__ __aicore__ void ones_first(float* y, int count) {
+    AscendC::LocalTensor<float> tile(AscendC::TPosition::VECOUT, 0, 8);
+    AscendC::GlobalTensor<float> out;
+    out.SetGlobalBuffer(y);
+    if (count) Duplicate(tile, 1.f, count);
+    AscendC::PipeBarrier<PIPE_ALL>();
+    DataCopy(out, tile, 8);
+}
+
 struct Plan {
     float* x;
     uint32_t index;

@@ -57,6 +57,7 @@ inline aclError aclrtMallocAlign32(void** place, size_t size, aclrtMemMallocPoli
 }
 inline aclError aclrtMallocHost(void** place, size_t size) {
     if (size && posix_memalign(place, 64, size)) return ACL_ERROR_BAD_ALLOC;
+    if (size) memset(*place, 0, size);  // as fresh pages are, so that each run is the same
     return tiletunePinned(size ? *place : nullptr, size);
 }
 inline aclError aclrtFreeHost(void* address) {
