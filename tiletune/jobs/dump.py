@@ -21,7 +21,8 @@ from tiletune.spec.case import Case
 from tiletune.text.file_names import file_stems
 from tiletune.text.files import write_whole
 
-_KINDS = ("input", "output", "undefined", "expected", "masked")
+_FLAGS = ("undefined", "masked")
+_KINDS = ("input", "output", "expected", *_FLAGS)
 _MEMORY_PER_TENSOR_BYTE = 3
 
 
@@ -77,6 +78,8 @@ def _write_tensors(
         each.unlink(missing_ok=True)
     with suppress(Refusal):  # the result has it
         for tensor, kind, values in _arrays(operator, outputs, seed):
+            if kind not in _FLAGS and values.itemsize == tensor.dtype.size:  # it may be bits
+                values = values.view(tensor.dtype.numpy)
             write_whole(paths[tensor, kind], _npy(_shaped(values, tensor)))
 
 

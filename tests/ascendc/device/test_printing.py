@@ -45,7 +45,10 @@ def test_output_is_cut_at_its_limit():
 def test_a_failed_assertion_has_its_message_and_what_came_before():
     result = verify(3)
     assert result.findings[0].message.endswith("tile.GetValue(3) < 0: it is 6.000000 on core 0")
-    assert (result.printed, marked("printing", "fails") in cited(result, "crash")) == ("so far\n", True)
+    assert (result.printed, marked("printing", "fails") in cited(result, "crash")) == (
+        "so far\n",
+        True,
+    )
 
 
 @pytest.mark.parametrize("static", [False, True])
@@ -64,4 +67,7 @@ def test_a_command_prints_on_standard_error_for_one_tiling(tmp_path, command):
     (tmp_path / "op.yaml").write_text(json.dumps(spec | {"space": {"blockDim": [1, 2, 4]}}))
     ran = cli(command, "--json", cwd=tmp_path)
     (case,) = json.loads(ran.stdout)["cases"]
-    assert (ran.stderr.count("plain\n"), "plain" in ran.stdout) == (case["tiling"]["blockDim"], False)
+    assert (ran.stderr.count("plain\n"), "plain" in ran.stdout) == (
+        case["tiling"]["blockDim"],
+        False,
+    )

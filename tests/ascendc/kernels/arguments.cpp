@@ -56,11 +56,11 @@ extern "C" __global__ __aicore__ void arguments(GM_ADDR x, GM_ADDR bias, GM_ADDR
     }
 }
 
-enum class Sign : int8_t { MINUS = -1, PLUS = 1 };
+enum class Way : int8_t { MINUS = -1, PLUS = 1 };
 
 #define BY_VALUE(Type)                                                                     \
     __global__ __aicore__ void by_##Type(float* x, uint8_t count, float* y, const Type factor, \
-                                         int /*unused*/, Sign sign, double offset) {       \
+                                         int /*unused*/, Way sign, double offset) {       \
         affine(x, y, count, factor * int(sign), offset);                                   \
     }
 BY_VALUE(bfloat16_t)

@@ -156,7 +156,11 @@ def test_each_kind_goes_through_a_table_the_gate_and_an_export():
     }
     Path("spec.yaml").write_text(json.dumps({"cases": [v | {"name": k} for k, v in cases.items()]}))
     ran = cli("verify", "spec.yaml", "-o", "table.yaml", "--jobs", 2)
-    assert (ran.returncode, "bias=absent" in ran.stdout, "[[8,8],[3,5]]@x" in ran.stdout) == (0, 1, 1)
+    assert (ran.returncode, "bias=absent" in ran.stdout, "[[8,8],[3,5]]@x" in ran.stdout) == (
+        0,
+        1,
+        1,
+    )
     assert cli("gate", "table.yaml").returncode == 0
     header = cli("export", "table.yaml", "--to", "cpp").stdout
     assert all(each in header for each in ("bias_dtype", "shapes", "float offset", "0.015625f"))

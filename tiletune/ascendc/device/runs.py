@@ -1,7 +1,7 @@
 """One run of a launch in a child process, and the Program that its trace gives."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, field
+from dataclasses import dataclass, field
 from math import inf
 from pathlib import Path
 from typing import Any
