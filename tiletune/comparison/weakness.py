@@ -95,7 +95,7 @@ def _of_small_values(comparison: Comparison) -> Iterator[Finding]:
 
 
 def weaknesses(comparison: Comparison, beside_floats: bool) -> Iterator[Finding]:
-    """`beside_floats` says that the case has an output in floating point."""
+    """`beside_floats` says that an output in floating point has the same tolerance."""
     tensor, expected, masked = comparison.tensor, comparison.expected, comparison.masked
     if expected is None or not expected.size or comparison.differences.wrong:
         return

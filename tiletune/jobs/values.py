@@ -245,9 +245,10 @@ def check_values(
         fix = "keep the function's argument in its good range, or work in a wider type"
         faults = [replace(each, where=(*limits, *each.where), fix=fix) for each in faults]
     findings += faults
-    has_floats = any(tensor.dtype.is_float for tensor in outputs)
-    for each in comparisons:
+    tolerances = {x: operator.tolerance_for(x, evaluation.tiling, program) for x in outputs}
+    of_floats = [each for tensor, each in tolerances.items() if tensor.dtype.is_float]
+    for each, tolerance in zip(comparisons, tolerances.values(), strict=True):
         if operator.kernel_files():  # a built-in operator's inputs and tolerances are our own
-            findings += weaknesses(each, has_floats)
+            findings += weaknesses(each, tolerance in of_floats)
     checked: Checked = "sampled" if sample else "full"
     return Values(checked, findings, _tolerance_notes(comparisons), outputs=outputs)

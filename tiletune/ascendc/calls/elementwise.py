@@ -21,7 +21,7 @@ def unary(core: Core, name: CallName, dst: Dst, src: Src, extent: UnaryExtent) -
 
 
 @call("Add", "Sub", "Mul", "Div", "Max", "Min", "And", "Or", "AddRelu", "SubRelu")
-@call("FusedMulAdd", "FusedMulAddRelu")
+@call("FusedMulAdd", "FusedMulAddRelu", "MulAddRelu")
 def binary(
     core: Core, name: CallName, dst: Dst, src0: Src, src1: Src, extent: BinaryExtent
 ) -> None:

@@ -100,3 +100,4 @@ OPERATIONS = {
     "FusedMulAdd": Operation(_fused, REAL, "add", accumulates=True),
     "FusedMulAddRelu": Operation(lambda *each: _relu(_fused(*each)), REAL, "add", accumulates=True),
 }
+OPERATIONS["MulAddRelu"] = OPERATIONS["FusedMulAddRelu"]  # its present name

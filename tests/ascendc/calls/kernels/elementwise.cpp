@@ -42,4 +42,5 @@ void Compute(OPERANDS)
 void Launch(uint32_t blockDim, void* stream, GM_ADDR x, GM_ADDR y, GM_ADDR z)
 {
     calls<float><<<blockDim, nullptr, stream>>>(x, y, z);
+    CASE(Adds(out, a, 1, N), MulAddRelu(out, a, b, N))  // maximum(a * (a + 1) + b, 0)
 }
