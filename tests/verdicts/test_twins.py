@@ -43,6 +43,7 @@ FAULTS = {
     "undefined_or_one": UNDEFINED,
     "undefined_shifted_out": UNDEFINED,
     "undefined_minus_itself": UNDEFINED,
+    "undefined_xor_itself": UNDEFINED,
     "undefined_choice": UNDEFINED,
     "tail_backs_off": "error race: MTE3 may overwrite workspace",
     "index_past_the_end": "error ub-overflow: the kernel writes at byte 4096",

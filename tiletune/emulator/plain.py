@@ -271,7 +271,16 @@ class CoreMachine:
             owners.dirty_lines[line_offset] = self.number
 
 
-def shared_line_findings(tensor: Tensor, owners: Owners) -> list[Finding]:
+def _stores_into_line(program: Program, tensor: Tensor, line_offset: int) -> list[str]:
+    """One store of each of the first two cores that write it."""
+    by_core: dict[int, str] = {}
+    for offset in range(line_offset, line_offset + CACHE_LINE_BYTES, tensor.dtype.size):
+        for each in islice(stores_to(program, tensor, offset), 2):
+            by_core.setdefault(each.core, each.where())
+    return [*by_core.values()][:2]
+
+
+def shared_line_findings(program: Program, tensor: Tensor, owners: Owners) -> list[Finding]:
     """A data cache writes back whole lines, and with them stale copies of other cores' bytes."""
     merger = FindingMerger()
     for line_offset, core in owners.dirty_lines.items():
@@ -279,7 +288,8 @@ def shared_line_findings(tensor: Tensor, owners: Owners) -> list[Finding]:
             line = f"the {CACHE_LINE_BYTES} B cache line at {tensor.element_at(line_offset)}"
             message = f"core {core} has SetValue write into {line}, which core {other} writes too"
             fix = "give each core whole 64 B lines, or store through the UB with DataCopyPad"
-            merger.add(finding(Code.CORE_OVERLAP, message, fix=fix))
+            where = [] if merger.findings else _stores_into_line(program, tensor, line_offset)
+            merger.add(finding(Code.CORE_OVERLAP, message, *where, fix=fix))
     owners.dirty_lines.clear()
     return merger.findings
 
@@ -316,7 +326,7 @@ class PlainRun:
                 else:
                     self._cores[group, number] = core
         for tensor, owners in self.memory.owners.items():
-            for found in shared_line_findings(tensor, owners):
+            for found in shared_line_findings(self.program, tensor, owners):
                 self._merger.add(found)
             owners.barrier()
 

@@ -157,11 +157,15 @@ TWIN(two_pipes_give_buffers, 28) {}
 TWIN(asin_is_too_coarse, 29) {
     if (faulty) Asin(t, b, N);
 }
+TWIN(undefined_xor_itself, 30) {
+    Xor(As<uint16_t>(t), As<uint16_t>(u), As<uint16_t>(u)[faulty ? 2 * N : 0], 2 * N);
+    Add(out, a, t, N);
+}
 
 template <int kNumber = 0>
 void RunTwin(Bench& bench, int number) {
     if (number == kNumber) return bench.Run<kNumber>();
-    if constexpr (kNumber < 29) RunTwin<kNumber + 1>(bench, number);
+    if constexpr (kNumber < 30) RunTwin<kNumber + 1>(bench, number);
 }
 
 extern "C" __global__ __aicore__ void twins(GM_ADDR x, GM_ADDR z, GM_ADDR work, int number,

@@ -188,6 +188,7 @@ class Sorts(Vectors):
     def Sort32(
         self, dst: LocalTensor, scores: LocalTensor, indices: LocalTensor, repeatTime: Int
     ) -> None:
+        self._expect_normal_mode("Sort32")
         self._require_dtype("Sort32", scores.dtype, REAL)
         repeats = UINT8.wrap(self._param("repeatTime", repeatTime, INT32, UINT8.high))
         regions = [

@@ -28,7 +28,8 @@ def _bit_by_bit(name: str, parts: Sequence[Data]) -> Array:
     return np.asarray(undefined)
 
 
-def _are_same(first: Region, second: Region) -> bool:
+def are_same(first: Region, second: Region) -> bool:
+    """Whether two operands are the very same bytes."""
     gap = first.start - second.start
     is_at_same_place = first.memory is second.memory and not steps(gap) and not first_value(gap)
     return is_at_same_place and first.pattern == second.pattern
@@ -49,7 +50,7 @@ def undefined_result(
     if name.startswith("Shift") and parts[1].undefined is None:
         as_values = _undefined_bits(parts[0]).view(parts[0].values.dtype)
         return operation.function(as_values, parts[1].values).view(f"u{as_values.itemsize}")
-    if name == "Sub" and _are_same(*sources):
+    if name == "Sub" and are_same(*sources):
         return None
     for factor in parts if name in ("Mul", "Muls") else ():
         undefined = undefined & ((factor.values != 0) | (_undefined_bits(factor) != 0))

@@ -12,6 +12,7 @@ from tiletune.program.index import Int
 from tiletune.program.isa.elementwise import Elementwise
 from tiletune.program.isa.lanes import Extent, Lanes, VectorInstruction
 from tiletune.program.isa.scalar import Scalar, scalar_data
+from tiletune.program.isa.undefined import are_same
 from tiletune.program.library.accuracy import Accuracy, accuracy_of, are_functions_exact
 from tiletune.program.library.call import Calls, GivenScratch, LibraryCall, Workspace, overlap_shift
 from tiletune.program.library.figures import (
@@ -63,7 +64,7 @@ class Function(VectorInstruction):
         undefined = any_undefined(*parts)
         if self.name == "Xor" and undefined is not None:  # bit by bit
             masks = [part.undefined for part in parts if part.undefined is not None]
-            undefined = masks[0] | masks[-1]
+            undefined = None if are_same(*self.reads) else masks[0] | masks[-1]
         is_limited = self.largest and not are_functions_exact()
         if is_limited and (invalid := np.abs(arguments[0]) > self.largest).any():
             undefined = invalid if undefined is None else undefined | invalid
