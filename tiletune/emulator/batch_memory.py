@@ -9,7 +9,7 @@ import numpy as np
 
 from tiletune.emulator import planes, scatter
 from tiletune.emulator.copies import BufferCopies
-from tiletune.emulator.independence import Doubt
+from tiletune.emulator.independence import Doubt, require_defined
 from tiletune.emulator.plain import flat_bytes
 from tiletune.emulator.replay import Probe
 from tiletune.emulator.sharing import sharing
@@ -56,6 +56,7 @@ class Tensors:
         self.used_bytes = _ends(r for each in instructions for r in each.reads + each.writes)
         self.filled_bytes = _ends(region for each in instructions for region in each.writes)
         self.values: dict[Memory, Array] = {}
+        self.undefined: dict[Memory, Array] = {}  # of a workspace; any other tensor must have none
         self.written: dict[Memory, tuple[Array, int]] = {}
         for tensor in self.stored_bytes:
             granule = planes.granule_bytes(program, tensor)
@@ -63,17 +64,23 @@ class Tensors:
         for tensor in program.tensors:
             if tensor.role == "output":
                 self.values[tensor] = np.empty(tensor.size_bytes, np.uint8)
-            elif tensor.role != "workspace":
+            elif tensor.role == "workspace":
+                if tensor in self.stored_bytes:
+                    self.values[tensor] = np.zeros(tensor.size_bytes, np.uint8)
+                    self.undefined[tensor] = np.full(tensor.size_bytes, planes.UNDEFINED, np.uint8)
+            else:
                 fixed = tensor.constant_values
                 given = flat_bytes(inputs[tensor.name] if fixed is None else fixed)
                 given.flags.writeable = False
                 self.values[tensor] = given.copy() if tensor.is_result else given
 
-    def result(self, tensor: Tensor) -> Written:
-        if tensor in self.written:
+    def require_stored_once(self) -> None:
+        for tensor, stored_bytes in self.stored_bytes.items():
             written, granule = self.written[tensor]
-            if np.count_nonzero(written) * granule != self.stored_bytes[tensor]:
+            if np.count_nonzero(written) * granule != stored_bytes:
                 raise Doubt("some bytes are stored twice")
+
+    def result(self, tensor: Tensor) -> Written:
         return Written(self.values[tensor].view(tensor.dtype.bits))
 
 
@@ -157,8 +164,11 @@ class BatchMemory:
         if region.memory.space is GM:
             if self._probe:
                 return self._probe.load(region, dtype)
-            values = self._tensors.values[region.memory]
-            return Data(planes.read(values, *self._place(region)[:2], dtype))
+            place = self._place(region)[:2]
+            values = planes.read(self._tensors.values[region.memory], *place, dtype)
+            if (bits := self._tensors.undefined.get(region.memory)) is None:
+                return Data(values)
+            return Data(values, planes.read_undefined(bits, *place, dtype))
         copies = self._copies_of(region)
         noted = copies.noted(region, dtype) if len(copies.pitches) == len(self.shape) else None
         if noted is None:
@@ -189,11 +199,15 @@ class BatchMemory:
             scatter.taint(copies.undefined, region, self._starts(region), undefined)
 
     def _store(self, region: Region, data: Data) -> None:
-        _require_defined(data)
+        bits = self._tensors.undefined.get(region.memory)
+        if bits is None or self._probe:
+            require_defined(data)
         if self._probe:
             self._probe.store(region, data.values)
             return
         place = self._place(region, writes=True)
+        if bits is not None:
+            _put(bits, region, place, planes.undefined_bits(data.undefined, data.values.itemsize))
         _put(self._tensors.values[region.memory], region, place, data.values)
         written, granule = self._tensors.written[region.memory]
         planes.write(
@@ -201,7 +215,7 @@ class BatchMemory:
         )
 
     def combine(self, region: Region, data: Data, operation: str) -> None:
-        _require_defined(data)
+        require_defined(data)
         starts = np.broadcast_to(self._starts(region), self.shape)
         starts = starts[(..., *[None] * len(region.dims))] + region.run_offsets()
         length, skew = divmod(region.run_bytes, data.values.itemsize)
@@ -210,11 +224,6 @@ class BatchMemory:
         values = np.broadcast_to(data.values, (*starts.shape, length))
         run = Region(region.memory, 0, region.run_bytes)
         scatter.combine(self._tensors.values[region.memory], run, starts, values, operation)
-
-
-def _require_defined(data: Data) -> None:
-    if data.undefined is not None and data.undefined.any():
-        raise Doubt("undefined data is stored")
 
 
 def _with_axis(value: Any) -> Any:

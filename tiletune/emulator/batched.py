@@ -6,6 +6,7 @@ passes are independent. It never reports a fault: at any sign of one it raises `
 
 from collections.abc import Iterable, Iterator, Mapping
 from functools import reduce
+from itertools import chain, combinations
 from math import prod
 from typing import NamedTuple, Self, assert_never
 
@@ -221,11 +222,29 @@ def _instructions(body: Body) -> Iterator[Instruction]:
     return (step for step in steps_in(body) if isinstance(step, Instruction))
 
 
+def _buffers_alias(group: CoreGroup) -> bool:
+    """Whether two buffers share addresses, and one is still in use once the other is."""
+    if not any(buffer.generation for buffer in group.buffers):
+        return False
+    first: dict[object, int] = {}
+    last: dict[object, int] = {}
+    for n, statement in enumerate(chain.from_iterable(group.phases)):
+        for step in _instructions([statement]):
+            for region in step.reads + step.writes:
+                first.setdefault(region.memory.home, n)
+                last[region.memory.home] = n
+    return any(
+        max(a.address, b.address) < min(a.end_address, b.end_address)
+        and max(first[a], first[b]) <= min(last[a], last[b])
+        for a, b in combinations([each for each in group.buffers if each in first], 2)
+    )
+
+
 def run_batched(program: Program, inputs: Mapping[str, Array]) -> dict[Tensor, Written]:
     """The outputs of a Program that has passed the static checks."""
     if any(isinstance(site.step, RoutineCall | Assign) for site in program.sites):
         raise Doubt("routines and variables run one call at a time")
-    if any(buffer.generation for group in program.groups for buffer in group.buffers):
+    if any(map(_buffers_alias, program.groups)):
         raise Doubt("buffers share addresses")
     tensors = Tensors(program, inputs)
     with np.errstate(all="ignore"):
@@ -235,4 +254,5 @@ def run_batched(program: Program, inputs: Mapping[str, Array]) -> dict[Tensor, W
                     Batch(tensors).run_cores(group, phase)
                 except (KeyError, IndexError):
                     raise Doubt("a value or a queue tensor outlives its loop or phase") from None
+    tensors.require_stored_once()
     return {tensor: tensors.result(tensor) for tensor in program.tensors if tensor.is_result}

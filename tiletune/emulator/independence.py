@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple, assert_never
 
+from tiletune.ground.dtypes import Array
 from tiletune.program.index import Affine, Index, depends_on_data, extremes, steps
 from tiletune.program.isa.scalar import Load
 from tiletune.program.memory import Buffer, Lease, Memory, Region, Tensor
@@ -12,6 +13,7 @@ from tiletune.program.steps import (
     Barrier,
     Body,
     CacheFlush,
+    Data,
     EventFlag,
     Instruction,
     Loop,
@@ -25,6 +27,12 @@ from tiletune.program.steps import (
 
 class Doubt(Exception):
     """A shortcut cannot vouch for its result, so the plain way has to decide."""
+
+
+def require_defined(data: Data) -> Array:
+    if data.undefined is not None and data.undefined.any():
+        raise Doubt("undefined data is stored")
+    return data.values
 
 
 class Use(NamedTuple):

@@ -1,6 +1,6 @@
 """The definition of what a Program does: each core in turn, one instruction at a time."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from itertools import islice
 from typing import Any, assert_never
@@ -38,6 +38,11 @@ from tiletune.program.steps import (
 )
 
 Inputs = Mapping[str, Array | ValuesAt]
+Emulated = tuple[dict[Tensor, Written], list[Finding]]
+"""A run's outputs, and its faults."""
+Emulate = Callable[[Program], Emulated]
+"""Runs a Program on given inputs. It raises Doubt for one that has no meaningful values."""
+
 _SYNC_ALL = "put a SyncAll between the two"
 
 
@@ -331,7 +336,7 @@ class PlainRun:
             owners.barrier()
 
     @np.errstate(all="ignore")
-    def results(self) -> tuple[dict[Tensor, Written], list[Finding]]:
+    def results(self) -> Emulated:
         program, merger = self.program, self._merger
         for phase in range(program.phase_count):
             self._run_phase(phase)
@@ -340,9 +345,7 @@ class PlainRun:
         return outputs, merger.findings
 
 
-def run_plain(
-    program: Program, inputs: Inputs, sampled: bool = False
-) -> tuple[dict[Tensor, Written], list[Finding]]:
+def run_plain(program: Program, inputs: Inputs, sampled: bool = False) -> Emulated:
     """Outputs and faults. `sampled` runs only the first and last tile and core of a kind."""
     return PlainRun(sample_of(program) if sampled else program, inputs, sampled).results()
 

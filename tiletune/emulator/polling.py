@@ -13,12 +13,10 @@ import numpy as np
 
 from tiletune.emulator.caches import CACHE_LINE_BYTES
 from tiletune.emulator.owners import READS, WRITES, Access, Clash, Owners, graver
-from tiletune.emulator.plain import CoreMachine, Inputs, PlainRun
+from tiletune.emulator.plain import CoreMachine, Emulated, Inputs, PlainRun
 from tiletune.emulator.planes import byte_offsets
 from tiletune.emulator.races import PipeOrder
-from tiletune.emulator.stores import Written
 from tiletune.ground.dtypes import Array
-from tiletune.ground.findings import Finding
 from tiletune.program.memory import Region, Tensor, first_shared_byte
 from tiletune.program.program import CoreGroup, Program, ub_bytes
 from tiletune.program.steps import Body, Instruction, Loop, Pipe
@@ -151,6 +149,6 @@ class _PollingRun(PlainRun):
         return _PollingCore(self, group, number)
 
 
-def run_polling(program: Program, inputs: Inputs) -> tuple[dict[Tensor, Written], list[Finding]]:
+def run_polling(program: Program, inputs: Inputs) -> Emulated:
     """Outputs and faults, as from `run_plain`."""
     return _PollingRun(program, inputs).results()

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from tiletune.emulator.independence import require_defined
 from tiletune.emulator.planes import BYTE, run_type
 from tiletune.ground.dtypes import Array
 from tiletune.program.memory import Region
@@ -30,7 +31,7 @@ class Route(NamedTuple):
         parts = []
         for region in self.loads:
             item = run_type(region.run_bytes if region.runs > 1 else 1)
-            values = np.ascontiguousarray(machine.read(region, item).values).view(BYTE)
+            values = np.ascontiguousarray(require_defined(machine.read(region, item))).view(BYTE)
             parts.append(values.reshape(*values.shape[: -len(region.dims) - 1], -1))
         if len(parts) > 1:
             batch = np.broadcast_shapes(*[part.shape[:-1] for part in parts])

@@ -57,6 +57,7 @@ def sharing(program: Program) -> StorePlan:
     """Inputs may only be read, and outputs have to be stored exactly once.
 
     Atomic stores may follow after a barrier. An `inout` tensor takes those, or else updates.
+    A workspace is stored at most once, and loaded only in other phases.
     """
     copies: dict[Tensor, list[_Access]] = defaultdict(list)
     first_atomic: dict[Tensor, int] = {}
@@ -66,7 +67,8 @@ def sharing(program: Program) -> StorePlan:
             tensor, writes = region.memory, region in instruction.writes
             if not isinstance(tensor, Tensor) or (tensor.role == "input" and not writes):
                 continue
-            if not (tensor.is_result and isinstance(instruction, Move)):
+            is_handed_over = tensor.role == "workspace" and not instruction.atomic
+            if not ((tensor.is_result or is_handed_over) and isinstance(instruction, Move)):
                 raise Doubt("an access that needs watching")
             if instruction.atomic:
                 kind = instruction.atomic, instruction.dtype
@@ -83,6 +85,10 @@ def sharing(program: Program) -> StorePlan:
         stored_bytes = sum(each.writes[0].size_bytes * site.runs for each, site in stores)
         if tensor.role == "inout":
             found.loads.update(_updates(copies[tensor]))
+        elif tensor.role == "workspace":
+            loads = {site.phase for each, site in copies[tensor] if each.kind != "store"}
+            if any(site.phase in loads for _, site in stores):
+                raise Doubt("no barrier parts a workspace's loads from its stores")
         elif len(stores) < len(copies[tensor]) or stored_bytes != tensor.size_bytes:
             raise Doubt("an output is read, or is not stored exactly once")
         if any(site.phase >= first_atomic.get(tensor, site.phase + 1) for _, site in stores):

@@ -14,7 +14,7 @@ from tiletune.comparison.weakness import weaknesses
 from tiletune.emulator.batched import run_batched
 from tiletune.emulator.capacity import free_memory_bytes
 from tiletune.emulator.independence import Doubt
-from tiletune.emulator.plain import changing_stores, run_plain
+from tiletune.emulator.plain import Emulated, changing_stores, run_plain
 from tiletune.emulator.polling import run_polling
 from tiletune.emulator.races import find_races
 from tiletune.emulator.stores import Written
@@ -108,9 +108,7 @@ def _require_memory(case: Case, program: Program) -> None:
         raise InputError(Problem(message, case.file, case.line))
 
 
-def emulate(
-    program: Program, inputs: Mapping[str, Array], *, clean: bool = True
-) -> tuple[dict[Tensor, Written], list[Finding]]:
+def emulate(program: Program, inputs: Mapping[str, Array], *, clean: bool = True) -> Emulated:
     """The fast way where the Program is statically `clean` and gives no cause for doubt."""
     assert not program.is_outline
     if any(instruction.polls for instruction, _ in program.instructions):
@@ -170,12 +168,18 @@ def _tolerance_notes(comparisons: list[Comparison]) -> tuple[str, ...]:
 
 
 def _check_outlined(case: Case, outlined: Evaluation, seed: int) -> Values:
-    def is_sound(program: Program) -> bool:
-        return is_clean(check(program, case.chip, case.operator.masked_bytes))
+    inputs = case.operator.inputs(seed)
 
-    program, outputs = case.operator.program_and_outputs(outlined.tiling, is_sound)
+    def run(program: Program) -> Emulated:
+        faults = check(program, case.chip, case.operator.masked_bytes)
+        if what_remains(program, faults) is not Remains.VALUES:
+            raise Doubt("the guesses have led to a fault")
+        return emulate(program, inputs, clean=is_clean(faults))
+
+    program, emulated = case.operator.emulated_program(outlined.tiling, run)
     whole = judge(case, outlined.tiling, program)
-    return check_values(case, whole, full=True, seed=seed, outputs=outputs)._replace(whole=whole)
+    values = check_values(case, whole, full=True, inputs=inputs, emulated=emulated)
+    return values._replace(whole=whole)
 
 
 @np.errstate(all="ignore")
@@ -185,11 +189,12 @@ def check_values(
     *,
     full: bool = False,
     seed: int = 0,
-    outputs: dict[Tensor, Written] | None = None,
+    inputs: Mapping[str, Array] | None = None,
+    emulated: Emulated | None = None,
 ) -> Values:
     """Checks all that still has a meaning after the static findings. Raises Refusal.
 
-    `outputs` are the fast emulator's, if it has run already.
+    `inputs` and `emulated` spare making those again.
     """
     operator, program = case.operator.for_tiling(evaluation.tiling), evaluation.program
     if program is None or (remains := what_remains(program, evaluation.faults)) is Remains.NOTHING:
@@ -197,9 +202,9 @@ def check_values(
     if remains is Remains.ORDER:
         return Values("static", find_races(program, sampled=_is_large(program)))
     sample = operator.sample(seed) if not full and _is_large(program) else None
-    inputs: Mapping[str, Array] = {}
     expected: Mapping[str, Array]
     if sample:
+        inputs = {}
         outputs, findings = run_plain(program, sample.inputs, sampled=True)
         findings[:0] = find_races(program, sampled=True)
         expected = {
@@ -213,11 +218,8 @@ def check_values(
         _require_memory(case, program)
         if program.is_outline:
             return _check_outlined(case, evaluation, seed)
-        inputs = operator.inputs(seed)
-        if outputs is None:
-            outputs, findings = emulate(program, inputs, clean=is_clean(evaluation.faults))
-        else:
-            findings = find_races(program, stored_once=True)
+        inputs = operator.inputs(seed) if inputs is None else inputs
+        outputs, findings = emulated or emulate(program, inputs, clean=is_clean(evaluation.faults))
         expected = operator.reference(inputs)
     if_nudged = cache(partial(_expected_if_nudged, operator, inputs))
 

@@ -1,14 +1,14 @@
 """What the jobs see of any operator: keys, a tiling rule, a kernel and a reference."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import ClassVar, Literal, Self
 
 import numpy as np
 
-from tiletune.emulator.stores import Written
+from tiletune.emulator.plain import Emulate, Emulated
 from tiletune.fingerprints import built_in_fingerprint, code_fingerprint
 from tiletune.ground.dtypes import Array, DType, int4
 from tiletune.ground.findings import Finding, Refusal
@@ -68,13 +68,8 @@ class BaseOperator(Keyed, TilingRule, Reference):
         """A Program that may serve only the static checks and timing, if that is cheaper."""
         return self.program(tiling)
 
-    def program_and_outputs(
-        self, tiling: Tiling, is_sound: Callable[[Program], bool]
-    ) -> tuple[Program, dict[Tensor, Written] | None]:
-        """The Program of an outline, and its outputs if they turn up while it is recorded.
-
-        `is_sound` says whether a Program passes the static checks, as the fast emulator needs.
-        """
+    def emulated_program(self, tiling: Tiling, emulate: Emulate) -> tuple[Program, Emulated | None]:
+        """The Program of an outline, with its run on the emulator if recording it took one."""
         return self.program(tiling), None
 
     def inputs(self, seed: int) -> dict[str, Array]:

@@ -1,11 +1,11 @@
 """An operator put together from a compiled kernel, a tiling rule and a reference."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from copy import copy
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
@@ -17,7 +17,7 @@ from tiletune.ascendc.toolchain.refill import OTHER_FILLS
 from tiletune.chips import Chip
 from tiletune.comparison.tolerance import AnyTolerance, Tolerance
 from tiletune.emulator.paged import Pages
-from tiletune.emulator.stores import Written
+from tiletune.emulator.plain import Emulate, Emulated
 from tiletune.ground.dtypes import Array, uint8
 from tiletune.ground.findings import Code, Finding, Refusal, finding
 from tiletune.operator.base import BaseOperator, Parameter
@@ -106,7 +106,7 @@ class CompiledOperator(BaseOperator):
         struct = self.struct or self.by_value
         return self.kernel.recording(
             [*self._layout.memories, workspace],
-            Inputs(partial(self._kept_values, seed=self._seed), self._pages_of),
+            Inputs(self._values_of, self._pages_of),
             block_dim=tiling["blockDim"],
             tiling_key=tiling["tilingKey"],
             tiling=struct.pack(tiling) if struct else b"",
@@ -129,12 +129,9 @@ class CompiledOperator(BaseOperator):
     def outline(self, tiling: Tiling) -> Program:
         return self._with_cut_fields(self._latest_recording(tiling).outline(), tiling)
 
-    def program_and_outputs(
-        self, tiling: Tiling, is_sound: Callable[[Program], bool]
-    ) -> tuple[Program, dict[Tensor, Written] | None]:
-        inputs = self._given(self._seed)
-        program, outputs = self._latest_recording(tiling).program_and_outputs(inputs, is_sound)
-        return self._with_cut_fields(program, tiling), outputs
+    def emulated_program(self, tiling: Tiling, emulate: Emulate) -> tuple[Program, Emulated | None]:
+        program, emulated = self._latest_recording(tiling).emulated_program(emulate)
+        return self._with_cut_fields(program, tiling), emulated
 
     def _cut_fields(self, tiling: Tiling, recording: Recording) -> Iterator[Finding]:
         """A field that is cut to its type is a warning where the kernel pays it no heed."""
@@ -216,11 +213,11 @@ class CompiledOperator(BaseOperator):
             return self._layout.descriptions[memory.name]
         return self.input_values(self._layout.given(memory), seed)
 
-    def _kept_values(self, memory: Tensor, seed: int) -> Array:
+    def _values_of(self, memory: Tensor) -> Array:
         """An input's values. They are kept, as every candidate of a search reads them again."""
-        if (memory.name, seed) not in self._inputs:
-            self._inputs[memory.name, seed] = self._first_values(memory, seed)
-        return self._inputs[memory.name, seed]
+        if (memory.name, self._seed) not in self._inputs:
+            self._inputs[memory.name, self._seed] = self._first_values(memory, self._seed)
+        return self._inputs[memory.name, self._seed]
 
     def _pages_of(self, memory: Tensor) -> Pages | None:
         if memory.name in self._layout.descriptions:
@@ -228,14 +225,10 @@ class CompiledOperator(BaseOperator):
         given = self._layout.given(memory)
         return self.input_pages(given, self._seed) if given.dtype == memory.dtype else None
 
-    def _given(self, seed: int) -> dict[str, Array]:
-        given = (each for each in self._layout.memories if each.role != "output")
-        return {each.name: self._kept_values(each, seed) for each in given}
-
     def inputs(self, seed: int) -> dict[str, Array]:
-        inputs = self._given(seed)
-        self._inputs.clear()  # the caller may change them
-        return inputs
+        self._inputs.clear()
+        given = (each for each in self._layout.memories if each.role != "output")
+        return {each.name: self._first_values(each, seed) for each in given}
 
     def reference(self, inputs: Mapping[str, Array]) -> Mapping[str, Array]:
         return self._layout.by_memory(self.expected.reference(self._layout.by_tensor(inputs)))

@@ -8,6 +8,7 @@ import tiletune
 from tests.ascendc.support import KERNELS, arg, cited, kernel_case, marked, needs_compiler
 from tests.support import codes
 from tiletune.ascendc.device import child, guessing, record
+from tiletune.jobs.values import emulate
 from tiletune.ops.custom import Custom
 
 pytestmark = needs_compiler
@@ -60,8 +61,8 @@ def test_guessed_values_end_up_as_the_real_ones(story, settles, monkeypatch):
     case = rows_case(story, 99, cores=8 if settles else 1)
     operator, tiling = case.operator, tiletune.plan(case).tiling
     assert operator.outline(tiling).is_outline
-    _, outputs = operator.program_and_outputs(tiling, lambda _: True)
-    assert (outputs is not None) == settles
+    _, emulated = operator.emulated_program(tiling, lambda x: emulate(x, operator.inputs(0)))
+    assert (emulated is not None) == settles
     quick = tiletune.verify(case)
     assert (quick.findings, quick.checked) == ([], "full")
     monkeypatch.setattr(record, "FEW_READS", 10**6)
@@ -99,7 +100,7 @@ def test_some_cores_give_the_counts_and_the_time_of_all(request):
 
 
 def test_all_cores_run_once_values_are_checked(few_calls):
-    result = tiletune.verify(rows_case("OWN_SUM", 2400, 48, tolerance={"atol": 0.01}))
+    result = tiletune.verify(rows_case("OWN_SUM", 2400, 48))
     assert (result.findings, result.checked) == ([], "full")
     assert not any("only cores" in each for each in result.notes)
 

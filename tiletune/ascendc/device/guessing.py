@@ -1,10 +1,9 @@
 """Runs a kernel on guesses for what it reads back, which is far quicker than to work each out.
 
 Where no guess steers anything, that gives the calls, and so all that a static check needs. The
-fast emulator can then replace the guesses by what those calls produce, until the two agree.
+emulator can then replace the guesses by what those calls produce, until the two agree.
 """
 
-from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
@@ -15,13 +14,10 @@ from tiletune.ascendc.device.grouping import like_cores
 from tiletune.ascendc.device.replay import Replay
 from tiletune.ascendc.device.runs import POISONS, Runner
 from tiletune.ascendc.device.trace import Trace
-from tiletune.emulator.batched import run_batched
 from tiletune.emulator.independence import Doubt
-from tiletune.emulator.stores import Written
+from tiletune.emulator.plain import Emulate, Emulated
 from tiletune.ground.dtypes import Array
 from tiletune.ground.findings import Code, Refusal
-from tiletune.program.memory import Tensor
-from tiletune.program.program import Program
 
 MOST_CALLS = 10_000_000  # of all cores; beyond this a static check runs only some of them
 
@@ -72,13 +68,9 @@ def guessed(runner: Runner, budget: Budget, **changes: Any) -> Trace:
 
 
 def settled(
-    runner: Runner,
-    budget: Budget,
-    trace: Trace,
-    inputs: Mapping[str, Array],
-    is_sound: Callable[[Program], bool],
-) -> tuple[Trace, dict[Tensor, Written]] | None:
-    """The real trace and the outputs, from a guessed one. The fast emulator needs `is_sound`.
+    runner: Runner, budget: Budget, trace: Trace, emulate: Emulate
+) -> tuple[Trace, Emulated] | None:
+    """The real trace and what the emulator makes of it, from a guessed one.
 
     If each read has got what the calls before it produce, the run is the real one. Each round puts
     right the reads that depend only on right ones, so a long chain of them is not worth it: None.
@@ -91,13 +83,10 @@ def settled(
             builder.found_reads = found
 
         try:
-            program = runner.program(like_cores(trace), prepare=collect)
-            if not is_sound(program):
-                return None
-            outputs = run_batched(program, inputs)
+            emulated = emulate(runner.program(like_cores(trace), prepare=collect))
             wrong = int(np.count_nonzero(found != trace.values))
             if not wrong and trace.undefined_read is None:
-                return trace, outputs
+                return trace, emulated
             if wrong > (1 - _LEAST_PROGRESS) * wrong_before:
                 return None
             wrong_before, trace = wrong, runner.run(budget.share(_TIME_SHARE), guesses=found)

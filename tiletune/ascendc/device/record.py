@@ -19,10 +19,8 @@ from tiletune.ascendc.device.runs import POISONS, Runner
 from tiletune.ascendc.device.trace import Trace
 from tiletune.ascendc.device.unset import first_difference
 from tiletune.ascendc.device.wraps import wrapped_offsets, wrapped_repeats
-from tiletune.emulator.stores import Written
-from tiletune.ground.dtypes import Array
+from tiletune.emulator.plain import Emulate, Emulated
 from tiletune.ground.findings import Code, Finding, Refusal, finding
-from tiletune.program.memory import Tensor
 from tiletune.program.program import Program
 
 # How many values are worked out one by one: before guesses are tried, and where those may steer.
@@ -207,14 +205,12 @@ class Recording:
         """The Program with every core, and with the real values. Raises Refusal."""
         return self._program(_whole(self._real(self._budget())), unroll)
 
-    def program_and_outputs(
-        self, inputs: Mapping[str, Array], is_sound: Callable[[Program], bool]
-    ) -> tuple[Program, dict[Tensor, Written] | None]:
-        """The same, and the outputs if the fast emulator has found them on the way."""
+    def emulated_program(self, emulate: Emulate) -> tuple[Program, Emulated | None]:
+        """The same, with its run on the emulator if that was needed to find the values."""
         course = self._outcome
         if isinstance(course, _Course) and course.is_guessed and not course.cores_run:
             course.traces[0].undefined = None
-            if found := settled(self._runner, self._budget(), course.traces[0], inputs, is_sound):
+            if found := settled(self._runner, self._budget(), course.traces[0], emulate):
                 return self._program(_whole(found[0])), found[1]
         return self.program(), None
 

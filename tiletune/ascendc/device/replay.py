@@ -11,6 +11,7 @@ from tiletune.ascendc.device.trace import Operand, Trace, TracedCall, TracedLoop
 from tiletune.ascendc.toolchain.diagnostics import unsupported
 from tiletune.ascendc.toolchain.source_lines import Source, line_text, quoted
 from tiletune.ascendc.toolchain.symbols import Symbols
+from tiletune.emulator.independence import Doubt
 from tiletune.ground.dtypes import Array, DType, int64
 from tiletune.ground.findings import Code, Refusal
 from tiletune.program.index import Affine, Env, Int, Tabulated, evaluate, first_value, steps
@@ -47,7 +48,7 @@ class Found(ScalarInstruction):
     def execute(self, machine: Machine) -> None:
         values, undefined = machine.registers[self.register]
         if undefined is not None and undefined.any():
-            machine.fault(Code.UNINITIALIZED, "an undefined value is read")
+            raise Doubt("an undefined value is read")
         bits = values.view(f"u{values.itemsize}")
         positions, bits = np.broadcast_arrays(evaluate(self.position, machine.env), bits)
         self.found_reads[positions] = bits
