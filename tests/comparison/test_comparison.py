@@ -83,6 +83,19 @@ def test_sound_reductions_and_cancellations_pass(function, dtype):
     assert errors(function(x, y), exact(), dtype, nudged=exact) == []
 
 
+def test_a_row_that_is_small_because_its_sum_cancels_passes():
+    x = np.random.default_rng(0).uniform(-4, 4, (8, 1024)).astype(np.float32)
+    x[3, 0] -= x[3].sum(dtype=np.float64) - 1e-3
+
+    def exact(share=0, seed=0):
+        wide = x * (1 + share * np.random.default_rng(seed).choice([-1, 1], x.shape))
+        return wide * wide.sum(1, keepdims=True)
+
+    got = x * x.cumsum(1)[:, -1:]
+    assert errors(got, exact(), float32) != []
+    assert errors(got, exact(), float32, nudged=exact) == []
+
+
 def test_a_step_in_the_reference_excuses_no_error():
     whole = np.rint(X)
 

@@ -77,7 +77,7 @@ def differences(
             found.add_wrong(start, (bits[part] != expected[part].view(bits.dtype)) & counts, errors)
             continue
         inexact = (got != wanted) & ((got == got) | (wanted == wanted)) & counts
-        allowed = allowance.of(abs(wanted.astype(np.float64)))
+        allowed = allowance.of(abs(wanted.astype(np.float64)), start)
         is_close = np.isfinite(errors) & (errors <= allowed)
         found.used += float(np.sum(errors / allowed, where=inexact & is_close))
         found.add_wrong(start, inexact & ~is_close, errors)

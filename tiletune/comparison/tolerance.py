@@ -77,6 +77,7 @@ class Allowance:
         has_rows = row >= _SHORTEST_ROW and expected.size * tensor.dtype.size == tensor.size_bytes
         self.row_elements = row if has_rows and isinstance(tolerance, ScaledTolerance) else 1
         self.cancellation = 0.0  # what `with_noise` has found
+        self._row_noise: Array | None = None  # the same for each row
 
     @cached_property
     def scale(self) -> float:
@@ -93,13 +94,16 @@ class Allowance:
             return self._tolerance.atol
         return max(self.rtol * self.scale, self._tolerance.least, self.cancellation)
 
-    def of(self, sizes: Array) -> Array:
-        """For whole rows of expected magnitudes. A row of small values has a scale of its own."""
+    def of(self, sizes: Array, start: int) -> Array:
+        """For whole rows of expected magnitudes from `start` on. A small row has its own scale."""
         if isinstance(self._tolerance, Tolerance):
             return self._tolerance.atol + self.rtol * sizes
         scale: Array | float = self.scale
         if self.row_elements > 1:
             peaks = np.fmax.reduce(sizes.reshape(-1, self.row_elements), 1)
+            if self._row_noise is not None:
+                noise = self._row_noise[start // self.row_elements :][: peaks.size]
+                peaks = np.fmax(peaks, noise / self.rtol)
             scale = np.repeat(np.fmin(peaks, scale), self.row_elements)
         least = max(self._tolerance.least, self.cancellation)
         return np.maximum(self.rtol * (sizes + scale), least)
@@ -119,4 +123,15 @@ class Allowance:
         moves = moves[np.isfinite(moves)]
         noise = float(np.median(moves)) / share * self._tolerance.noise if moves.size else 0.0
         self.cancellation = noise if noise > self.atol else 0.0
-        return self.cancellation > 0
+        if self.row_elements > 1 and others:
+            self._row_noise = self._row_moves(others) / share * self._tolerance.noise
+        return self.cancellation > 0 or self._row_noise is not None
+
+    def _row_moves(self, others: list[Array]) -> Array:
+        """A row may be small only because a sum that scales it has cancelled."""
+        width, step = self.row_elements, self.row_elements // _SHORTEST_ROW
+        rows = [
+            np.ma.getdata(each).reshape(-1, width)[:, ::step] for each in (self._expected, *others)
+        ]
+        moves = [np.median(abs(each.astype(np.float64) - rows[0]), 1) for each in rows[1:]]
+        return np.asarray(np.max(moves, 0))
