@@ -7,11 +7,23 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 __version__ = "0.1.0"
-__all__ = ["Case", "Finding", "InputError", "Result", "load", "plan", "run", "search", "verify"]
+__all__ = [
+    "Case",
+    "Finding",
+    "InputError",
+    "Result",
+    "check",
+    "load",
+    "plan",
+    "run",
+    "search",
+    "verify",
+]
 
 if TYPE_CHECKING:
     from tiletune.ground.errors import InputError
     from tiletune.ground.findings import Finding
+    from tiletune.jobs.check import check
     from tiletune.jobs.plan import plan
     from tiletune.jobs.result import Result
     from tiletune.jobs.run import run
@@ -25,6 +37,7 @@ _HOMES = {
     "Finding": "ground.findings",
     "InputError": "ground.errors",
     "Result": "jobs.result",
+    "check": "jobs.check",
     "load": "spec.loader",
     "plan": "jobs.plan",
     "run": "jobs.run",

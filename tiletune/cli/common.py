@@ -43,6 +43,9 @@ Jobs = Annotated[int, typer.Option("--jobs", "-j", min=1, max=1024, help="Proces
 Static = Annotated[bool, typer.Option("--static", help="Compute no values.")]
 Full = Annotated[bool, typer.Option("--full", help="Never sample a large case.")]
 Stock = Annotated[bool, typer.Option("--stock", help="Leave a faulty stock tiling unrepaired.")]
+Defines = Annotated[
+    list[str] | None, typer.Option("-D", metavar="NAME=VALUE", help="A macro. May be repeated.")
+]
 NoUserCode = Annotated[
     bool, typer.Option("--no-user-code", help="Refuse a spec that would run Python or C++.")
 ]
@@ -50,6 +53,12 @@ NoUserCode = Annotated[
 
 def complain(message: str) -> None:
     print(f"error: {printable(message)}", file=sys.stderr)
+
+
+def macros(defines: Sequence[str] | None) -> dict[str, str]:
+    """The values of `-D`, by name."""
+    parts = (each.partition("=") for each in defines or ())
+    return {name: text if has_text else "1" for name, has_text, text in parts}
 
 
 def check_depth(static: bool, full: bool) -> None:

@@ -33,7 +33,7 @@ def run(
         ),
     ],
     include: Annotated[list[Path] | None, _repeatable("-I", "FOLDER", "Headers are here.")] = None,
-    define: Annotated[list[str] | None, _repeatable("-D", "NAME=VALUE", "A macro.")] = None,
+    define: common.Defines = None,
     allow: Annotated[
         list[str] | None, _repeatable("--allow", "CODE", "Make this error a warning.")
     ] = None,
@@ -55,11 +55,10 @@ def run(
 
     if no_user_code:
         raise InputError("run would run the code that it is given, and --no-user-code is on")
-    macros = [each.partition("=") for each in define or ()]
     result = run_program(
         files,
         include=include or (),
-        defines={name: text if has_text else "1" for name, has_text, text in macros},
+        defines=common.macros(define),
         arguments=context.obj,
         chip=chip,
         seed=seed,

@@ -18,9 +18,8 @@ Outcome = TypeVar("Outcome")
 _task: Callable[[int], Any]
 
 
-def _adopt(task: Callable[[int], Any], parent: int) -> None:
-    global _task
-    _task = task
+def end_with(parent: int) -> None:
+    """Makes a worker's process end when its parent does, and not before."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what Ctrl-C means
 
     def end_with_parent() -> None:
@@ -29,6 +28,12 @@ def _adopt(task: Callable[[int], Any], parent: int) -> None:
         os._exit(1)
 
     threading.Thread(target=end_with_parent, daemon=True).start()
+
+
+def _adopt(task: Callable[[int], Any], parent: int) -> None:
+    global _task
+    _task = task
+    end_with(parent)
 
 
 def _run(position: int) -> Any:

@@ -10,6 +10,7 @@ from rich.text import Text
 from tiletune.ground.errors import printable
 from tiletune.ground.findings import Finding, errors
 from tiletune.jobs.tables.gate import Verdict
+from tiletune.report.ci import annotation, xml_text
 from tiletune.report.terminal import console, finding_lines, inert, microseconds
 
 _LISTED_WHOLE = 50  # of more cases than this, only those with something to tell are shown
@@ -85,8 +86,7 @@ def junit(verdicts: Sequence[Verdict]) -> str:
                 failure = ElementTree.SubElement(test, "failure", first)
                 failure.text = "\n".join(_finding_text(found, verdict) for found in faults)
             ElementTree.SubElement(test, "system-out").text = "\n".join(told)
-    ElementTree.indent(root)
-    return f'<?xml version="1.0" encoding="UTF-8"?>\n{ElementTree.tostring(root, "unicode")}\n'
+    return xml_text(root)
 
 
 def _code(text: str) -> str:
@@ -123,12 +123,6 @@ def markdown(verdicts: Sequence[Verdict]) -> str:
 
 def annotations(verdicts: Sequence[Verdict]) -> Iterator[str]:
     """Workflow commands, errors first: GitHub shows only the first few."""
-
-    def escaped(text: str, special: str) -> str:
-        return re.sub(f"[%\r\n{special}]", lambda found: f"%{ord(found[0]):02X}", text)
-
     found_in = [(found, verdict) for verdict in verdicts for found in verdict.findings]
     for found, verdict in sorted(found_in, key=lambda pair: pair[0].severity):
-        file = escaped(printable(verdict.file), ":,")
-        message = escaped(_finding_text(found, verdict), "")
-        yield f"::{found.severity} file={file},line={verdict.line},title={found.code}::{message}\n"
+        yield annotation(found, verdict.file, verdict.line, _finding_text(found, verdict))

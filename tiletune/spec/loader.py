@@ -45,7 +45,7 @@ def allowed_codes(node: Node | None) -> tuple[Code, ...]:
     return tuple(dict.fromkeys(code_named(CODE.parse(each)) for each in listed(node)))
 
 
-class _Loader:
+class Loader:
     """Turns a spec's entries into cases, and loads each operator and chip once."""
 
     def __init__(
@@ -57,8 +57,8 @@ class _Loader:
         self._operators: dict[str, type[BaseOperator]] = {}
         self._case_count = 0
 
-    def cases(self, document: Node) -> Iterator[tuple[Case, Node | None]]:
-        """Each case, and the node of its name if it has one of its own."""
+    def unexpanded(self, document: Node) -> tuple[Entries, list[tuple[Node, Entries, Expansion]]]:
+        """The keys that all cases inherit; and each case's node, own keys and sweeps."""
         check_format(document, TABLE_FORMAT, "table")
         top = _respelled(document, self.problems)
         inherited = {key: node for key, node in top.items() if key not in _DOCUMENT_KEYS}
@@ -68,6 +68,15 @@ class _Loader:
             with self.problems.collect():
                 own = _respelled(node, self.problems)
                 expansions.append((node, own, Expansion(inherited | own)))
+        return inherited, expansions
+
+    def case(self, node: Node, entries: Entries, suffix: str = "") -> Case:
+        """The case of entries that have no sweep left. Raises InputError."""
+        return self._case(node, entries, self.operator(node, entries), suffix)
+
+    def cases(self, document: Node) -> Iterator[tuple[Case, Node | None]]:
+        """Each case, and the node of its name if it has one of its own."""
+        inherited, expansions = self.unexpanded(document)
         self._case_count += sum(expansion.count for _, _, expansion in expansions)
         if self._case_count > MAX_CASES:
             raise InputError(
@@ -82,15 +91,15 @@ class _Loader:
         for node, own, expansion in expansions:
             for entries, suffix in expansion:
                 with self.problems.collect():
-                    operator = self._operator(node, entries)
+                    operator = self.operator(node, entries)
                     used.add(operator)
-                    self._check_keys(own, {operator})
+                    self.check_keys(own, {operator})
                     case = self._case(node, entries, operator, suffix)
                     yield case, None if suffix else own.get("name")
         if used:
-            self._check_keys(inherited, used, *_DOCUMENT_KEYS)
+            self.check_keys(inherited, used, *_DOCUMENT_KEYS)
 
-    def _check_keys(self, entries: Entries, operators: set[type[BaseOperator]], *more: str) -> None:
+    def check_keys(self, entries: Entries, operators: set[type[BaseOperator]], *more: str) -> None:
         valid = [
             *COMMON_KEYS,
             *more,
@@ -101,7 +110,7 @@ class _Loader:
             if key not in known:
                 self.problems.add(node.error(f"unknown key; {suggest(node.key, valid)}"))
 
-    def _operator(self, case: Node, entries: Entries) -> type[BaseOperator]:
+    def operator(self, case: Node, entries: Entries) -> type[BaseOperator]:
         if "op" not in entries:
             near = [node.key for key, node in entries.items() if key.startswith("op")]
             hint = f"rename '{near[0]}' to 'op'" if near else "add one, such as 'op: transpose'"
@@ -199,7 +208,7 @@ def cases_from(
     user_code: bool = True,
     keep_duplicates: bool = False,
 ) -> list[Case]:
-    loader = _Loader(folder, chip, user_code, problems)
+    loader = Loader(folder, chip, user_code, problems)
     found: list[tuple[Case, Node | None]] = []
     for document in documents:
         with loader.problems.collect():

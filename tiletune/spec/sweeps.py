@@ -57,9 +57,9 @@ def _substitute(node: Node, choices: Iterator[Node]) -> Node:
     return node
 
 
-def _label(node: Node) -> str:
+def label(node: Node) -> str:
     if isinstance(node.value, dict | list):
-        return "x".join(map(_label, _children(node)))
+        return "x".join(map(label, _children(node)))
     return str(node.value)
 
 
@@ -77,16 +77,20 @@ class Expansion:
             key: list(_find(node)) for key, node in entries.items() if key not in _UNSWEPT_KEYS
         }
         self._swept_keys = [key for key, sweeps in found.items() if sweeps]
-        self._sweeps = [sweep for sweeps in found.values() for sweep in sweeps]
-        self.count = prod(_length(values) for _, values in self._sweeps)
+        self.sweeps = [sweep for sweeps in found.values() for sweep in sweeps]
+        self.count = prod(_length(values) for _, values in self.sweeps)
 
     def __iter__(self) -> Iterator[tuple[Entries, str]]:
         """Each case's entries, and the end of its name."""
         options = [
             [node.holding(each.value if isinstance(each, Node) else str(each)) for each in values]
-            for node, values in self._sweeps
+            for node, values in self.sweeps
         ]
         for chosen in product(*options):
-            choices = iter(chosen)
-            swept = {key: _substitute(self._entries[key], choices) for key in self._swept_keys}
-            yield self._entries | swept, "".join(f"-{_label(node)}" for node in chosen)
+            yield self.at(chosen)
+
+    def at(self, chosen: Sequence[Node]) -> tuple[Entries, str]:
+        """The same for one value of each of the `sweeps`."""
+        choices = iter(chosen)
+        swept = {key: _substitute(self._entries[key], choices) for key in self._swept_keys}
+        return self._entries | swept, "".join(f"-{label(node)}" for node in chosen)

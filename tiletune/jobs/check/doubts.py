@@ -1,0 +1,94 @@
+"""Tells a fault of the operator from a fault in our guess at what it may be given.
+
+Few hosts check that their inputs agree, and none can check an index. So a failure counts only if
+it owes nothing to guessed values, and if everyday changes to the same sizes do no harm.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from tiletune.ground.findings import Code, Finding
+from tiletune.jobs.check.domain import Domain, Guess, Point, moved
+from tiletune.jobs.check.faults import Fault
+from tiletune.jobs.check.runs import Run, Runs
+
+# What a sound kernel does too, on tensors whose shapes or values break its contract.
+_BREACHES = (
+    Code.GM_OUT_OF_BOUNDS,
+    Code.UNWRITTEN_OUTPUT,
+    Code.UNINITIALIZED,
+    Code.WRONG_RESULT,
+    Code.CORE_OVERLAP,
+    Code.BAD_INDEX,
+    Code.DIV_BY_ZERO,
+    Code.CRASH,
+    Code.TIMEOUT,
+    Code.TOO_LARGE,
+    Code.LAUNCH,
+)
+_EVERYDAY_SIZES = (64, 256, 16)
+
+
+def _is_in_order(run: Run | None) -> bool:
+    """Whether it has run to its end, with no sign that its inputs are wrong."""
+    return bool(run and not run.gap and not any(each.code in _BREACHES for each in run.faults))
+
+
+class Doubts:
+    """`pinned` has the sizes that have turned out not to be free, with the values that they keep."""
+
+    def __init__(self, runs: Runs) -> None:
+        self._runs = runs
+        self.pinned: dict[Domain, dict[int, int]] = defaultdict(dict)
+
+    def allowed(self, domain: Domain, point: Point) -> Point:
+        return tuple(self.pinned[domain].get(n, value) for n, value in enumerate(point))
+
+    def about(self, run: Run, fault: Fault) -> str | None:
+        """Why the fault may be ours, if it may."""
+        domain, found = run.probe.domain, fault.shown_by(run)
+        if not isinstance(domain, Guess) or found is None:
+            return None
+        return self._of_values(domain, run, fault, found) or self._of_shapes(domain, run, fault)
+
+    def _of_values(self, domain: Guess, run: Run, fault: Fault, found: Finding) -> str | None:
+        others = [self._runs.at(each, run.probe.point) for each in domain.refilled]
+        if fault.code is Code.UNWRITTEN_OUTPUT:  # the data may say how much of an output is used
+            others.append(self._runs.launch(run.probe, self._runs.seed + 1))
+        for other in others:
+            again = fault.shown_by(other)
+            is_exact = fault.code in _BREACHES and fault.code is not Code.WRONG_RESULT
+            if again is None or (is_exact and again.message != found.message):
+                return "it depends on the values of the inputs, which are guessed"
+        if others and fault.code is Code.WRONG_RESULT:
+            return "the guessed indices repeat, so the order of the cores may decide the result"
+        return None
+
+    def _anchors(self, domain: Guess, point: Point) -> Iterator[Point]:
+        """Everyday cases with the same choices, the example's own sizes first."""
+        pairs = zip(domain.axes, point, domain.start, strict=True)
+        yield tuple(ours if axis.labels else first for axis, ours, first in pairs)
+        for size in _EVERYDAY_SIZES:
+            yield self.allowed(domain, domain.with_sizes(point, size))
+
+    def _of_shapes(self, domain: Guess, run: Run, fault: Fault) -> str | None:
+        anchors = list(self._anchors(domain, run.probe.point))
+        anchor = next((x for x in anchors if _is_in_order(self._runs.at(domain, x))), None)
+        if anchor is None:
+            is_independent = fault.code not in _BREACHES and fault.shown_by(
+                self._runs.at(domain, anchors[0])
+            )
+            return None if is_independent else "no everyday case passes, and the shapes are guessed"
+        is_sure = domain.is_plain and anchor == anchors[0]
+        for n in domain.sizes:
+            if run.probe.point[n] != anchor[n] and not self._is_free(domain, anchor, n, is_sure):
+                self.pinned[domain][n] = anchor[n]
+                return f"{domain.axes[n].name} may have to stay {anchor[n]}"
+        return None
+
+    def _is_free(self, domain: Guess, anchor: Point, n: int, is_sure: bool) -> bool:
+        """Whether the size may be halved and doubled. One will do where the guess `is_sure`."""
+        values = {domain.axes[n].snapped(each) for each in (anchor[n] // 2, anchor[n] * 2)}
+        runs = (self._runs.at(domain, moved(anchor, n, v)) for v in sorted(values - {anchor[n]}))
+        verdicts = [_is_in_order(run) for run in runs if run and not run.gap]
+        return not verdicts or (any if is_sure else all)(verdicts)

@@ -1,0 +1,185 @@
+"""The hunt on one operator: survey, run the most telling cases, and shrink what fails."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, field
+from math import inf
+from random import Random
+
+from tiletune.ground.errors import InputError
+from tiletune.ground.findings import Code, Refusal, StrayRead
+from tiletune.jobs.check.coverage import Coverage
+from tiletune.jobs.check.domain import Domain
+from tiletune.jobs.check.doubts import Doubts
+from tiletune.jobs.check.faults import Fault, leading
+from tiletune.jobs.check.probe import Probe, Probes
+from tiletune.jobs.check.runs import Run, Runs
+from tiletune.jobs.check.shrink import Shrinker
+from tiletune.jobs.check.survey import Survey
+from tiletune.text.files import read_text
+
+MOST_WITNESSES = 8
+
+_PROBES_FOR_A_RUN, _LEAST_PROBES, _MOST_PROBES = 15, 600, 30_000
+_LARGE_SHARE = 0.08  # of the runs
+_BYTES_FOR_A_RUN, _LARGE_CALLS_FOR_A_RUN = 12 << 20, 4_000_000  # that cost as much as one more
+_MOST_CALLS, _MOST_LARGE_CALLS = 3_000_000, 100_000_000
+_MOST_LITERALS = 24
+_TRIES = 3  # of a build that leaves gaps, and of a fault that is in doubt
+_LITERAL = re.compile(r"(?<![\w.])(\d{2,6})(?:[uUlL]*)(?![\w.])")
+
+
+@dataclass
+class Suspect:
+    """A fault, and the smallest run that shows it. With a `doubt` it is only a warning."""
+
+    fault: Fault
+    run: Run
+    doubt: str | None = None
+    tries: int = 1
+    aliases: list[Fault] = field(default_factory=list)  # what it looked like before it shrank
+
+    def explains(self, fault: Fault) -> bool:
+        return any(fault.is_same(each) for each in (self.fault, *self.aliases))
+
+
+def _literals(domain: Domain) -> list[int]:
+    """The numbers in a user's kernel: it may branch on one that its host knows nothing of."""
+    try:
+        files = domain.case(domain.start).operator.kernel_files()
+        code = re.sub(r"//.*|/\*(?s:.*?)\*/", "", "".join(read_text(each) for each in files))
+    except (InputError, Refusal):
+        return []
+    found = Counter(int(each) for each in _LITERAL.findall(code) if int(each) > 1)
+    return [number for number, _ in found.most_common(_MOST_LITERALS)]
+
+
+class Hunt:
+    """`chosen` are the runs that count against `shapes`; shrinking and doubting make others."""
+
+    def __init__(
+        self, domains: Sequence[Domain], shapes: int, seed: int, on_run: Callable[[], None]
+    ) -> None:
+        self.domains, self._shapes, self._on_run = domains, shapes, on_run
+        self.probes = Probes()
+        self.runs = Runs(self.probes, seed)
+        self.doubts = Doubts(self.runs)
+        self.chosen: list[Run] = []
+        self.suspects: list[Suspect] = []
+        self.too_costly: list[Probe] = []
+        self._gaps = Counter[Hashable]()
+
+    @property
+    def witnesses(self) -> list[Suspect]:
+        return [each for each in self.suspects if each.doubt is None]
+
+    def run(self) -> None:
+        most_probes = min(max(_PROBES_FOR_A_RUN * self._shapes, _LEAST_PROBES), _MOST_PROBES)
+        literals = _literals(self.domains[0])
+        for number, domain in enumerate(self.domains):
+            share = max((most_probes - len(self.probes)) // (len(self.domains) - number), 1)
+            Survey(domain, self.probes, Random(f"{self.runs.seed} {number}"), literals).run(share)
+        accepted = [each for each in self.probes if not each.is_refused]
+        coverage = Coverage(accepted)
+        small = [each for each in accepted if not each.is_large]
+        large = [each for each in accepted if each.is_large]
+        kept_back = min(round(_LARGE_SHARE * self._shapes + 0.3), len(large))
+        self._spend(coverage, small, self._shapes - kept_back, self._cost_with_values)
+        self._spend(coverage, large, self._shapes, self._static_cost)
+        self._spend(coverage, small, self._shapes, self._cost_with_values)
+
+    @staticmethod
+    def _cost_with_values(probe: Probe) -> float:
+        return 1 + probe.size_bytes / _BYTES_FOR_A_RUN
+
+    def _static_cost(self, probe: Probe) -> float:
+        return (
+            1 + min(self.runs.likely_calls(probe), 10 * _MOST_LARGE_CALLS) / _LARGE_CALLS_FOR_A_RUN
+        )
+
+    def _spend(
+        self, coverage: Coverage, pool: list[Probe], until: int, cost: Callable[[Probe], float]
+    ) -> None:
+        """Takes probes out of the pool. Small ones go first: they tell what large ones will cost."""
+        for _ in range(2 * _TRIES):
+            pool[:] = [each for each in pool if not self._is_hopeless(each)]
+            batch = coverage.best(pool, until - len(self.chosen), cost)
+            pool[:] = [each for each in pool if each not in batch]
+            for probe in sorted(batch, key=lambda each: each.size_bytes):
+                if not self._try(probe):
+                    coverage.count(probe, -1)
+            if len(self.chosen) >= until or not pool:
+                return
+
+    def _is_hopeless(self, probe: Probe) -> bool:
+        builds = (probe.key, probe.dtypes), (probe.key, probe.is_large)
+        return any(self._gaps[each] >= _TRIES for each in builds)
+
+    def _try(self, planned: Probe) -> bool:
+        """Whether the kernel could be checked there."""
+        probe = self.probes.at(planned.domain, self.doubts.allowed(planned.domain, planned.point))
+        if probe is None or probe.is_refused or self._is_hopeless(probe):
+            return False
+        most_calls = _MOST_LARGE_CALLS if probe.is_large else _MOST_CALLS
+        if probe.domain.count > self._shapes and most_calls < self.runs.likely_calls(probe) < inf:
+            self.too_costly.append(probe)
+            return False
+        run = self.runs.of(probe)
+        if run.is_refused or run in self.chosen:
+            return False
+        self.chosen.append(run)
+        self._note_gap(run)
+        for fault in leading(run):
+            self._follow(run, fault)
+        self._on_run()
+        return run.gap is None
+
+    def _note_gap(self, run: Run) -> None:
+        probe = run.probe
+        if run.gap is None:
+            self._gaps[probe.key, probe.dtypes] = -self._shapes  # the build is of use
+        elif run.gap.code in (Code.TIMEOUT, Code.TOO_LARGE):
+            self._gaps[probe.key, probe.is_large] += 2
+        else:
+            self._gaps[probe.key, probe.dtypes] += (
+                _TRIES if run.gap.code is Code.BUILD_FAILED else 1
+            )
+
+    def _follow(self, run: Run, fault: Fault) -> None:
+        """Adds a fault that is new, or gives one that is in doubt another hearing."""
+        known = next((each for each in self.suspects if each.explains(fault)), None)
+        if known and (known.doubt is None or known.tries >= _TRIES):
+            return
+        if len(self.witnesses) >= MOST_WITNESSES:
+            return
+        if known and run.probe.size_bytes < 8 * known.tries * known.run.probe.size_bytes:
+            return  # too like the last
+        if doubt := self.doubts.about(run, fault):
+            if known:
+                known.tries += 1
+            else:
+                self.suspects.append(Suspect(fault, run, doubt))
+            return
+        if known:
+            self.suspects.remove(known)
+        self._add_shrunk(run, fault)
+
+    def _add_shrunk(self, run: Run, fault: Fault) -> None:
+        small = Shrinker(self.runs, fault, run).shrunk()
+        if small is not run and self.doubts.about(small, fault):
+            small = run
+        found = fault.shown_by(small)
+        assert found
+        shrunk = Fault.of(found, small)
+        for other in self.witnesses:
+            is_echo = shrunk not in leading(small) and other.fault.shown_by(small)
+            if other.run.probe is small.probe or other.explains(shrunk) or is_echo:
+                other.aliases.append(fault)
+                return
+        is_unsettled = isinstance(found, StrayRead) and found is small.faults[-1] is small.faults[0]
+        doubt = "the case is too large to see whether what is read reaches an output"
+        others = [Fault.of(each, small) for each in small.faults]
+        self.suspects.append(
+            Suspect(shrunk, small, doubt if is_unsettled else None, aliases=[fault, *others])
+        )

@@ -1,0 +1,93 @@
+"""What the tiling rule alone says about a point. That costs far less than to run the kernel."""
+
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, field
+from math import prod
+
+from tiletune.ground.errors import InputError
+from tiletune.ground.findings import Code, Finding, Refusal, finding
+from tiletune.jobs.check.domain import Domain, Point
+from tiletune.jobs.evaluate import complete
+from tiletune.operator.space import Tiling
+
+REFUSALS = (Code.INVALID_CASE, Code.NO_TILING)  # the operator declines, which is no fault
+MOST_VALUE_BYTES = 96 << 20  # a case with more in its tensors is checked only statically
+
+
+@dataclass(eq=False)
+class Probe:
+    """A point, with its stock tiling as whole numbers by name; or with why it has none."""
+
+    domain: Domain
+    point: Point
+    refusal: Finding | None = None
+    key: int = 0
+    fields: dict[str, int] = field(default_factory=dict)
+    branches: Hashable = None
+    dtypes: tuple[str, ...] = ()
+    elements: int = 0  # of the largest tensor
+    element_bytes: int = 1
+    size_bytes: int = 0  # of all tensors
+    chip_cores: int = 1
+    edges: set[Hashable] = field(default_factory=set)  # those that it lies next to
+
+    @property
+    def is_refused(self) -> bool:
+        return self.refusal is not None and self.refusal.code in REFUSALS
+
+    @property
+    def is_large(self) -> bool:
+        return self.size_bytes > MOST_VALUE_BYTES
+
+    @property
+    def cores(self) -> int:
+        return self.fields.get("blockDim", 1)
+
+
+def _numbers(tiling: Tiling) -> Iterator[tuple[str, int]]:
+    for name, value in tiling.items():
+        if isinstance(value, list | tuple) and value and isinstance(value[0], int):
+            yield f"{name}[0]", value[0]
+            yield f"{name}[-1]", next(filter(None, reversed(value)), 0)
+        elif isinstance(value, int) and name != "tilingKey":
+            yield name, int(value)
+
+
+def _probe(domain: Domain, point: Point) -> Probe | None:
+    probe = Probe(domain, point)
+    try:
+        case = domain.case(point)
+        operator = case.operator
+        operator.validate()
+        if tensors := operator.arguments:
+            largest = max(tensors, key=lambda each: prod(each.shape))
+            probe.elements, probe.element_bytes = prod(largest.shape), largest.dtype.size
+        probe.size_bytes = sum(each.size_bytes for each in tensors)
+        probe.dtypes = tuple(each.dtype.name for each in operator.pointers if each.dtype)
+        probe.chip_cores = case.chip.vector_cores
+        if (stock := operator.stock()) is not None:
+            tiling = complete(operator, stock, case.tiling)
+            probe.key, probe.fields = tiling.get("tilingKey", 0), dict(_numbers(tiling))
+    except Refusal as refusal:
+        probe.refusal = refusal.finding
+    except InputError as error:
+        probe.refusal = finding(Code.INVALID_CASE, error.problems[0].message)
+    return probe if probe.size_bytes <= domain.most_bytes else None
+
+
+class Probes:
+    """Every probe so far, in order. None stands for a point that no chip could hold."""
+
+    def __init__(self) -> None:
+        self._made: dict[tuple[Domain, Point], Probe | None] = {}
+
+    def at(self, domain: Domain, point: Point) -> Probe | None:
+        if (domain, point) not in self._made:
+            self._made[domain, point] = _probe(domain, point)
+        return self._made[domain, point]
+
+    def __len__(self) -> int:
+        return len(self._made)
+
+    def __iter__(self) -> Iterator[Probe]:
+        return filter(None, list(self._made.values()))

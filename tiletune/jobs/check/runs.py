@@ -1,0 +1,116 @@
+"""Runs the kernel on a probe's case, with values where those are cheap enough."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from math import inf, prod
+
+from tiletune.ground.errors import InputError
+from tiletune.ground.findings import Code, Finding, Refusal, errors, finding
+from tiletune.jobs.check.domain import Domain, Point
+from tiletune.jobs.check.probe import REFUSALS, Probe, Probes
+from tiletune.jobs.plan import make_plan
+from tiletune.jobs.result import Result, bare_result, result_of
+from tiletune.jobs.verify import add_values
+from tiletune.program.memory import GM
+from tiletune.program.program import Program
+
+# The limits are in calls and not in seconds, so that a seed gives one report on every machine.
+MOST_VALUE_CALLS = 150_000
+_FEW_CALLS = 20_000  # a kernel that should make no more, and does not end, hangs
+_FEW_ELEMENTS = 1024
+
+_OUT_OF_REACH = (Code.TIMEOUT, Code.TOO_LARGE)
+_OURS = (Code.UNSUPPORTED_CALL, Code.BUILD_FAILED, *_OUT_OF_REACH)
+
+
+@dataclass(eq=False)
+class Run:
+    """One launch. A `gap` is why tiletune could not check it, and `stores` are source lines."""
+
+    probe: Probe
+    result: Result
+    gap: Finding | None = None
+    calls: int = 0
+    stores: frozenset[object] = frozenset()
+    faults: list[Finding] = field(default_factory=list)
+
+    @property
+    def is_refused(self) -> bool:
+        return any(each.code in REFUSALS for each in errors(self.result.findings))
+
+    @property
+    def passed(self) -> bool:
+        return self.result.ok
+
+
+def _stores(program: Program) -> Iterator[object]:
+    for instruction, _ in program.instructions:
+        if any(region.memory.space is GM for region in instruction.writes):
+            yield instruction.source
+
+
+class Runs:
+    """Every run so far, in order."""
+
+    def __init__(self, probes: Probes, seed: int) -> None:
+        self.probes, self.seed = probes, seed
+        self._made: dict[tuple[Probe, bool], Run] = {}
+
+    def __iter__(self) -> Iterator[Run]:
+        return iter(list(self._made.values()))
+
+    def at(self, domain: Domain, point: Point, *, static: bool = False) -> Run | None:
+        """None where the point is refused."""
+        probe = self.probes.at(domain, point)
+        run = self.of(probe, static=static) if probe and not probe.is_refused else None
+        return None if run is None or run.is_refused else run
+
+    def of(self, probe: Probe, *, static: bool = False) -> Run:
+        if known := self._made.get((probe, False)):
+            return known
+        static = static and not probe.is_large
+        if (probe, static) not in self._made:
+            self._made[probe, static] = self.launch(probe, self.seed, static=static)
+        return self._made[probe, static]
+
+    def likely_calls(self, probe: Probe) -> float:
+        """At most this many, if no call count grows faster than the sizes. inf with no clue."""
+        sizes = [(n, abs(probe.point[n])) for n in probe.domain.sizes]
+        bounds = (
+            run.calls * prod(max(size / max(abs(run.probe.point[n]), 1), 1) for n, size in sizes)
+            for run in self._made.values()
+            if run.calls and run.probe.domain is probe.domain and run.probe.key == probe.key
+        )
+        return min(bounds, default=inf)
+
+    def launch(self, probe: Probe, seed: int, *, static: bool = False) -> Run:
+        case = probe.domain.case(probe.point).for_seed(seed)
+        run = Run(probe, bare_result(case))
+        try:
+            chosen, stock = make_plan(case, unrepaired=True)
+            run.result = result_of(case, chosen, stock)
+            if chosen.program:
+                run.calls = sum(site.runs for _, site in chosen.program.instructions)
+                run.stores = frozenset(_stores(chosen.program))
+            if chosen.program and not (static or probe.is_large or run.calls > MOST_VALUE_CALLS):
+                add_values(case, chosen, run.result, seed=seed)
+        except Refusal as refusal:
+            run.result = bare_result(case, refusal.finding)
+        except InputError as error:
+            run.result.findings.append(finding(Code.TOO_LARGE, error.problems[0].message))
+        for each in errors(run.result.findings):
+            if each.code in _OURS and not self._is_hang(run, each):
+                run.gap = run.gap or each
+            elif each.code not in REFUSALS:
+                run.faults.append(each)
+        return run
+
+    def _is_hang(self, run: Run, found: Finding) -> bool:
+        """Whether a case is too small for its size to be why it does not end."""
+        probe = run.probe
+        if found.code not in _OUT_OF_REACH or run.calls:
+            return False
+        if probe.refusal:  # it is the host that does not end
+            return True
+        is_short = not probe.is_large and self.likely_calls(probe) <= _FEW_CALLS
+        return is_short or probe.elements <= _FEW_ELEMENTS

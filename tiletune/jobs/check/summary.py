@@ -1,0 +1,172 @@
+"""Puts a finished hunt into words and figures."""
+
+import json
+import re
+import shlex
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from tiletune.ground.errors import some_of
+from tiletune.ground.findings import Code, Finding
+from tiletune.jobs.check.faults import Fault, cited
+from tiletune.jobs.check.hunt import MOST_WITNESSES, Hunt, Suspect
+from tiletune.jobs.check.outcome import OperatorCheck, Witness
+from tiletune.jobs.check.runs import Run
+from tiletune.jobs.check.shrink import neighbour
+from tiletune.operator.pointers import Pointer
+from tiletune.spec.case import Case
+
+_MOST_REFUSALS, _MOST_WARNINGS = 3, 12
+
+
+def _case_of(run: Run) -> Case:
+    return run.probe.domain.case(run.probe.point)
+
+
+def _tensor(pointer: Pointer) -> str:
+    shapes = " ".join(str(list(each.shape)).replace(" ", "") for each in pointer.tensors)
+    return f"{pointer.name}={pointer.dtype}{shapes}"
+
+
+def _tensors(case: Case) -> list[str]:
+    return [_tensor(each) for each in case.operator.pointers if not each.is_absent]
+
+
+def _spelled(run: Run) -> str:
+    return run.probe.domain.spelled(run.probe.point) or run.result.name
+
+
+def _extent(hunt: Hunt, suspect: Suspect) -> str:
+    """In how many runs it shows, and what those have in common."""
+    domain = suspect.run.probe.domain
+    faults = [suspect.fault, *suspect.aliases[:1]]
+    failing = [run for run in hunt.chosen if any(each.shown_by(run) for each in faults)]
+    own = [run.probe for run in (*failing, suspect.run) if run.probe.domain is domain]
+    parts = []
+    for n, axis in enumerate(domain.axes):
+        values = sorted({probe.point[n] for probe in own})
+        if axis.labels and len(values) < axis.count:
+            parts.append(f"{axis.name} {some_of([axis.spelled(each) for each in values], 4)}")
+        elif not axis.labels:
+            parts.append(f"{axis.name} {values[0]}" + f" to {values[-1]}" * (len(values) > 1))
+    keys = {run.probe.key for run in failing}
+    if keys < {run.probe.key for run in hunt.chosen}:
+        parts.append(f"tilingKey {some_of([*map(str, sorted(keys))])}")
+    return "; ".join([f"{len(failing)} of {len(hunt.chosen)} shapes", *parts])
+
+
+def _witness(hunt: Hunt, suspect: Suspect, operator: str, number: int, folder: Path) -> Witness:
+    run, seed = suspect.run, hunt.runs.seed
+    case, passing = _case_of(run), neighbour(hunt.runs, run)
+    given = {"tiling": case.tiling} if case.tiling else {}
+    spec = shlex.quote(json.dumps(case.spelled_out(Path()) | given, ensure_ascii=False))
+    options = " --static" * (run.result.checked == "static" and run.probe.is_large)
+    options += f" --seed {seed}" * (seed != 0)
+    lead = suspect.fault.shown_by(run)
+    findings = sorted(run.result.findings, key=lambda each: (each is not lead, each.severity))
+    name = f"{operator}-{number}"
+    return Witness(
+        **vars(replace(run.result, name=name, findings=findings)),
+        operator=operator,
+        case={"name": name, **case.spelled_out(folder), **given},
+        inputs=_tensors(case),
+        fails=_extent(hunt, suspect),
+        neighbour=passing and _spelled(passing),
+        point=_spelled(run),
+        command=f"printf %s {spec} | tiletune verify - --stock{options}",
+    )
+
+
+def _warnings(hunt: Hunt) -> Iterator[Finding]:
+    """The faults that are in doubt; then each distinct warning, at the first case that has it."""
+    for suspect in hunt.suspects:
+        if suspect.doubt and (found := suspect.fault.shown_by(suspect.run)):
+            message = f"{found.message}. This is not an error, since {suspect.doubt}"
+            where = (*found.where, f"at {' '.join(_tensors(_case_of(suspect.run)))}")
+            fix = "give the shapes and values that it takes in a spec; tiletune init starts one"
+            yield Finding(found.code, "warning", message, fix, where)
+    seen: list[Fault] = []
+    for run in hunt.chosen:
+        for found in run.result.findings:
+            fault = Fault(found.code, frozenset(cited(found)))
+            # One element is always mostly one value; it matters only if every case is so weak.
+            is_noise = found.code is Code.WEAK_CHECK and run.probe.elements < 256
+            if found.severity == "warning" and not (is_noise or any(map(fault.is_like, seen))):
+                seen.append(fault)
+                yield replace(found, where=(*found.where, f"at {_spelled(run)}"))
+
+
+def _gaps(hunt: Hunt) -> Iterator[str]:
+    gaps: dict[str, list[Run]] = {}
+    for run in hunt.chosen:
+        if run.gap:
+            gaps.setdefault(f"{run.gap.code}: {run.gap.message}", []).append(run)
+    for reason, runs in gaps.items():
+        yield f"{reason} (at {_spelled(runs[0])}{f' and {len(runs) - 1} more' * (len(runs) > 1)})"
+    reached = {run.probe.key for run in hunt.chosen}
+    if missed := {each.key for each in hunt.probes if not each.refusal} - reached:
+        yield f"no run had tilingKey {some_of([*map(str, sorted(missed))])}"
+    most_elements = max((run.probe.elements for run in hunt.chosen), default=0)
+    if any(each.elements > 2 * most_elements for each in hunt.too_costly):
+        yield f"cases of over {most_elements:,} elements would make too many calls to follow"
+    for domain, pinned in hunt.doubts.pinned.items():
+        yield from (f"{domain.axes[n].name} was kept at {value}" for n, value in pinned.items())
+    if len(hunt.witnesses) >= MOST_WITNESSES:
+        yield f"only the first {MOST_WITNESSES} faults were followed up"
+
+
+def _refusals(hunt: Hunt) -> dict[str, int]:
+    """The commonest reasons, each in the words of its first case."""
+    first: dict[str, str] = {}
+    found = [each.refusal for each in hunt.probes if each.refusal and each.is_refused]
+    kinds = (first.setdefault(re.sub(r"[-\d, ]+", "", x.message), x.message) for x in found)
+    return dict(Counter(kinds).most_common(_MOST_REFUSALS))
+
+
+def _reference(case: Case) -> str:
+    operator = case.operator
+    return "given" if getattr(operator, "expected", operator).compares else "none"
+
+
+def _why_skipped(hunt: Hunt, made: OperatorCheck) -> str:
+    if doubted := next((each for each in hunt.suspects if each.doubt), None):
+        return f"no case passes, but {doubted.fault.code} may be due to the guessed inputs"
+    if gap := next((run.gap for run in hunt.chosen if run.gap), None):
+        return f"{gap.code}: {gap.message}"
+    return f"every case is refused: {next(iter(made.refusals), 'none has a tiling')}"
+
+
+def summarise(hunt: Hunt, name: str, folder: Path) -> OperatorCheck:
+    """The paths in the witnesses' cases are relative to `folder`."""
+    checked = [run for run in hunt.chosen if not run.gap]
+    valued = [run for run in checked if run.result.checked != "static"]
+    made = OperatorCheck(
+        name,
+        "failed" if hunt.witnesses else "passed",
+        shapes=len(hunt.chosen),
+        refused=sum(each.is_refused for each in hunt.probes),
+        tiling_keys=sorted(
+            {x.result.tiling.get("tilingKey", 0) for x in checked if x.result.tiling}
+        ),
+        host_calls=len(hunt.probes),
+        shapes_with_values=len(valued),
+        most_elements=max((run.probe.elements for run in checked), default=0),
+        dtypes=list(dict.fromkeys(dtype for run in checked for dtype in run.probe.dtypes)),
+        reference=_reference(_case_of(valued[0])) if valued else None,
+        refusals=_refusals(hunt),
+        gaps=list(_gaps(hunt)),
+        warnings=list(_warnings(hunt))[:_MOST_WARNINGS],
+    )
+    for number, suspect in enumerate(hunt.witnesses, 1):
+        made.witnesses.append(_witness(hunt, suspect, name, number, folder))
+    if checked:
+        files = _case_of(checked[0]).operator.kernel_files()
+        made.files = {each.name: str(each) for each in reversed(files)}
+    if made.witnesses:
+        codes = dict.fromkeys(each.fault.code.value for each in hunt.witnesses)
+        made.reason = ", ".join(codes)
+    elif not any(run.passed for run in checked):
+        made.status, made.reason = "skipped", _why_skipped(hunt, made)
+    return made
