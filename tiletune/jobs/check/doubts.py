@@ -35,7 +35,7 @@ def _is_in_order(run: Run | None) -> bool:
 
 
 class Doubts:
-    """`pinned` has the sizes that have turned out not to be free, with the values that they keep."""
+    """`pinned` has the sizes that have turned out not to be free, with their values."""
 
     def __init__(self, runs: Runs) -> None:
         self._runs = runs

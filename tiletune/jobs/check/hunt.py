@@ -101,7 +101,7 @@ class Hunt:
     def _spend(
         self, coverage: Coverage, pool: list[Probe], until: int, cost: Callable[[Probe], float]
     ) -> None:
-        """Takes probes out of the pool. Small ones go first: they tell what large ones will cost."""
+        """Takes probes out of the pool. Small ones go first: they tell what the next will cost."""
         for _ in range(2 * _TRIES):
             pool[:] = [each for each in pool if not self._is_hopeless(each)]
             batch = coverage.best(pool, until - len(self.chosen), cost)

@@ -55,10 +55,10 @@ class Shrinker:
                 break
             passing = value
         while passing is not None and self._effort_left > 0:
-            if (value := axis.middle(passing, self.best.probe.point[n])) is None:
+            if (middle := axis.middle(passing, self.best.probe.point[n])) is None:
                 return
-            if not self._fails(moved(point, n, value)):
-                passing = value
+            if not self._fails(moved(point, n, middle)):
+                passing = middle
 
     def shrunk(self) -> Run:
         """The smallest run that was found, with values if it is small enough."""

@@ -73,7 +73,7 @@ def _witness(hunt: Hunt, suspect: Suspect, operator: str, number: int, folder: P
         case={"name": name, **case.spelled_out(folder), **given},
         inputs=_tensors(case),
         fails=_extent(hunt, suspect),
-        neighbour=passing and _spelled(passing),
+        neighbour=_spelled(passing) if passing else None,
         point=_spelled(run),
         command=f"printf %s {spec} | tiletune verify - --stock{options}",
     )

@@ -68,11 +68,12 @@ def run_apart(
                 child.start()
                 theirs.close()
                 running[ours] = number, child
-            for pipe in wait(list(running)):
+            ready: list[Any] = wait(list(running))
+            for pipe in ready:
                 number, process = running[pipe]
-                message = None
+                message: tuple[T, ...] | None = None
                 with suppress(EOFError, OSError):
-                    message = pipe.recv()  # type: ignore[union-attr]
+                    message = pipe.recv()
                 if message == ():
                     on_step(number)
                     continue
