@@ -94,6 +94,8 @@ class HandOver(Instruction):
 
     def execute(self, machine: Machine) -> None:
         machine.write(self.writes[0], machine.registers.pop(self.total))
+        if self.pipe is Pipe.V and self.total.reducer == "Sum":  # it never passes the register
+            machine.registers.pop(ResultRegister.SUM)
 
 
 def _value_lanes(pairs: int) -> tuple[int, int]:
