@@ -56,7 +56,7 @@ def _updates(accesses: list[_Access]) -> dict[Instruction, Instruction]:
 def sharing(program: Program) -> StorePlan:
     """Inputs may only be read, and outputs have to be stored exactly once.
 
-    Atomic stores may follow after a barrier. An `inout` tensor takes those, or else updates.
+    Atomic stores may follow after a barrier. An `inout` tensor takes those, stores, or updates.
     A workspace is stored at most once, and loaded only in other phases.
     """
     copies: dict[Tensor, list[_Access]] = defaultdict(list)
@@ -83,13 +83,14 @@ def sharing(program: Program) -> StorePlan:
             continue
         stores = [(each, site) for each, site in copies[tensor] if each.kind == "store"]
         stored_bytes = sum(each.writes[0].size_bytes * site.runs for each, site in stores)
+        is_read = len(stores) < len(copies[tensor])
         if tensor.role == "inout":
-            found.loads.update(_updates(copies[tensor]))
+            found.loads.update(_updates(copies[tensor]) if is_read else {})
         elif tensor.role == "workspace":
             loads = {site.phase for each, site in copies[tensor] if each.kind != "store"}
             if any(site.phase in loads for _, site in stores):
                 raise Doubt("no barrier parts a workspace's loads from its stores")
-        elif len(stores) < len(copies[tensor]) or stored_bytes != tensor.size_bytes:
+        elif is_read or stored_bytes != tensor.size_bytes:
             raise Doubt("an output is read, or is not stored exactly once")
         if any(site.phase >= first_atomic.get(tensor, site.phase + 1) for _, site in stores):
             raise Doubt("plain and atomic stores meet")

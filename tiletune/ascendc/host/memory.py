@@ -50,6 +50,7 @@ class Allocation:
     freed_at: Place | None = None
     values: Array | None = None
     states: Array | None = None
+    is_input: bool = True  # until a kernel stores into it
     name: str = field(default="", init=False)
 
     @property
@@ -101,7 +102,7 @@ class Allocation:
         """ACL allocates whole 32 B blocks. A freed allocation has no bytes."""
         if self.freed_at:
             return Tensor(f"the freed {self.name}", uint8, (0,), "workspace")
-        role: Role = "output" if self.values is None else "inout"
+        role: Role = "output" if self.values is None else "input" if self.is_input else "inout"
         return Tensor(self.name, uint8, (self.size_bytes,), role, sparse=True, padded=True)
 
 

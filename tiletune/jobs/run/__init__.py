@@ -93,6 +93,8 @@ def run(
     """
     sources, folders = _paths(files), _paths(include)
     macros = {name: str(value) for name, value in defines.items()}
+    if any("\0" in each for each in arguments):
+        raise InputError("a program's argument cannot hold a null character")
     _check_input(sources, folders, macros, time_limit)
     allowed = allowed_codes(Node([Node(each, key="--allow") for each in allow], key="--allow"))
     device_chip = chip_option(chip) or built_in(DEFAULT_CHIP)

@@ -35,6 +35,25 @@ __global__ __aicore__ void ones_first(float* y, int count) {
     DataCopy(out, tile, 8);
 }
 
+// y = 6 * x, by way of the workspace's own part.
+__global__ __aicore__ void by_workspace(float* x, float* y, GM_ADDR workspace, bool is_second) {
+    auto own = reinterpret_cast<float*>(AscendC::GetUserWorkspace(workspace));
+    is_second ? scale(own, y, 3) : scale(x, own, 2);
+}
+
+// Each of many values that it reads back scales the next tile.
+__global__ __aicore__ void reads_back(float* x, float* y) {
+    using namespace AscendC;
+    LocalTensor<float> tile(TPosition::VECIN, 0, N);
+    GlobalTensor<float> in, out;
+    in.SetGlobalBuffer(x), out.SetGlobalBuffer(y);
+    for (int n = 0; n < 40; ++n) {
+        DataCopy(tile, in, N), PipeBarrier<PIPE_ALL>();
+        Adds(tile, tile, 1.f, N), Muls(tile, tile, tile.GetValue(n), N), PipeBarrier<PIPE_ALL>();
+    }
+    DataCopy(out[N * GetBlockIdx()], tile, N);
+}
+
 struct Plan {
     float* x;
     uint32_t index;

@@ -141,6 +141,18 @@ TILETUNE_CALL int64_t GetSubBlockNum() { return 1; }
 TILETUNE_CALL int64_t GetTaskRation() { return 1; }
 TILETUNE_CALL int64_t GetTaskRatio() { return 1; }
 
+#ifdef TILETUNE_PROGRAM
+// A program's host allocates the workspace itself, with the system's part first.
+inline GM_ADDR tiletune_system_workspace = nullptr;
+TILETUNE_CALL void SetSysWorkspace(GM_ADDR workspace) { tiletune_system_workspace = workspace; }
+TILETUNE_CALL GM_ADDR GetSysWorkSpacePtr() {
+    if (tiletune_system_workspace) return tiletune_system_workspace;
+    tiletune::fail("unsupported-call", "the system's workspace, without SetSysWorkspace,");
+}
+TILETUNE_CALL GM_ADDR GetUserWorkspace(GM_ADDR workspace) {
+    return (workspace ? workspace : GetSysWorkSpacePtr()) + RESERVED_WORKSPACE;
+}
+#else
 // The kernel's `workspace` is its own part already, as behind the vendor's generated entry.
 TILETUNE_CALL GM_ADDR GetUserWorkspace(GM_ADDR) {
     return tiletune::argument(tiletune::argument_count());
@@ -149,7 +161,8 @@ TILETUNE_CALL GM_ADDR GetSysWorkSpacePtr() {
     return GetUserWorkspace(nullptr) - RESERVED_WORKSPACE;
 }
 TILETUNE_CALL void SetSysWorkspace(GM_ADDR) {}
-TILETUNE_CALL void SetSysWorkspaceForce(GM_ADDR) {}
+#endif
+TILETUNE_CALL void SetSysWorkspaceForce(GM_ADDR workspace) { SetSysWorkspace(workspace); }
 
 template <typename... Arguments>
 void OOMCheckAddrRange(const Arguments&...) {}
