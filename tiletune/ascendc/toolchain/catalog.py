@@ -162,7 +162,8 @@ class _Declarations:
         if entry.is_call:
             is_lacking = not self._is_ours(entry) or entry.name in self._missed
             return is_lacking and entry.name not in self._own_names
-        is_own = entry.name in self._own_names or entry.name in self._own_functions
+        is_function = entry.name in self._own_functions and not entry.text.startswith("#define")
+        is_own = entry.name in self._own_names or is_function
         return not is_own and not self._is_ours(entry)
 
     def _add(self, entry: Entry) -> None:
