@@ -72,6 +72,13 @@ def run_compiler(compiler: Compiler, *arguments: str | Path) -> None:
         raise build_refusal(ended.stderr.decode(errors="replace"))
 
 
+def find_clang() -> Compiler | None:
+    """For a source that g++ rejects. There is none where CXX has chosen the compiler."""
+    if os.environ.get("CXX", "").strip() or not shutil.which("clang++"):
+        return None
+    return _compiler("clang++", os.environ.get("PATH", os.defpath))
+
+
 def find_compiler() -> Compiler:
     """The compiler that CXX names, or else the system's. Raises Refusal where there is none."""
     if platform.system() != "Linux":

@@ -68,23 +68,35 @@
 #define ASSERT(condition) TILETUNE_ASSERT(condition, #condition)
 #define ASCENDC_ASSERT(condition, ...) TILETUNE_ASSERT(condition, #condition)
 
+namespace tiletune {
+
+template <typename T, typename... None>
+using IfNone = std::enable_if_t<sizeof...(None) == 0, T>;
+
+// The type of `a` or `b`. A half or a Field converts both ways, so with another type it is a number.
+template <typename T, typename U, typename... None>
+using Common = IfNone<typename std::conditional_t<std::is_same_v<T, U>, Identity<T>, std::common_type<decltype(+std::declval<T>()), decltype(+std::declval<U>())>>::type, None...>;
+
+}  // namespace tiletune
+
 namespace tiletune::scalar_math {
 
-template <typename T>
-constexpr T abs(T value) {
+// The empty pack makes each lose to a template of the same name that the kernel has.
+template <typename T, typename... None>
+constexpr IfNone<T, None...> abs(T value, None...) {
     return value < 0 ? -value : value;
 }
-template <typename T>
-float sqrt(T value) {
+template <typename T, typename... None>
+IfNone<float, None...> sqrt(T value, None...) {
     return __builtin_sqrtf(value);
 }
-template <typename T, typename U>
-constexpr std::common_type_t<T, U> min(T a, U b) {
-    return a < b ? a : b;
+template <typename T, typename U, typename... None>
+constexpr Common<T, U, None...> min(T a, U b, None...) {
+    return a < b ? Common<T, U>(a) : Common<T, U>(b);
 }
-template <typename T, typename U>
-constexpr std::common_type_t<T, U> max(T a, U b) {
-    return a > b ? a : b;
+template <typename T, typename U, typename... None>
+constexpr Common<T, U, None...> max(T a, U b, None...) {
+    return a > b ? Common<T, U>(a) : Common<T, U>(b);
 }
 
 }  // namespace tiletune::scalar_math

@@ -17,6 +17,14 @@ struct Float16 {
     template <typename T, typename = decltype(static_cast<float>(std::declval<T>()))>
     TILETUNE_CALL constexpr Float16(T value) : bits(rounded(static_cast<float>(value))) {}
     TILETUNE_CALL constexpr operator float() const { return widened(bits); }
+    // As templates these leave the type trivial.
+    template <typename = void>
+    TILETUNE_CALL Float16(const volatile Float16& other) : bits(other.bits) {}
+    template <typename = void>
+    TILETUNE_CALL void operator=(const Float16& other) volatile {
+        bits = other.bits;
+    }
+    TILETUNE_CALL operator float() const volatile { return widened(bits); }
     TILETUNE_CALL constexpr Float16 operator-() const { return Float16(-widened(bits)); }
     TILETUNE_CALL constexpr Float16& operator+=(float other) { return *this = *this + other; }
     TILETUNE_CALL constexpr Float16& operator-=(float other) { return *this = *this - other; }
@@ -109,6 +117,11 @@ struct Field {
     TILETUNE_CALL Field& operator-=(int64_t other) { return given -= other, *this; }
     TILETUNE_CALL Field& operator*=(int64_t other) { return given *= other, *this; }
     TILETUNE_CALL Field& operator/=(int64_t other) { return given = T(given) / other, *this; }
+    TILETUNE_CALL Field& operator%=(int64_t other) { return given = T(given) % other, *this; }
+    TILETUNE_CALL Field& operator<<=(int other) { return given <<= other, *this; }
+    TILETUNE_CALL Field& operator>>=(int other) { return given = T(given) >> other, *this; }
+    TILETUNE_CALL Field& operator&=(int64_t other) { return given &= other, *this; }
+    TILETUNE_CALL Field& operator|=(int64_t other) { return given |= other, *this; }
     TILETUNE_CALL Field& operator++() { return *this += 1; }
     TILETUNE_CALL Field& operator--() { return *this -= 1; }
     TILETUNE_CALL T operator++(int) { return given++; }

@@ -63,6 +63,19 @@ constexpr HardEvent ready_event(TPosition from, TPosition to) {
 template <TPosition kFrom, TPosition kTo>
 constexpr HardEvent kReadyEvent = ready_event(kFrom, kTo);
 
+struct TQueConfig {
+    bool nd2nz = false, nz2nd = false, scmBlockGroup = false;
+    uint32_t bufferLen = 0, bufferNumber = 0, consumerSize = 0;
+    TPosition consumer[8] = {};
+    bool enableStaticEvtId = false, enableLoopQueue = false;
+};
+
+// The other settings are for the cube core, or tell the compiler what InitBuffer says anyway.
+constexpr bool changes_events(const TQueConfig* config) {
+    return config->enableStaticEvtId || config->enableLoopQueue;
+}
+constexpr bool changes_events(int64_t) { return false; }
+
 template <TPosition kFrom, TPosition kTo, int32_t kDepth, auto kMask = 0>
 class TQueBind {
 public:
@@ -209,6 +222,8 @@ public:
                                   int64_t size_bytes) {
         tiletune::require_ub(is_in_ub(kFrom) || is_in_ub(kTo));
         note_if_older();
+        if constexpr (changes_events(kMask))
+            tiletune::fail("unsupported-call", "a queue with enableStaticEvtId or enableLoopQueue");
         queue.number = tiletune::init_buffer(queue_kind(kFrom, kTo), slots, size_bytes, kDepth);
         queue.size_bytes = AlignUp(size_bytes, ONE_BLK_SIZE);
         return true;

@@ -92,6 +92,9 @@ template <typename T, typename U>
 struct IsSameType : BoolInst<std::is_same_v<T, U>> {};
 template <bool kCondition, typename T, typename U>
 struct Conditional : std::conditional<kCondition, T, U> {};
+// A trait with no layout only spares a tensor its ShapeInfo, so the plain type serves.
+template <typename T, TPosition = TPosition::GM>
+using TensorTrait = T;
 template <typename T>
 using PrimT = T;
 
