@@ -8,8 +8,9 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from tiletune.ascendc.device.target import signature
-from tiletune.ascendc.toolchain.build import Recipe, preprocessed
 from tiletune.ascendc.toolchain.cache import keep, read_kept
+from tiletune.ascendc.toolchain.recipe import Recipe
+from tiletune.ascendc.toolchain.unit import preprocessed
 from tiletune.ground.errors import InputError, Problem
 from tiletune.ground.findings import Code, Refusal
 from tiletune.operator.structs import Struct

@@ -13,13 +13,12 @@ from tiletune.ascendc.device.readback import Inputs
 from tiletune.ascendc.device.record import Recording
 from tiletune.ascendc.device.runs import Runner
 from tiletune.ascendc.device.target import signature
-from tiletune.ascendc.device.unset import Unset, filling_options
 from tiletune.ascendc.host.target import kernel_target_for
 from tiletune.ascendc.toolchain import prelude
-from tiletune.ascendc.toolchain.build import Recipe, build, build_log
-from tiletune.ascendc.toolchain.compiler import find_compiler
+from tiletune.ascendc.toolchain.build import build, build_log
 from tiletune.ascendc.toolchain.headers import read_struct
 from tiletune.ascendc.toolchain.includes import find_sources
+from tiletune.ascendc.toolchain.recipe import Recipe, Unset
 from tiletune.ascendc.toolchain.refill import refilled
 from tiletune.chips import Chip
 from tiletune.fingerprints import code_fingerprint
@@ -107,8 +106,7 @@ class CompiledKernel:
         key, unset = tiling_key if self._key_is_constant else None, unset or self.unset
         if (key, unset) not in self._executables:
             recipe = self._recipe_for(tiling_key)
-            options = (*recipe.target.options, *filling_options(find_compiler(), unset))
-            target = recipe.target._replace(options=options)
+            target = recipe.target._replace(unset=unset)
             self._executables[key, unset] = build(recipe._replace(target=target))
         built = self._executables[key, unset]
         return built if self.fill is None else refilled(built, self.fill)

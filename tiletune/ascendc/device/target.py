@@ -7,8 +7,8 @@ from pathlib import Path
 from tiletune.ascendc.calls.declaring.cpp import generated_headers
 from tiletune.ascendc.calls.declaring.parameters import dtype_of
 from tiletune.ascendc.device.protocol import protocol_header
-from tiletune.ascendc.toolchain.build import Target
 from tiletune.ascendc.toolchain.cache import kept_texts
+from tiletune.ascendc.toolchain.recipe import Target
 from tiletune.ground.dtypes import DType
 
 # Unoptimised, so that the kernel does just what its source says. The sanitizers only supply hooks.

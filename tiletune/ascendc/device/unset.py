@@ -4,26 +4,9 @@ The compiler fills each such variable with a pattern, which makes its use go vis
 build fills them with zeros. If the two runs differ, that is the cause.
 """
 
-import re
 from collections.abc import Iterator, Sequence
-from typing import Literal
 
 from tiletune.ascendc.device.trace import Trace, TracedLoop
-from tiletune.ascendc.toolchain.compiler import Compiler
-
-Unset = Literal["pattern", "zero"]
-
-_ZERO_IN_OLD_CLANG = "-enable-trivial-auto-var-init-zero-knowing-it-will-be-removed-from-clang"
-
-
-def filling_options(compiler: Compiler, unset: Unset) -> list[str]:
-    """The options that fill variables so. g++ has none before version 12."""
-    version = re.search(r"\s(\d+)\.\d+\.\d+", compiler.version)
-    major, is_clang = int(version[1]) if version else 0, compiler.is_clang
-    if not is_clang and major < 12:
-        return []
-    needs_consent = is_clang and major < 16 and unset == "zero"
-    return [f"-ftrivial-auto-var-init={unset}", *[_ZERO_IN_OLD_CLANG] * needs_consent]
 
 
 def _calls(trace: Trace, shapes: Sequence[int], addresses: Sequence[int]) -> Iterator[object]:

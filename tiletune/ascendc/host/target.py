@@ -5,10 +5,9 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from tiletune.ascendc.device.target import kernel_target
-from tiletune.ascendc.device.unset import filling_options
-from tiletune.ascendc.toolchain.build import Recipe, Target, build
-from tiletune.ascendc.toolchain.compiler import find_compiler
+from tiletune.ascendc.toolchain.build import build
 from tiletune.ascendc.toolchain.includes import HOST_INCLUDE, Sources, find_sources
+from tiletune.ascendc.toolchain.recipe import Recipe, Target
 
 _DEVICE_CODE = re.compile(r"\b__(aicore|global)__\b|<<<|kernel_operator\.h")
 _HOST_CODE = re.compile(r"""# ?include ?["<]acl/|\b(int|int32_t) main ?\(""")
@@ -33,11 +32,11 @@ def kernel_target_for(sources: Sources) -> Target:
 
 def _recipe(file: Path, include: Sequence[Path], defines: Mapping[str, str]) -> Recipe:
     sources, target = find_sources(file, include, defines), kernel_target()
-    options = (*target.options, *filling_options(find_compiler(), "pattern"), "-fexceptions")
     target = target._replace(
         caller='#include "tiletune/launch.h"',
         runtime=Path(__file__).with_name("runtime") / "main.cpp",
-        options=(*options, "-DTILETUNE_PROGRAM"),
+        options=(*target.options, "-fexceptions", "-DTILETUNE_PROGRAM"),
+        unset="pattern",
         include=[HOST_INCLUDE],
         link_options=(*target.link_options, "-Wl,--wrap=main", "-pthread"),
         launches=True,
@@ -45,7 +44,7 @@ def _recipe(file: Path, include: Sequence[Path], defines: Mapping[str, str]) -> 
     prelude = '#include "tiletune/host_launch.h"'
     if file.suffix != ".asc" and not _mentions(sources, _DEVICE_CODE):
         options, prelude = ("-O0", "-g1", "-gdwarf-4", "-fexceptions"), ""
-        target = target._replace(header="cstdint", caller="", options=options)
+        target = target._replace(header="cstdint", caller="", options=options, unset=None)
     return Recipe(target, file, "", include, defines, prelude, sources.all_files, sources.stand_ins)
 
 

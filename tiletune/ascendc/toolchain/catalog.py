@@ -27,6 +27,7 @@ _TYPE_OR_VARIABLE = re.compile(
     r"|\busing (\w+) ?="
     r"|(?<!return)(?<!else)(?<!namespace)(?<=[\w>,*&])[ \n]?\b(\w+) ?(?:=[^=]|\[[^\]]*\] ?[=;{])"
 )
+_ENUMERATORS = re.compile(r"(enum class [^{;]*)\{[^}]*\}")
 _FUNCTION = re.compile(r"(?<!return)(?<!else)(?<=[\w>*&])[ \n](\w+) ?\(")
 _TEMPLATE_PARAMETERS = {"T": "typename", "V": "auto", "R": "const auto&"}
 
@@ -126,7 +127,7 @@ def _declaration(entry: Entry, is_modelled: bool) -> str:
 
 def _declared(code: str) -> set[str]:
     """The types, variables and macros that code seems to declare."""
-    return {"".join(groups) for groups in _TYPE_OR_VARIABLE.findall(code)}
+    return {"".join(groups) for groups in _TYPE_OR_VARIABLE.findall(_ENUMERATORS.sub(r"\1", code))}
 
 
 @cache

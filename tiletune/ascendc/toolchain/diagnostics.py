@@ -34,6 +34,7 @@ _OF_ASCEND_950 = (
     r"\b(MicroAPI|Reg|Simt)::|\b(__sim[dt]_\w+|__VEC_SCOPE__|threadIdx|\w+_apt\.cpp)\b|/(arch35)/"
 )
 _OF_THE_HOST = r"^'?(acl[A-Za-z/_][\w/.]*|ACL_\w+|torch[\w/.]*\.h)"
+_MISSING_FILE = "No such file|file not found"
 _UNSUPPORTED_FIX = "docs/calls.md lists the calls that are modelled"
 
 
@@ -50,6 +51,7 @@ class CompileRefusal(Refusal):
     """`missed` are the names that the compiler lacks, or for which it finds no overload."""
 
     missed: frozenset[str] = frozenset()
+    may_be_dialect = False  # whether another compiler might accept the source
 
 
 def unsupported(what: str, *where: str) -> Refusal:
@@ -96,7 +98,7 @@ def _explained(error: _Error) -> Refusal:
     if undeclared == "TILETUNE_STRUCT":
         message = "the kernel reads its tiling, but the spec names no struct"
         return Refusal(Code.BUILD_FAILED, message, *where, fix="add struct: {file: ..., name: ...}")
-    is_missing_file = "No such file" in text or "file not found" in text
+    is_missing_file = re.search(_MISSING_FILE, text)
     context = f"{text} {line_text(error.source)} {error.source[0]}"
     if not is_missing_file and re.search(_OF_ASCEND_950, context):
         return unsupported(ASCEND_950.format("this source"), *where, text[:400])
@@ -145,4 +147,5 @@ def build_refusal(output: str) -> CompileRefusal:
         _named(f"{_NOT_IN_ASCENDC}|{_UNDECLARED}", each.text) or _lacking_overload(each)
         for each in errors
     )
+    refusal.may_be_dialect = not re.search(f"{_MISSING_FILE}|{REFUSAL_MARK}", errors[0].text)
     return refusal
