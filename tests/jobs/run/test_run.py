@@ -52,6 +52,7 @@ def command(*arguments):
         ("half set unused", "0 0\n", ["scale"]),
         ("two halves", "0 384\n", ["scale", "scale#2"]),
         ("event", "0 768\n", ["scale", "scale#2"]),
+        ("maths", "1.414213562 0.5 1\n", []),
         ("async", "5 1\n", []),
         ("platform", "48 196352 Ascend910B2 7 15 0.5\n", []),
     ],

@@ -83,7 +83,8 @@ def _as_call(text: str, launch: _Launch) -> str:
     name = " ".join(_TEXT.sub("", kernel).split())
     call = f"[=](auto&... tiletune_arguments) {{ {kernel}(tiletune_arguments...); }}"
     settings = text[launch.opening + 3 : launch.closing]
-    arguments = text[launch.closing + 3 : launch.end]
+    # Once it has been passed on, NULL is a mere integer.
+    arguments = re.sub(r"\b__null\b", "nullptr", text[launch.closing + 3 : launch.end])
     return f'::tiletune::host::launch("{name}", {call}, {settings}){arguments}'
 
 

@@ -26,6 +26,15 @@ from tiletune.text.tree import Node
 DEFAULT_TIME_LIMIT_S = 60.0
 _MAX_TIME_LIMIT_S = 86400
 
+# Findings are worded for a kernel with a spec.
+_REWORDED = {
+    "the kernel does not compile": "it does not compile",
+    "the source or the spec": "the source",
+    "under defines": "with -D",
+    "its folder to include": "its folder with -I",
+    "its time_limit": "the time limit",
+}
+
 AnyPath = str | PathLike[str]
 
 
@@ -70,6 +79,14 @@ def _check_input(
             raise InputError(f"-D: {name[:60]!r} is not NAME=VALUE on one line")
     if not 0 < time_limit_s <= _MAX_TIME_LIMIT_S:
         raise InputError(f"the time limit has to be above 0, and at most {_MAX_TIME_LIMIT_S} s")
+
+
+def _as_reported(found: Finding, allowed: Sequence[Code]) -> Finding:
+    message, fix = found.message, found.fix
+    for old, new in _REWORDED.items():
+        message, fix = message.replace(old, new), fix.replace(old, new)
+    severity = "warning" if found.code in allowed else found.severity
+    return replace(found, message=message, fix=fix, severity=severity)
 
 
 def run(
@@ -118,5 +135,5 @@ def run(
         fix = "check the program's arguments, and the files that it reads"
         result.findings.append(finding(Code.WEAK_CHECK, "the program launches no kernel", fix=fix))
     for each in result.findings, *(case.findings for case in result.cases):
-        each[:] = [replace(x, severity="warning") if x.code in allowed else x for x in each]
+        each[:] = [_as_reported(found, allowed) for found in each]
     return result

@@ -1,4 +1,4 @@
-// How host code asks tiletune for something. What each request means is decided in host/acl.py.
+// How host code asks tiletune for something. What each request means is decided in host/acl.
 #pragma once
 
 #include <cstddef>

@@ -9,7 +9,7 @@
 
 namespace fe {
 
-// In the order in which host/acl.py fills it. The UB and L1 are less what the system keeps.
+// In the order in which host/acl fills it. The UB and L1 are less what the system keeps.
 struct PlatFormInfos {
     uint64_t vector_cores, cube_cores, ub_bytes, l1_bytes, l2_bytes;
 };
