@@ -11,7 +11,9 @@ _LENIENT = ("-fwrapv", "-fno-strict-aliasing", "-fno-exceptions", "-fno-threadsa
 _GCC = ("-fpermissive", "-Wno-narrowing")
 # A precompiled header outlives the draft of the files from which it is made.
 _SELF_CONTAINED = ("-Xclang", "-fmodules-embed-all-files", "-Xclang", "-fno-validate-pch")
-_CLANG = ("-Wno-c++11-narrowing", "-fdelayed-template-parsing", *_SELF_CONTAINED)
+# Or it leaves out the hook of the load in `*pointer += 1`.
+_EVERY_LOAD = ("-mllvm", "-tsan-instrument-read-before-write")
+_CLANG = ("-Wno-c++11-narrowing", "-fdelayed-template-parsing", *_SELF_CONTAINED, *_EVERY_LOAD)
 _ZERO_IN_OLD_CLANG = "-enable-trivial-auto-var-init-zero-knowing-it-will-be-removed-from-clang"
 
 
