@@ -19,6 +19,7 @@ void Compute(OPERANDS)
     CASE(DataCopy(out, b, N), Axpy(out, a, 3.0f, N))  // 3 * a + b
     CASE(DataCopy(out, b, N), MulAddDst(out, a, a, N))  // a * a + b
     CASE(DataCopy(out, b, N), FusedMulAdd(out, a, a, N))  // a * b + a
+    CASE(Adds(out, a, 1, N), MulAddRelu(out, a, b, N))  // maximum(a * (a + 1) + b, 0)
     CASE(Duplicate(out, 7, 3, 2, 1, 1))  // r_[7, 7, 7, zeros(5), 7, 7, 7]
     CASE(CreateVecIndex(out, 3.0f, 200))  // 3 + i[:200]
     CASE(ArithProgression<float>(out, 1, -0.5f, N))  // 1 - i / 2
@@ -42,5 +43,4 @@ void Compute(OPERANDS)
 void Launch(uint32_t blockDim, void* stream, GM_ADDR x, GM_ADDR y, GM_ADDR z)
 {
     calls<float><<<blockDim, nullptr, stream>>>(x, y, z);
-    CASE(Adds(out, a, 1, N), MulAddRelu(out, a, b, N))  // maximum(a * (a + 1) + b, 0)
 }
