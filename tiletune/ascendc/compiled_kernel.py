@@ -61,7 +61,9 @@ class CompiledKernel:
         self.struct: Struct | None = None
         files = list(self._sources.files)
         if self.struct_file:
-            files += find_sources(self.struct_file, self.include, self._macros).all_files
+            of_struct = find_sources(self.struct_file, self.include, self._macros)
+            files += of_struct.all_files
+            self._sources.stand_ins.update(of_struct.stand_ins)
             self.struct = read_struct(
                 self.struct_file, self.struct_name, self.include, self._macros
             )

@@ -15,6 +15,7 @@ using namespace matmul;
 
 // The kernel's own names, which a later toolkit has too.
 constexpr int HALF_FACTOR = 3;
+constexpr int64_t INT_MAX = 2147483647;
 struct Where { int n = 1; };
 namespace inner { constexpr int ONE_BLK_FLOAT_NUM = 5; }
 static_assert(HALF_FACTOR + inner::ONE_BLK_FLOAT_NUM + ONE_BLK_FLOAT_NUM + Where().n == 17);
@@ -40,10 +41,14 @@ extern "C" __global__ __aicore__ void unmodelled(GM_ADDR x, GM_ADDR y)
     TPipe pipe;
     GlobalTensor<float> in, out;
     in.SetGlobalBuffer((__gm__ float*)x), out.SetGlobalBuffer((__gm__ float*)y);
-    LocalTensor<float> tile(TPosition::VECCALC, 0, 64);
+    LocalTensor<float> tile(TPosition::VECCALC, 32, 64);
     Matmul<Matrix, Matrix, Matrix, Matrix, kTiling> mm;
     Hccl<HCCL_SERVER_TYPE_AICPU> hccl;
     TBuf<TPosition::A1> l1;
+    static constexpr TQueConfig kLooping = {.enableLoopQueue = true};
+    TQue<TPosition::VECIN, 1, &kLooping> looping;
+    TQue<TPosition::VECIN, 1> plain;
+    pipe.InitBuffer(plain, 1, 32);
     Nd2NzParams layout{1, 16, 64, 0, 64, 16, 1, 0};
     FixpipeParamsV220 fix;
 
@@ -53,6 +58,7 @@ extern "C" __global__ __aicore__ void unmodelled(GM_ADDR x, GM_ADDR y)
     REACH("REGIST_MATMUL_OBJ is", REGIST_MATMUL_OBJ(&pipe, GetSysWorkSpacePtr(), mm))
     REACH("MatmulImpl::Iterate is", while (mm.template Iterate<false>()) mm.GetTensorC(tile))
     REACH("Hccl::AllReduce is", hccl.Wait(hccl.AllReduce<true>(x, y, 64, HCCL_DATA_TYPE_FP32, HCCL_REDUCE_SUM)))
+    REACH("a queue with enableStaticEvtId or enableLoopQueue is", pipe.InitBuffer(looping, 1, 32))
     REACH("CrossCoreSetFlag is", CrossCoreSetFlag<2, PIPE_MTE3>(1))
     REACH("Abs with these arguments is", Abs(tile, in, 64))
     REACH("Frobnicate is", LocalTensor<half> result = AscendC::Frobnicate<half>(tile, 1 + AscendC::Frobnicate(x)))

@@ -13,6 +13,13 @@ from tiletune.program.tensors import LocalTensor
 written_in_cpp(
     __name__,
     *("AscendCUtils", "GetScalarBitcodeValue", "NumericLimits", "TBuffAddr", "SetAddr", "get_imm"),
+    *("vabs", "vexp", "vln", "vnot", "vrec", "vrelu", "vrsqrt", "vsqrt", "vadd", "vaddrelu", "vand"),
+    *("vdiv", "vmadd", "vmaddrelu", "vmax", "vmin", "vmla", "vmul", "vor", "vsub", "vsubrelu"),
+    *("vadds", "vaxpy", "vlrelu", "vmaxs", "vmins", "vmuls", "vshl", "vshr", "vector_dup", "vcopy"),
+    *("vtranspose", "vbrcb", "vgather", "vcadd", "vcmax", "vcmin", "vcgadd", "vcgmax", "vcgmin"),
+    *("vcpadd", "vcmp_", "vcmpv_", "vcmpvs_", "vsel", "vconv_", "set_cmpmask", "get_cmpmask"),
+    *("copy_gm_to_ubuf", "copy_ubuf_to_gm", "copy_ubuf_to_ubuf", "copy_gm_to_ubuf_align_b"),
+    *("copy_ubuf_to_gm_align_b", "set_mov_pad_val", "set_deqscale", "set_atomic_add", "dcci"),
 )
 
 _ATOMIC_OPERATIONS: tuple[Atomic, ...] = ("add", "max", "min")

@@ -28,6 +28,8 @@ _TYPE_OR_VARIABLE = re.compile(
     r"|(?<!return)(?<!else)(?<!namespace)(?<=[\w>,*&])[ \n]?\b(\w+) ?(?:=[^=]|\[[^\]]*\] ?[=;{])"
 )
 _ENUMERATORS = re.compile(r"(enum class [^{;]*)\{[^}]*\}")
+_ASSIGNED = re.compile(r"\b([A-Z]\w+) ?=[^=]")
+_C_MACRO = re.compile(r"[A-Z\d]+_(MAX|MIN|EPSILON|BIT|WIDTH)|INFINITY|NAN|BUFSIZ|EOF")
 _FUNCTION = re.compile(r"(?<!return)(?<!else)(?<=[\w>*&])[ \n](\w+) ?\(")
 _TEMPLATE_PARAMETERS = {"T": "typename", "V": "auto", "R": "const auto&"}
 
@@ -198,13 +200,19 @@ class _Declarations:
                 yield f"template <NoArgument*> void {name}(NoArgument);"
         yield "} using namespace tiletune::lookup;"
 
+    def _undefined_macros(self) -> Iterator[str]:
+        """The C library's, such as INT_MAX, where the source has a constant of that name."""
+        for name in sorted(self._own_names.intersection(_ASSIGNED.findall(self._code))):
+            if _C_MACRO.fullmatch(name):
+                yield f"#undef {name}"
+
     def header(self) -> str:
         for word in sorted(self._words & entries().keys()):
             for entry in filter(self._is_wanted, entries()[word]):
                 self._add(entry)
         for entry in self._unlisted_calls():
             self._add(entry)
-        return "\n".join([*self._lines, *self._lookups(), ""])
+        return "\n".join([*self._lines, *self._lookups(), *self._undefined_macros(), ""])
 
 
 @cache

@@ -71,10 +71,12 @@ struct TQueConfig {
 };
 
 // The other settings are for the cube core, or tell the compiler what InitBuffer says anyway.
-constexpr bool changes_events(const TQueConfig* config) {
-    return config->enableStaticEvtId || config->enableLoopQueue;
+template <typename Setting>
+constexpr bool changes_events(Setting setting) {
+    if constexpr (std::is_pointer_v<Setting>)
+        return setting->enableStaticEvtId || setting->enableLoopQueue;
+    return false;
 }
-constexpr bool changes_events(int64_t) { return false; }
 
 template <TPosition kFrom, TPosition kTo, int32_t kDepth, auto kMask = 0>
 class TQueBind {
