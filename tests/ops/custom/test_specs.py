@@ -235,3 +235,28 @@ def test_a_macro_struct_and_a_constant_key_reach_the_kernel(tmp_path):
     )
     result = tiletune.verify(case)
     assert (result.findings, result.checked) == ([], "full")
+
+
+TWO_STRUCTS = """
+namespace own { struct Main { int n; }; }
+void k(GM_ADDR x, GM_ADDR z, GM_ADDR tiling) {
+#if __CCE_AICORE__ == 310
+    REGISTER_TILING_DEFAULT(OfAnotherChip);
+#else
+    REGISTER_TILING_DEFAULT(own::Main);
+#endif
+    GET_TILING_DATA(main, tiling);
+    GET_TILING_DATA_WITH_STRUCT(Other, other, tiling);
+    const own::Main& same = main;
+    for (int n = 0; n < same.n + other.low; ++n) ((float*)z)[n] = 0;
+}
+"""
+
+
+@needs_compiler
+def test_the_kernel_gets_its_own_default_struct_and_the_hosts_others(tmp_path):
+    (host := tmp_path / "op_host").mkdir()
+    for name, field in ("Main", "int32_t, n"), ("Other", "uint8_t, low"):
+        text = f"BEGIN_TILING_DATA_DEF({name}) TILING_DATA_FIELD_DEF({field}); END_TILING_DATA_DEF;"
+        (host / f"{name}.h").write_text(text)
+    assert verify_source(tmp_path, TWO_STRUCTS, struct=str(host / "Main.h"), tiling={"n": 32}).ok

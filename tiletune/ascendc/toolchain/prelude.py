@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from tiletune.ascendc.toolchain.headers import macro_structs
@@ -17,6 +18,8 @@ _VENDOR_TYPES = {"float32": "FLOAT", "float64": "DOUBLE", "bfloat16": "BF16"}
 _NEEDS_CONSTANT_KEY = re.compile(
     r"(?:constexpr\s*\(|#\s*(?:el)?if)[^\n]*TILING_KEY_IS|TILING_KEY_VAR"
 )
+_MACRO_STRUCT = re.compile(r"BEGIN_TILING_DATA_DEF\s*\(\s*(\w+)")
+_DECLARED = re.compile(r"(?:\bstruct |\bclass |BEGIN_TILING_DATA_DEF ?\( ?)(\w+)(?=\s*[{:)])")
 _DEFAULT_STRUCT = re.compile(r"REGISTER_TILING_DEFAULT\s*\(\s*([\w:]+)\s*\)")
 
 # Where the kernel's own default struct is another than the spec's, and is compiled, it holds.
@@ -60,6 +63,19 @@ def _declarations(struct: Struct) -> Iterator[str]:
     yield f"struct alignas({struct.align_bytes}) {struct.name} {{ {' '.join(members)} }};"
 
 
+def _neighbours_needed(header: Path, code: str) -> Iterator[Path]:
+    """The host's other headers with a macro-style struct that the kernel names and lacks."""
+    lacking = set(re.findall(r"\w+", code)) - set(_DECLARED.findall(code))
+    host = next((each for each in header.resolve().parents if each.name == "op_host"), None)
+    others = host.rglob("*.h") if host else ()
+    for each in [header, *sorted(others, key=lambda path: (len(path.parts), path))]:
+        with suppress(OSError):
+            names = set(_MACRO_STRUCT.findall(each.read_text("latin-1")))
+            if names & lacking and not each.samefile(header):
+                yield each
+            lacking -= names
+
+
 def struct_prelude(
     struct: Struct,
     header: Path,
@@ -69,18 +85,24 @@ def struct_prelude(
 ) -> str:
     """Declares the struct where the kernel does not, and names it for GET_TILING_DATA.
 
-    A header in the macro style belongs to the host, so each of its structs is declared afresh.
+    A header in the macro style belongs to the host, so each of its structs is declared afresh,
+    with those of the operator's other host headers that the kernel needs.
     """
     lines: list[str] = []
     name = "::".join([*struct.scope, struct.name])
     is_included = header.resolve() in {each.resolve() for each in files}
+    code = "\n".join(files.values())
+    registered = set(_DEFAULT_STRUCT.findall(code))
     if not is_included and struct.macro:
-        structs, name = [struct, *macro_structs(header, include, defines)], struct.name
-        lines += dict.fromkeys(line for each in structs for line in _declarations(each))
+        headers = header, *_neighbours_needed(header, code)
+        structs = [each for file in headers for each in macro_structs(file, include, defines)]
+        first = {each.name: each for each in reversed([struct, *structs])}
+        lines += dict.fromkeys(line for each in first.values() for line in _declarations(each))
+        name = struct.name
     elif not is_included:
         lines.append(f'#include "{header}"')
-    code = "\n".join(files.values())
-    others = {each.rpartition(":")[2] for each in _DEFAULT_STRUCT.findall(code)} - {struct.name}
+    has_twin = not is_included and struct.name in _DECLARED.findall(code)
+    others = has_twin or {each.rpartition(":")[2] for each in registered} - {struct.name}
     if others and not re.search(rf"REGISTER_TILING_FOR_TILINGKEY\b[^;]*\b{struct.name}\b", code):
         lines.append(_FOLLOW_REGISTRATION)
         name = f"tiletune::RegisteredOr<tiletune_registered, {name}>"
