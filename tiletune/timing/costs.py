@@ -131,6 +131,7 @@ class Costs:
         """The pipe starts up anew after each barrier inside the call."""
         least_cycles = max(self.constants["vector_least_cycles"], self.constants["issue_cycles"])
         cycles = work.inner_barriers * self.constants["vector_startup_cycles"]
+        cycles += work.scalar_reads * self.constants["ub_access_cycles"]
         for unit, element_bytes, instructions, repeats in work.batches:
             busy_cycles = repeats * self._repeat_cycles(unit, element_bytes)
             cycles += max(busy_cycles, instructions * least_cycles)

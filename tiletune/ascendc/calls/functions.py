@@ -164,6 +164,20 @@ def of_two(
     core.Elementwise(name, (dst, src, src1), (count,), scratch=sharedTmpBuffer)
 
 
+@call("ReGlu")
+def reglu(
+    core: Core,
+    dst: Dst,
+    src: Src,
+    src1: Src,
+    sharedTmpBuffer: Scratch,
+    count: int,
+    *,
+    isReuseSource: bool = False,
+) -> None:
+    core.Elementwise("ReGlu", (dst, src, src1), (count,), scratch=sharedTmpBuffer)
+
+
 @call("SwiGLU")
 def swiglu(
     core: Core,

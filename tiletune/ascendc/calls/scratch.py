@@ -4,7 +4,8 @@ from dataclasses import replace
 from typing import Annotated
 
 from tiletune.ascendc.calls.declaring.forms import Form
-from tiletune.ascendc.calls.declaring.parameters import LEFT_OUT, Use, tensor
+from tiletune.ascendc.calls.declaring.parameters import LEFT_OUT, Use, scalar, tensor
+from tiletune.program.isa.scalar import Scalar
 from tiletune.program.library.call import GivenScratch
 from tiletune.program.tensors import LocalTensor
 
@@ -25,3 +26,10 @@ _REUSABLE: Form = replace(
 
 ReusableSrc = Annotated[LocalTensor, _REUSABLE]
 """The source of a call that has the template parameter isReuseSource."""
+
+Ignored = Annotated[bool, Form(lambda _: False, ("bool $",))]
+"""A template parameter that makes no difference to the vendor's call on this chip."""
+
+Float = Annotated[Scalar, scalar("float")]
+FloatDst = Annotated[LocalTensor, tensor("LocalTensor<float>", Use.WRITTEN)]
+FloatSrc = Annotated[LocalTensor, tensor("LocalTensor<float>")]

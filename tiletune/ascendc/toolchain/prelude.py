@@ -14,6 +14,7 @@ from tiletune.operator.structs import Struct
 _C_TYPES = {"float16": "half", "float32": "float", "float64": "double", "bool": "bool"}
 _C_TYPES |= {"int4": "int4b_t"}
 _VENDOR_TYPES = {"float32": "FLOAT", "float64": "DOUBLE", "bfloat16": "BF16"}
+_LIBRARY_SCOPE = ("AscendC", "tiling")  # its structs are declared already
 
 _NEEDS_CONSTANT_KEY = re.compile(
     r"(?:constexpr\s*\(|#\s*(?:el)?if)[^\n]*TILING_KEY_IS|TILING_KEY_VAR"
@@ -56,9 +57,13 @@ def dtype_defines(pointers: Iterable[Pointer], sources: Sources) -> dict[str, st
 def _declarations(struct: Struct) -> Iterator[str]:
     members = []
     for member in struct.members:
-        if isinstance(member.type, Struct):
+        if not isinstance(member.type, Struct):
+            name = _c_type(member.type)
+        elif member.type.scope == _LIBRARY_SCOPE:
+            name = f"alignas(8) {member.type.name}"
+        else:
             yield from _declarations(member.type)
-        name = member.type.name if isinstance(member.type, Struct) else _c_type(member.type)
+            name = member.type.name
         members.append(f"{name} {member.name}{f'[{member.length}]' if member.length else ''};")
     yield f"struct alignas({struct.align_bytes}) {struct.name} {{ {' '.join(members)} }};"
 

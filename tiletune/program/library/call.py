@@ -43,20 +43,20 @@ class Workspace(NamedTuple):
 class LibraryCall(VectorInstruction):
     """All of a call's instructions as one: the `effect` of them, at the cost of their `work`.
 
-    What it writes besides the destination is left undefined.
+    What it writes besides the effect's own results is left undefined.
     """
 
     def __init__(self, effect: VectorInstruction, work: Work) -> None:
         super().__init__(effect.name, effect.unit, effect.element_bytes, effect.lanes)
         self.effect, self.work, self.dtype = effect, work, effect.dtype
-        self.may_overlap = effect.may_overlap
+        self.reads, self.writes, self.may_overlap = effect.reads, effect.writes, effect.may_overlap
 
     def describe(self) -> str:
         return self.name
 
     def execute(self, machine: Machine) -> None:
         self.effect.execute(machine)
-        for region in self.writes[1:]:
+        for region in self.writes[len(self.effect.writes) :]:
             leave_undefined(machine, region)
 
 
@@ -120,7 +120,8 @@ class Calls(Stacks, Vectors):
     def _check_scratch(
         self, call: LibraryCall, written: Sequence[Region], *, spares_source: bool
     ) -> None:
-        operands = [("destination", call.writes[0]), *[("source", each) for each in call.reads]]
+        operands = [("destination", each) for each in call.effect.writes]
+        operands += [("source", each) for each in call.reads]
         for role, operand in operands:
             if shifts := {overlap_shift(each, operand) for each in written} - {None}:
                 is_spared = spares_source and role == "source" and shifts == {0}
@@ -134,8 +135,9 @@ class Calls(Stacks, Vectors):
         spans: Sequence[Span],
         *,
         spares_source: bool = False,
+        flags: Sequence[Event] = (),
     ) -> None:
-        """Emits a call that writes these spans of scratch, with the barriers that order others."""
+        """Emits a call that writes these spans of scratch, with its barriers and `flags`."""
         self._refuse_saturation(call.name, call.dtype)
         written, work = workspace.regions(spans), call.work
         if workspace.stack and written:
@@ -150,6 +152,7 @@ class Calls(Stacks, Vectors):
             self._emit(Opening(call, opening_writes))
         if work.inner_barriers or work.opens_with_barrier:
             self._emit(Barrier(Pipe.V))
+        self._emit_flags(*flags)
         self._flaws = flaws
         self._emit(call)
         if work.closes_with_barrier:

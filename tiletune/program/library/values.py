@@ -79,6 +79,7 @@ FORMULAS: dict[str, Formula] = {
     "ClampMax": np.minimum,
     "SwiGLU": lambda x, gate, beta: x * _swish(gate, beta),
     "GeGLU": lambda x, gate: x * _gelu(gate),
+    "ReGlu": lambda x, gate: x * np.maximum(gate, 0),
     "Fmod": np.fmod,
     "Xor": np.bitwise_xor,
     "Power": _power,

@@ -27,6 +27,7 @@ class Work(NamedTuple):
     barriers: int = 0
     opens_with_barrier: bool = False
     closes_with_barrier: bool = False
+    scalar_reads: int = 0  # of the UB, which the vector work waits for
 
     @property
     def instructions(self) -> int:

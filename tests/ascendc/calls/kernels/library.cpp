@@ -51,4 +51,5 @@ void Compute(OPERANDS)
     CASE(Arange<float>(out, 2, 3, 100))  // 2 + 3 * i[:104]
     CASE(Fill(z, 100, 3.0f))  // full(100, 3)
     CASE(InitOutput(z[8], 20, 3.0f), Drain(), InitOutput(z, 10), Drain())  // 3 * (i >= 10) * (i < 28)
+    CASE(ReGlu(out, a, b, bits, 100))  // (a * maximum(b, 0))[:100]
 }

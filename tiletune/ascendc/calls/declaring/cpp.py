@@ -91,5 +91,5 @@ def generated_headers() -> dict[str, str]:
     return {
         "generated/enums.h": header([], sorted(_enum(*each) for each in ENUMS.items())),
         "generated/notes.h": header(["tiletune/runtime.h"], map(_function, basic)),
-        "generated/calls.h": header(["tiletune/tensors.h"], [*structs, *functions]),
+        "generated/calls.h": header(["tiletune/library_types.h"], [*structs, *functions]),
     }

@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, get_args
 
 from tiletune.ascendc.calls.declaring.forms import Form, joined, literal
+from tiletune.ascendc.calls.declaring.parameters import constant
 from tiletune.ascendc.calls.declaring.registry import STRUCTS
 from tiletune.ground.arith import CInt
 
@@ -56,3 +57,23 @@ def struct(
     STRUCTS[bare_name] = "\n    ".join([*lines, more]).rstrip() + "\n};"
     read = {each: form.named(f"$.{each}") for each, form in forms.items() if each in kind._fields}
     return replace(joined(read, kind), declared=(f"const {name}& $",))
+
+
+def _field_form(kind: object) -> Form:
+    if kind is float:
+        return constant("float")
+    if isinstance(kind, type):
+        return Form(lambda each: kind(each.number()), numbers=("static_cast<int64_t>($)",))
+    return next(iter(get_args(kind)[1:]))
+
+
+def fields_of(kind: Any, declared: str, value: str = "$") -> Form:
+    """The form that passes a struct of include/ as the NamedTuple `kind`, field by field.
+
+    `declared` is the C++ parameter, and `value` the expression that has the fields.
+    """
+    forms = {
+        name: _field_form(each).named(f"{value}.{name}")
+        for name, each in kind.__annotations__.items()
+    }
+    return replace(joined(forms, kind), declared=(declared,))

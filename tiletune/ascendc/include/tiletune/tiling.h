@@ -2,6 +2,8 @@
 #pragma once
 
 #include "numbers.h"
+// After the integer types.
+#include "library_tilings.h"
 
 namespace tiletune {
 
@@ -62,7 +64,7 @@ enum KernelMetaType {
 #define BEGIN_TILING_DATA_DEF(Name) struct alignas(8) Name {
 #define TILING_DATA_FIELD_DEF(Type, name) Type name
 #define TILING_DATA_FIELD_DEF_ARR(Type, length, name) Type name[length]
-#define TILING_DATA_FIELD_DEF_STRUCT(Type, name) Type name
+#define TILING_DATA_FIELD_DEF_STRUCT(Type, name) alignas(8) Type name
 #define END_TILING_DATA_DEF }
 #define REGISTER_TILING_DATA_CLASS(...)
 

@@ -18,6 +18,11 @@ using ::int16_t, ::int32_t, ::int64_t, ::int8_t, ::size_t;
 using ::uint16_t, ::uint32_t, ::uint64_t, ::uint8_t;
 }  // namespace std
 
+namespace AscendC::tiling {}
+namespace optiling {
+using namespace AscendC::tiling;
+}
+
 #define __aicore__
 #define __global__
 #define __gm__
@@ -31,7 +36,7 @@ using ::uint16_t, ::uint32_t, ::uint64_t, ::uint8_t;
     _Pragma("pack(push, 8)") struct __attribute__((annotate("macro"), aligned(8))) Name {
 #define TILING_DATA_FIELD_DEF(Type, name) Type name;
 #define TILING_DATA_FIELD_DEF_ARR(Type, length, name) Type name[length];
-#define TILING_DATA_FIELD_DEF_STRUCT(Type, name) Type name;
+#define TILING_DATA_FIELD_DEF_STRUCT(Type, name) Type name __attribute__((aligned(8)));
 #define END_TILING_DATA_DEF \
     }                       \
     ;                       \

@@ -14,11 +14,13 @@ from pathlib import Path
 from typing import Any
 
 from tiletune.ascendc.toolchain.cache import build_digest, cache_folder, keep, read_kept
+from tiletune.ascendc.toolchain.includes import INCLUDE
 from tiletune.ground.errors import InputError, Problem
 
 MAX_PARSE_SECONDS = 30
 
 _FOLDER = Path(__file__).resolve().parent
+_LIBRARY_TILINGS = INCLUDE / "tiletune" / "library_tilings.h"
 _DEFINED = re.compile(r"(?:#\s*define|\bstruct|\bclass)\s+(\w+)")
 _CALLED = re.compile(r"(?:^|[;{}])[ \t]*([A-Z][A-Z0-9_]{2,})\s*\(", re.M)
 _PACK = re.compile(r"^[ \t]*#[ \t]*pragma[ \t]+(pack[ \t]*\([\w ,]*\))", re.M)
@@ -29,7 +31,7 @@ _TILING_MACRO = re.compile(
 
 @cache
 def _own_digest() -> str:
-    return build_digest(sorted([*_FOLDER.glob("*.py"), *_FOLDER.glob("*.h")]))
+    return build_digest(sorted([*_FOLDER.glob("*.py"), *_FOLDER.glob("*.h"), _LIBRARY_TILINGS]))
 
 
 def _unknown_macros(code: str, defines: Mapping[str, str]) -> list[str]:
@@ -37,6 +39,13 @@ def _unknown_macros(code: str, defines: Mapping[str, str]) -> list[str]:
     known = {*_DEFINED.findall(code), *(name.partition("(")[0] for name in defines)}
     unknown = sorted(set(_CALLED.findall(code)) - known)
     return [f"-D{name}(...)=static_assert(0, \"unknown macro '{name}'\");" for name in unknown]
+
+
+def _library_tilings(code: str) -> list[str]:
+    """Options that declare the library's tiling structs, if the code has none of its own."""
+    names = "|".join(re.findall(r"\bX\((\w+),", _LIBRARY_TILINGS.read_text(encoding="utf-8")))
+    has_its_own = re.search(rf"(?:\bstruct\s+|_DATA_DEF\s*\(\s*)(?:{names})\s*[{{)]", code)
+    return [] if has_its_own else ["-include", str(_LIBRARY_TILINGS)]
 
 
 def _ask_child(request: str, file: str) -> bytes:
@@ -71,13 +80,15 @@ def parse(texts: Mapping[str, str], folders: Sequence[Path], defines: Mapping[st
     texts = {name: _TILING_MACRO.sub(r"\1IGNORED_\2", text) for name, text in texts.items()}
     # A semicolon keeps libclang from skipping a pack along with a faulty statement before it.
     texts = {name: _PACK.sub(r';_Pragma("\1")', text) for name, text in texts.items()}
+    code = "\n".join(texts.values())
     options = [
-        *_unknown_macros("\n".join(texts.values()), defines),
+        *_unknown_macros(code, defines),
         *(f"-I{each}" for each in folders),
         *(f"-D{name}={value}" for name, value in defines.items()),
         *("-include", str(_FOLDER / "builtins.h")),
+        *_library_tilings(code),
     ]
     answer = _answer(json.dumps({"texts": texts, "options": options}), next(iter(texts)))
     if "problem" in answer:
         raise InputError(Problem(**answer["problem"]))
-    return answer["structs"]
+    return [each for each in answer["structs"] if each["file"] != str(_LIBRARY_TILINGS)]
