@@ -60,7 +60,7 @@ ReducedAxis = Annotated[
 ]
 
 
-@call("ReduceSum", "ReduceMax", "ReduceMin")
+@call("ReduceSum", "ReduceMax", "ReduceMin", "ReduceMean", "ReduceProd", "ReduceAny", "ReduceAll")
 def reduce_axis(
     core: Core,
     name: CallName,

@@ -31,8 +31,8 @@ from tiletune.program.builder import Core
 from tiletune.program.library import norm_values as values
 from tiletune.program.library.computation import Operand, dense
 from tiletune.program.library.norms import Lengths, NormCall
-from tiletune.program.library.recipes import LANES, Pass, in_chunks, in_passes
-from tiletune.program.library.shaped import FLOAT_BYTES, RETILE, ShapedCall
+from tiletune.program.library.recipes import LANES, Pass, in_chunks
+from tiletune.program.library.shaped import FLOAT_BYTES, ShapedCall
 from tiletune.program.tensors import LocalTensor
 
 
@@ -157,7 +157,9 @@ def welford_update(
     inputVariance: SrcOfU,
     inputX: ReusableSrc,
     sharedTmpBuffer: Scratch,
-    para: Annotated[WelfordUpdateParam, fields_of(WelfordUpdateParam, "const WelfordUpdateParam& $")],
+    para: Annotated[
+        WelfordUpdateParam, fields_of(WelfordUpdateParam, "const WelfordUpdateParam& $")
+    ],
     *,
     isReuseSource: bool = False,
     config: Annotated[WelfordUpdateConfig, fields_of(WelfordUpdateConfig, _UPDATE_CONFIG)],
@@ -166,7 +168,9 @@ def welford_update(
     made = ShapedCall(core, "WelfordUpdate", inputX.dtype, sharedTmpBuffer, reuse=reuses)
     made.require_dtype("WelfordUpdate's mean", outputMean.dtype, [float32])
     if para.rnLength != 1:
-        made.flaw(f"takes one row, whatever rnLength = {para.rnLength} says", "pass 1", warning=True)
+        made.flaw(
+            f"takes one row, whatever rnLength = {para.rnLength} says", "pass 1", warning=True
+        )
     count, pieces = para.abComputeLength, len(made.recipe.scratch)
     chunk = max(made.room_floats // (pieces * LANES), 1) * LANES
     made.whole, made.passes = Pass(1, count, count), in_chunks(count, chunk)
@@ -308,7 +312,9 @@ def layer_norm_grad_beta(
     made.plan(lengths_of(tiling), pass_rows, max(tiling.loopRound, 1), tail_rows)
     tile = pass_rows * pitch
     expected = {"oneCalSize": tile, "bshCurLength": tile, "inputTailSize": tail_rows * pitch}
-    made.check_tiling(tiling, expected | ({"inputTailPos": tiling.loopRound * tile} if tail_rows else {}))
+    made.check_tiling(
+        tiling, expected | ({"inputTailPos": tiling.loopRound * tile} if tail_rows else {})
+    )
     pieces = {} if reuses else {"resForGammaTmpTensorPos": tile}
     if made.dtype != float32:
         pieces["inputDyTmpTensorPos"] = tile

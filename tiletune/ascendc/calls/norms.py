@@ -122,7 +122,9 @@ def rms_norm(
         made.check_basic_block()
         for rows in {pass_rows, tail_rows}:
             if rows % 8 and rows > max(8, pitch // LANES):
-                made.flaw(f"takes a basic block's rows in 8s, not {rows}", "pass isBasicBlock = false")
+                made.flaw(
+                    f"takes a basic block's rows in 8s, not {rows}", "pass isBasicBlock = false"
+                )
     made.claim_floats(tiling.mainBsLengthAlign + made.largest_pass.floats(made.recipe.scratch))
     made.emit(
         partial(values.rms_norm, made.whole.columns, tiling.reciprocalOfHLength),
@@ -194,9 +196,15 @@ def group_norm(
     """A row is a group of one sample."""
     made = NormCall(core, "GroupNorm", inputX.dtype, sharedTmpBuffer)
     shape = tiling.n, tiling.g, tiling.d, tiling.hwAlignSize
-    groups, pitch, is_float = tiling.n * tiling.g, tiling.d * tiling.hwAlignSize, made.dtype == float32
+    groups, pitch, is_float = (
+        tiling.n * tiling.g,
+        tiling.d * tiling.hwAlignSize,
+        made.dtype == float32,
+    )
     made.plan_rounds(tiling, Lengths(groups, pitch, tiling.d * tiling.hw), _SIZES)
-    made.require(made.whole.rows == groups, f"has a tiling that misses some of {groups} groups", RETILE)
+    made.require(
+        made.whole.rows == groups, f"has a tiling that misses some of {groups} groups", RETILE
+    )
     made.check_tiling(tiling, {"c": tiling.g * tiling.d, "dhwAlignSize": pitch})
     made.check_factor("factor", tiling.factor, made.whole.columns)
     made.check_blocks("channel", tiling.hwAlignSize, float32)

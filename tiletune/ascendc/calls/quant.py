@@ -1,10 +1,8 @@
 """The library's quantisation."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from enum import IntEnum
-from functools import partial
-from typing import Annotated, NamedTuple
+from typing import Annotated
 
 from tiletune.ascendc.calls.declaring.forms import Form
 from tiletune.ascendc.calls.declaring.parameters import (
@@ -60,12 +58,16 @@ def _counts(scaleCount: int, calCount: int) -> tuple[int, int]:
     return calCount, scaleCount
 
 
-def _counts_with_offset(scaleCount: int, offsetCount: IgnoredCount, calCount: int) -> tuple[int, int]:
+def _counts_with_offset(
+    scaleCount: int, offsetCount: IgnoredCount, calCount: int
+) -> tuple[int, int]:
     """The offset is read as far as the scale is, whatever its own count says."""
     return calCount, scaleCount
 
 
-_SIZES = Form(lambda each: (each.number(), each.number()), numbers=("src.GetSize()", "scale.GetSize()"))
+_SIZES = Form(
+    lambda each: (each.number(), each.number()), numbers=("src.GetSize()", "scale.GetSize()")
+)
 
 
 @call("AscendQuant")

@@ -5,7 +5,15 @@ from functools import partial
 from typing import Annotated, NamedTuple
 
 from tiletune.ascendc.calls.declaring.forms import Form
-from tiletune.ascendc.calls.declaring.parameters import Dst, DstOfU, Src, SrcOfU, Use, scalar, tensor
+from tiletune.ascendc.calls.declaring.parameters import (
+    Dst,
+    DstOfU,
+    Src,
+    SrcOfU,
+    Use,
+    scalar,
+    tensor,
+)
 from tiletune.ascendc.calls.declaring.registry import call, note, written_in_cpp
 from tiletune.ascendc.calls.declaring.structs import fields_of
 from tiletune.ascendc.calls.scratch import Float, Ignored, OwnScratch, ReusableSrc, Scratch

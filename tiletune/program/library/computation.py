@@ -24,12 +24,13 @@ each result that depends on it, since that is how undefined data is followed.
 
 
 class Operand(NamedTuple):
-    """A parameter of a call, as an array of `shape`. It has the manual's `name`."""
+    """A parameter of a call, as an array of `shape`. A result is undefined where it is `unset`."""
 
     name: str
     dtype: DType
     region: Region
     shape: tuple[int, ...]
+    unset: Array | None = None
 
     @property
     def _stored_shape(self) -> tuple[int, ...]:
@@ -119,6 +120,7 @@ def _marked(data: Data) -> Array:
 
 
 def _marks(operand: Operand, marked: Array | None) -> Array | None:
-    if marked is None or not (undefined := np.isnan(marked)).any():
-        return None
-    return operand.stored(undefined)
+    undefined = np.asarray(False if marked is None else np.isnan(marked))
+    if operand.unset is not None:
+        undefined = undefined | operand.unset
+    return operand.stored(undefined) if undefined.any() else None

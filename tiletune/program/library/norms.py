@@ -29,7 +29,9 @@ class NormCall(ShapedCall):
         _, pitch, columns = lengths
         rows = passes * pass_rows + tail_rows
         self.require(pass_rows and rows and pitch, "is given an empty tiling", RETILE)
-        self.require(0 < columns <= pitch, f"has a tiling with {columns} in rows of {pitch}", RETILE)
+        self.require(
+            0 < columns <= pitch, f"has a tiling with {columns} in rows of {pitch}", RETILE
+        )
         self.whole = Pass(rows, pitch, columns)
         self.passes = in_passes(self.whole, pass_rows)
         if lengths.rows not in (rows, 0) or tail_rows > pass_rows:

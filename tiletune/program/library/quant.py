@@ -4,7 +4,7 @@ from functools import partial
 from typing import NamedTuple
 
 from tiletune.ground.arith import BLOCK_BYTES, align_up
-from tiletune.ground.dtypes import DType, bfloat16, float16, float32, int8, uint64
+from tiletune.ground.dtypes import DType, bfloat16, float16, float32, int4, int8, uint64
 from tiletune.program.isa.scalar import Scalar
 from tiletune.program.library import quant_values as values
 from tiletune.program.library.call import Calls, GivenScratch
@@ -78,7 +78,9 @@ def _scales(scale: LocalTensor, count: int) -> Operand:
     """One of 64 bits has a float in its low half."""
     if scale.dtype != uint64:
         return dense("deqScale", scale, 1, count)
-    return padded("deqScale", scale.ReinterpretCast(float32), count, 1, 2)._replace(shape=(1, count))
+    return padded("deqScale", scale.ReinterpretCast(float32), count, 1, 2)._replace(
+        shape=(1, count)
+    )
 
 
 def dequantize(
@@ -132,18 +134,25 @@ class AntiQuant(ShapedCall):
     """It takes the whole of its source: `count` is that tensor's size."""
 
     def __init__(
-        self, core: Calls, dst: LocalTensor, src: LocalTensor, scratch: GivenScratch | None, count: int
+        self,
+        core: Calls,
+        dst: LocalTensor,
+        src: LocalTensor,
+        scratch: GivenScratch | None,
+        count: int,
     ) -> None:
         super().__init__(core, "AscendAntiQuant", dst.dtype, scratch)
-        self.require_dtype("AscendAntiQuant's source", src.dtype, [int8])
+        self.require_dtype("AscendAntiQuant's source", src.dtype, [int8, int4])
         self.dst, self.src, self.count, self.in_half = dst, src, count, dst.dtype == float16
+        self._per_byte = 2 if src.dtype == int4 else 1
+        self._formula = partial(values.antiquantize, self.in_half, self._per_byte == 2)
 
     def as_a_whole(self, scale: Scalar, offset: Scalar | None) -> None:
         self._line_by_line(1, self.count)
         self.emit(
-            partial(values.antiquantize, self.in_half),
+            self._formula,
             [dense("dst", self.dst, self.count)],
-            [dense("src", self.src, self.count)],
+            [self._source(self.count)],
             [(scale, self.dtype), (0 if offset is None else offset, self.dtype)],
         )
 
@@ -151,7 +160,9 @@ class AntiQuant(ShapedCall):
         self, scale: LocalTensor, offset: LocalTensor | None, k: int, shape: ScaleShape
     ) -> None:
         """`k` rows. Without an offset, they may be in groups that each have a row of scales."""
-        self.require(k and self.count >= k, f"is given k = {k} for {self.count} elements", "pass the rows")
+        self.require(
+            k and self.count >= k, f"is given k = {k} for {self.count} elements", "pass the rows"
+        )
         groups, pitch = (1, self.count // k) if offset else shape[:2]
         fast_bytes = 0 if self.in_half else FLOAT_BYTES * (2 * shape.size + LANES * k)
         if offset and self.room_bytes >= fast_bytes:
@@ -164,28 +175,41 @@ class AntiQuant(ShapedCall):
                 self.flaw(f"mixes up its scales: it has {sizes}", "give that tensor the row's size")
         else:
             self._require_sides(shape.height, pitch)
-            self.require(not offset or shape.height == 1, "takes no groups with an offset", "omit it")
+            self.require(
+                not offset or shape.height == 1, "takes no groups with an offset", "omit it"
+            )
             self._line_by_line(k // groups * groups, pitch)
             if self.pass_count > self.whole.rows:
-                self.flaw(f"has scratch for less than a row of {pitch}", "give it 8 B for each column")
+                self.flaw(
+                    f"has scratch for less than a row of {pitch}", "give it 8 B for each column"
+                )
         if k > 1:
-            self.check_blocks("row", pitch, self.src.dtype)
+            self.check_blocks("row", pitch // self._per_byte, int8)
         self._emit_shaped((groups, k // groups, pitch), (groups, 1, pitch), scale, offset)
 
     def by_row(
         self, scale: LocalTensor, offset: LocalTensor | None, k: int, shape: ScaleShape
     ) -> None:
         """Rows of `k`. Only the slow way, by the scalar unit, knows several scales for a row."""
-        self.require(k and self.count >= k, f"is given k = {k} for {self.count} elements", "pass a row's length")
+        self.require(
+            k and self.count >= k,
+            f"is given k = {k} for {self.count} elements",
+            "pass a row's length",
+        )
         rows = self.count // k
         if self.in_half:
             self._require_sides(shape.height)
             fast_bytes = BLOCK_BYTES * shape.height * (2 if offset else 1)
             is_fast = self.room_bytes >= fast_bytes and k < 4096
             if is_fast and shape.height - shape.height % 8 < rows:
-                self.flaw(f"spreads scales in 8s, and so misses some of {rows} rows", "pad the rows")
+                self.flaw(
+                    f"spreads scales in 8s, and so misses some of {rows} rows", "pad the rows"
+                )
         else:
-            fast_bytes, is_fast = FLOAT_BYTES * (LANES + 16) * shape.size, k < 2048 and not k % LANES
+            fast_bytes, is_fast = (
+                FLOAT_BYTES * (LANES + 16) * shape.size,
+                k < 2048 and not k % LANES,
+            )
         groups = 1 if is_fast else shape.width
         self._require_sides(groups)
         if is_fast:
@@ -197,8 +221,11 @@ class AntiQuant(ShapedCall):
             self.choose(one_by_one=True)
             self._line_by_line(rows * groups, k // groups)
         if rows * groups > 1:
-            self.check_blocks("row", k // groups, self.src.dtype)
+            self.check_blocks("row", k // groups // self._per_byte, int8)
         self._emit_shaped((rows, groups, k // groups), (rows, groups, 1), scale, offset)
+
+    def _source(self, *shape: int) -> Operand:
+        return dense("src", self.src, *shape[:-1], shape[-1] // self._per_byte)
 
     def _require_sides(self, *sides: int) -> None:
         self.require(all(sides), "needs the scale's shape here", "pass an AntiQuantShapeInfo")
@@ -210,7 +237,7 @@ class AntiQuant(ShapedCall):
         if not self.in_half and self.has_room(8 * min(length, BLOCK_BYTES)):
             self.claim(8 * min(chunk, length))
             if chunk < length:
-                self.check_blocks("pass", chunk, self.src.dtype)
+                self.check_blocks("pass", chunk // self._per_byte, int8)
 
     def _emit_shaped(
         self,
@@ -219,9 +246,12 @@ class AntiQuant(ShapedCall):
         scale: LocalTensor,
         offset: LocalTensor | None,
     ) -> None:
-        factors = dense("scale", scale, *scale_shape), offset and dense("offset", offset, *scale_shape)
+        factors = (
+            dense("scale", scale, *scale_shape),
+            offset and dense("offset", offset, *scale_shape),
+        )
         self.emit(
-            partial(values.antiquantize, self.in_half),
+            self._formula,
             [dense("dst", self.dst, *shape)],
-            [dense("src", self.src, *shape), *factors],
+            [self._source(*shape), *factors],
         )

@@ -29,6 +29,15 @@ def dequantize_evenly(count: int, rows: Array, rest: None, scale: Array) -> list
     return dequantize(rows, rest, np.repeat(scale, count, -1))
 
 
-def antiquantize(in_half: bool, x: Array, scale: Array, offset: Array | None) -> tuple[Array]:
-    shifted = x.astype(np.float32) + (0 if offset is None else offset)
+def _nibbles(pairs: Array) -> Array:
+    """The two signed numbers in each byte, the first in its low half."""
+    both = np.stack([pairs % 16, pairs // 16], -1).reshape(*pairs.shape[:-1], -1)
+    return np.asarray((both + 8) % 16 - 8)
+
+
+def antiquantize(
+    in_half: bool, is_int4: bool, x: Array, scale: Array, offset: Array | None
+) -> tuple[Array]:
+    x = x.astype(np.float32)
+    shifted = (_nibbles(x) if is_int4 else x) + (0 if offset is None else offset)
     return ((_half(shifted) if in_half else shifted) * scale,)

@@ -70,12 +70,14 @@ class Pass(NamedTuple):
             "column": (1, rows),
             "stat": (1, rows * self.width),
             "lanes": (1, rows * lanes),
+            "sliver": (1, rows * STRIP_COLUMNS),
             "each": (rows, 1),
             "row": by_row,
             "later": (rows - 1, pitch),
             "strip": by_strip,
             "either": min(by_row, by_strip),
             "blocks": by_block,
+            "fractals": (1, ceil_div(rows * pitch, STRIP_COLUMNS**2) * lanes),
             "parts": (rows * self.width, pitch // self.width),
             "element": (pitch - 1, align_up(rows, STRIP_COLUMNS)),
         }[name]
@@ -98,7 +100,11 @@ def _tree(each: Pass) -> Iterator[Count]:
     if each.layout == "strips":
         strips = each.pitch // STRIP_COLUMNS
         yield "add", strips + 1, strips * ceil_div(rows * STRIP_COLUMNS, LANES) + groups
-        yield from [("reduce_block", 1, groups), ("copy", 2, 2 * groups), ("barrier", strips + 2, 0)]
+        yield from [
+            ("reduce_block", 1, groups),
+            ("copy", 2, 2 * groups),
+            ("barrier", strips + 2, 0),
+        ]
         return
     if not whole:
         yield "reduce", 1, rows

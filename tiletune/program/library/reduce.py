@@ -1,9 +1,11 @@
-"""The library's reductions of a matrix: ReduceSum, Max and Min of one axis, and Sum and Mean."""
+"""The library's reductions of a matrix: ReduceSum and its like of one axis, and Sum and Mean."""
+
+from typing import Literal
 
 import numpy as np
 
 from tiletune.ground.arith import BLOCK_BYTES, REPEAT_BYTES, align_up, ceil_div
-from tiletune.ground.dtypes import DType, float16, float32
+from tiletune.ground.dtypes import DType, float16, float32, uint8
 from tiletune.ground.findings import Code
 from tiletune.program.isa.lanes import Lanes, VectorInstruction
 from tiletune.program.isa.operations import REAL
@@ -15,27 +17,35 @@ from tiletune.program.memory import Region
 from tiletune.program.steps import Data, Machine, Setup, any_undefined
 from tiletune.program.tensors import LocalTensor, Rows
 
+AxisReducer = Reducer | Literal["Mean", "Prod", "Any", "All"]
+
+_NUMPY = {"Max": np.max, "Min": np.min, "Prod": np.prod, "Any": np.max, "All": np.min}
+_DTYPES = {"Max": REAL, "Min": REAL, "Any": (float32, uint8), "All": (float32, uint8)}
+
 
 class AxisReduction(VectorInstruction):
     """Reduces one axis of a matrix. A sum is taken in `sum_dtype`, and then divided."""
 
     may_overlap = True
 
-    def __init__(self, name: str, reducer: Reducer, dst: LocalTensor, src: Rows, axis: int) -> None:
+    def __init__(
+        self, name: str, reducer: AxisReducer, dst: LocalTensor, src: Rows, axis: int
+    ) -> None:
         dtype, source = src.start.dtype, src.region()
         result = dst.region(dtype.size * (src.rows if axis else src.columns))
         lanes = Lanes((result, source), ceil_div(source.size_bytes, REPEAT_BYTES), (1, 1))
         super().__init__(name, "reduce", dtype.size, lanes)
         self.reducer, self.dtype, self.axis = reducer, dtype, axis - 2
-        self.sum_dtype, self.divisor = dtype, 1
+        self.sum_dtype = dtype
+        self.divisor = (src.columns if axis else src.rows) if reducer == "Mean" else 1
 
     def execute(self, machine: Machine) -> None:
         data = machine.read(self.reads[0], self.dtype.numpy)
-        if self.reducer == "Sum":
+        if self.reducer in ("Sum", "Mean"):
             addends = np.moveaxis(data.values, self.axis, -1).astype(self.sum_dtype.numpy)
             values = (tree_sum(addends)[..., 0] * (1 / self.divisor)).astype(self.dtype.numpy)
         else:
-            values = (np.max if self.reducer == "Max" else np.min)(data.values, self.axis)
+            values = _NUMPY[self.reducer](data.values, self.axis)
         undefined = any_undefined(data)
         if undefined is not None:
             undefined = np.asarray(np.broadcast_to(undefined, data.values.shape).any(self.axis))
@@ -45,7 +55,7 @@ class AxisReduction(VectorInstruction):
 class AxisReductions(Calls):
     def ReduceAxis(
         self,
-        reducer: Reducer,
+        reducer: AxisReducer,
         dst: LocalTensor,
         src: LocalTensor,
         axis: int,
@@ -56,7 +66,7 @@ class AxisReductions(Calls):
         srcInnerPad: bool = True,
         isReuseSource: bool = False,
     ) -> None:
-        """ReduceSum, Max or Min of one axis of a matrix, whose rows are padded to whole blocks.
+        """ReduceSum, Max and the like of one axis of a matrix, whose rows are padded to blocks.
 
         With a `pitch`, the rows are that many elements apart, and summing each of them is `Sum`.
         """
@@ -68,16 +78,16 @@ class AxisReductions(Calls):
         if not srcInnerPad and matrix.pitch != columns:
             message = f"{name} ignores srcInnerPad = false, and reads rows {matrix.pitch} apart"
             self._flaw(Code.PARAM_RANGE, message, warning=True, fix="pad each row, and pass true")
-        if not self._takes_matrix(name, matrix, (float32,) if reducer == "Sum" else REAL):
+        if not self._takes_matrix(name, matrix, _DTYPES.get(reducer, (float32,))):
             return
-        of_rows = reduce_work.sums_of_rows if reducer == "Sum" else reduce_work.extremes_of_rows
-        reducing = (of_rows if axis else reduce_work.of_columns)(rows, columns, size, isReuseSource)
+        reducing = reduce_work.of_axis(reducer, axis, (rows, columns, size), isReuseSource)
         call = LibraryCall(AxisReduction(name, reducer, dst, matrix, axis), reducing.work)
         if reducing.needs_normal_mode:
             self._require_normal_mode()
-        if isReuseSource and reducing.scratch_bytes:
+        if isReuseSource and reducing.scratch_bytes > reducing.own_scratch_bytes:
             call.writes += _all_but_the_result(call)
-        self._emit_reduction(call, scratch, 0 if isReuseSource else reducing.scratch_bytes)
+        scratch_bytes = reducing.own_scratch_bytes if isReuseSource else reducing.scratch_bytes
+        self._emit_reduction(call, scratch, scratch_bytes)
 
     def Sum(
         self, dst: LocalTensor, src: Rows, *, scratch: GivenScratch | LocalTensor | None = None
@@ -108,8 +118,8 @@ class AxisReductions(Calls):
         )
         if not self._takes_matrix("Mean", src, REAL):
             return
-        mean = AxisReduction("Mean", "Sum", dst, src, 1)
-        mean.sum_dtype, mean.divisor = accType or dtype, src.columns
+        mean = AxisReduction("Mean", "Mean", dst, src, 1)
+        mean.sum_dtype = accType or dtype
         widens = (dtype, accType) == (float16, float32)
         work, scratch_bytes, _ = (
             reduce_work.widened_means(src.rows, src.columns, src.pitch)
@@ -132,7 +142,7 @@ class AxisReductions(Calls):
         elif rows > 1 and pitch * start.dtype.size % BLOCK_BYTES:
             message = f"{name}'s rows are {pitch} elements apart, off the 32 B boundary"
             self._flaw(Code.MISALIGNED, message, fix="pad each row to a multiple of 32 B")
-        if start.dtype in REAL and rows and columns:
+        if start.dtype in (*REAL, *dtypes) and rows and columns:
             return True
         self._emit(Setup(name))
         return False

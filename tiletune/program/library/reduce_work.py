@@ -14,6 +14,7 @@ class Reducing(NamedTuple):
     work: Work
     scratch_bytes: int = 0
     needs_normal_mode: bool = False
+    own_scratch_bytes: int = 0  # for which a source that is reused cannot stand
 
 
 def _in_steps(batches: list[Batch], scratch_bytes: int = 0, *, closed: bool = True) -> Reducing:
@@ -94,6 +95,42 @@ def sums_of_rows(rows: int, columns: int, size: int, reuses_source: bool) -> Red
     ends = [earlier_rows * per_repeat + (rows - earlier_rows) * width]
     ends += [(earlier_rows - _MOST_SUMMED_ROWS) * per_repeat + _MOST_SUMMED_ROWS * width]
     return Reducing(work, size * max(ends[:passes]))
+
+
+def _products_of_rows(rows: int, columns: int, size: int, reuses_source: bool) -> Reducing:
+    """ReduceProd with the pattern AR, which takes one row after another."""
+    per_block, width = BLOCK_BYTES // size, _power_of_two_within(columns)
+    counts = [columns - width, *_halvings(width // 2, per_block // 2), *[per_block] * 5]
+    counts += [width] * (not reuses_source and columns != width)
+    batches = [batch_over("add", size, count, rows) for count in counts]
+    batches += [Batch("add", size, 2, 1 + rows)]
+    first = width if columns != width else max(width // 2, per_block)
+    scratch_bytes = REPEAT_BYTES + (rows - 1) * BLOCK_BYTES + size * max(first, per_block)
+    return _in_steps(batches, scratch_bytes, closed=False)._replace(own_scratch_bytes=REPEAT_BYTES)
+
+
+def _flags_of_rows(rows: int, columns: int) -> Reducing:
+    """ReduceAny or ReduceAll of bytes with the pattern AR. Each row is taken as halves."""
+    counts = [columns, *_halvings(_power_of_two_within(columns) // 2, BLOCK_BYTES // 4)]
+    batches = [batch_over("add", 2, count, rows) for count in counts]
+    batches += [batch_over("reduce_block", 2, rows * BLOCK_BYTES // 2), batch_over("cast", 2, rows)]
+    scratch_bytes = 2 * align_up(columns, BLOCK_BYTES) + rows * BLOCK_BYTES
+    return _in_steps(batches, scratch_bytes)._replace(own_scratch_bytes=scratch_bytes)
+
+
+def of_axis(reducer: str, axis: int, sizes: tuple[int, int, int], reuses_source: bool) -> Reducing:
+    """`sizes` are the rows, the columns, and the bytes of an element."""
+    rows, columns, size = sizes
+    if axis and size == 1:
+        return _flags_of_rows(rows, columns)
+    of_rows = {"Sum": sums_of_rows, "Mean": sums_of_rows, "Prod": _products_of_rows}
+    reducing = (of_rows.get(reducer, extremes_of_rows) if axis else of_columns)(
+        *sizes, reuses_source
+    )
+    if reducer != "Mean":
+        return reducing
+    batches = *reducing.work.batches, batch_over("add", size, rows if axis else columns)
+    return reducing._replace(work=Work(batches, reducing.work.barriers + 1, False, True))
 
 
 def partial_sums(columns: int, size: int) -> list[int]:

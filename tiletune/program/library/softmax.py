@@ -6,7 +6,14 @@ from tiletune.ground.arith import BLOCK_BYTES, align_up
 from tiletune.ground.dtypes import DType, float32
 from tiletune.program.library.call import Calls, GivenScratch
 from tiletune.program.library.computation import Operand, dense
-from tiletune.program.library.recipes import BLOCK_FLOATS, LANES, STRIP_COLUMNS, Layout, Pass, in_passes
+from tiletune.program.library.recipes import (
+    BLOCK_FLOATS,
+    LANES,
+    STRIP_COLUMNS,
+    Layout,
+    Pass,
+    in_passes,
+)
 from tiletune.program.library.shaped import FLOAT_BYTES, RETILE, ShapedCall
 from tiletune.program.memory import Region
 from tiletune.program.tensors import LocalTensor
@@ -129,7 +136,9 @@ class SoftmaxCall(ShapedCall):
         if width > 1 and tiling.reduceK in (BLOCK_FLOATS, 2 * BLOCK_FLOATS):
             if tiling.reduceK != width and self.stat_dtype:
                 copies = f"{tiling.reduceK} copies of each row's statistics, not {width}"
-                self.flaw(f"has a tiling for another type, and keeps {copies}", RETILE, warning=True)
+                self.flaw(
+                    f"has a tiling for another type, and keeps {copies}", RETILE, warning=True
+                )
             width = tiling.reduceK
         expected = {"splitK": pitch, "splitSize": pass_rows * pitch}
         expected |= {"reduceK": width, "reduceSize": pass_rows * width} if width > 1 else {}

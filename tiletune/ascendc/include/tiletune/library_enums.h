@@ -5,6 +5,11 @@
 
 namespace AscendC {
 
+enum class DataFormat : uint8_t { ND, NZ, NCHW, NC1HWC0, NHWC, NCDHW, NDC1HWC0, FRACTAL_Z_3D };
+struct TransDataConfig {
+    DataFormat srcFormat, dstFormat;
+};
+
 enum class ReducePattern : uint32_t { AR, RA, R, ARA, ARAR, ARARA, ARARAR };
 
 }  // namespace AscendC

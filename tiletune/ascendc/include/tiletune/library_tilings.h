@@ -1,6 +1,10 @@
 // The tiling structs of the library's calls. The build, the host's classes and the reader of users'
-// structs all take them from here. It includes nothing, since that reader has no system headers.
+// structs all take them from here.
 #pragma once
+
+#if __has_include(<cstdint>)  // that reader has no system headers
+#include <cstdint>
+#endif
 
 // The fields of each, in order: U(name) is a uint32_t, and F(type, name) any other.
 // clang-format off

@@ -2,9 +2,8 @@
 #pragma once
 
 #include "library_enums.h"
-#include "tensors.h"
-// After the integer types.
 #include "library_tilings.h"
+#include "tensors.h"
 
 namespace AscendC {
 

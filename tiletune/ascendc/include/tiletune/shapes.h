@@ -2,13 +2,12 @@
 #pragma once
 
 #include "language.h"
+#include "library_enums.h"
 
 #define K_MAX_SHAPE_DIM 8
 #define ASCENDC_SHAPE(rank, ...) rank, std::initializer_list<uint32_t>{__VA_ARGS__}.begin()
 
 namespace AscendC {
-
-enum class DataFormat : uint8_t { ND, NZ, NCHW, NC1HWC0, NHWC, NCDHW, NDC1HWC0, FRACTAL_Z_3D };
 
 struct ShapeInfo {
     uint8_t shapeDim = 0, originalShapeDim = 0;

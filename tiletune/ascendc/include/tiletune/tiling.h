@@ -2,8 +2,6 @@
 #pragma once
 
 #include "numbers.h"
-// After the integer types.
-#include "library_tilings.h"
 
 namespace tiletune {
 
