@@ -231,7 +231,7 @@ def welford_finalize(
     made.emit(
         partial(values.welford_finalize, sizes.astype(np.float32), is_even),
         [dense("mean", outputMean, 8), dense("variance", outputVariance, 8)],
-        [*parts_given, counts and dense("counts", counts, count)],
+        [*parts_given, None if counts is None else dense("counts", counts, count)],
         [(para.abRec, float32), (para.rRec, float32)],
     )
 
@@ -315,6 +315,9 @@ def layer_norm_grad_beta(
     made.check_tiling(
         tiling, expected | ({"inputTailPos": tiling.loopRound * tile} if tail_rows else {})
     )
+    if made.whole.columns != pitch and pass_rows > 1:
+        message = f"takes its rows to be {made.whole.columns} apart, but they are padded to {pitch}"
+        made.flaw(message, "pad them with 0, and tile with the padded length as the original one")
     pieces = {} if reuses else {"resForGammaTmpTensorPos": tile}
     if made.dtype != float32:
         pieces["inputDyTmpTensorPos"] = tile

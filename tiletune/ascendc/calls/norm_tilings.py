@@ -16,7 +16,7 @@ _ROWS = "bLength sLength hLength originalHLength"
 def tiling(name: str, integers: str, *floats: str, keeps_tail: str = "") -> Form:
     """With `keeps_tail`, the call leaves the sizes of its tail in those two fields."""
     fields = [(each, int) for each in integers.split()] + [(each, float) for each in floats]
-    form = fields_of(NamedTuple(name, fields), f"const {name}& $")  # type: ignore[operator]
+    form = fields_of(NamedTuple(name, fields), f"const {name}& $")
     if not keeps_tail:
         return form
     elements, lines = keeps_tail.split()

@@ -216,7 +216,8 @@ def group_norm(
     spare = 0 if is_float else -groups % tiling.meanVarRoundSize * pitch
     stats = {"mean": outputMean, "variance": outputVariance}
     channels = {"gamma": gamma, "beta": beta}
-    spent = [dense("src", inputX, min(groups, LANES)).region] * (isReuseSource and is_float)
+    spent_floats = made.largest_pass.rows * pitch if tiling.smallShape else groups
+    spent = [dense("src", inputX, spent_floats).region] * (isReuseSource and is_float)
     made.emit(
         partial(values.group_norm, tiling.hw, tiling.factor, not is_float),
         [dense("dst", output, *shape), *[dense(*each, *shape[:2], 1, 1) for each in stats.items()]],

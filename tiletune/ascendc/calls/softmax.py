@@ -21,6 +21,7 @@ from tiletune.ground.dtypes import float32, uint32
 from tiletune.program.builder import Core
 from tiletune.program.isa.scalar import Scalar
 from tiletune.program.library import softmax_values as values
+from tiletune.program.library.call import overlap_shift
 from tiletune.program.library.softmax import (
     SoftmaxCall,
     SoftmaxConfig,
@@ -187,6 +188,12 @@ def flash(
         core, "SoftmaxFlash", src.dtype, sumTensor.dtype, scratch, layout, update=isUpdate
     )
     made.plan(tiling, shapeInfo, in_groups=isBasicBlock)
+    if (
+        layout == "basic"
+        and src.dtype == float32
+        and overlap_shift(dst.region(1), src.region(1)) != 0
+    ):
+        made.flaw("leaves a basic block's update of floats in src, not dst", "pass src as dst too")
     results = [made.tile("dst", dst), made.stat("sum", sumTensor), made.stat("max", maxTensor)]
     sources = [made.tile("src", src)]
     if isUpdate:
@@ -236,7 +243,12 @@ def _flash_v2(
     old = [made.stat(name, tensors[name]) if is_update else None for name in ("inSum", "inMax")]
     source, spent = made.tile("src", src), old[0]
     spoils = [spent.region if spent else source.region]
-    works_in_operand = packs and is_basic and (tensors["sum"] if spent else src).dtype == float32
+    # A basic block is worked on in the source, and its update in the old sum.
+    worked_in = tensors["sum"] if spent and packs else src
+    works_in_operand = layout == "basic" and worked_in.dtype == float32
+    if packs and not (is_basic or is_update) and src.dtype != tensors["sum"].dtype:
+        message = "overwrites its own scratch, on a first tile of half with sums of float unspread"
+        made.flaw(message, "use SOFTMAX_NORMAL, a basic block, or sums of half")
     made.emit(
         partial(values.flash_v2, made.whole.columns),
         [made.tile("dst", tensors["dst"]), *stats],
@@ -358,8 +370,12 @@ def flash_v3(
 def _gradient(
     made: SoftmaxCall, dst: LocalTensor, grad: LocalTensor, src: LocalTensor, is_front: bool
 ) -> None:
+    columns = made.whole.columns
+    if made.layout == "strips" and columns != made.whole.pitch:
+        made.flaw("counts the padding of rows in the format NZ", "pad with 0", warning=True)
+        columns = made.whole.pitch
     made.emit(
-        partial(values.gradient, made.whole.columns, is_front),
+        partial(values.gradient, columns, is_front),
         [made.stat("sum", dst) if is_front else made.tile("dst", dst)],
         [made.tile("grad", grad), made.tile("src", src)],
         spoils_last=made.overrun(dst),

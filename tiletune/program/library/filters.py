@@ -32,7 +32,7 @@ class MaskedShape(NamedTuple):
 
 
 class DropOutMode(NamedTuple):
-    """A mask has bits or bytes. If its rows are `padded`, the call first closes them up in place."""
+    """A mask has bits or bytes. If its rows are `padded`, the call closes them up in place."""
 
     has_bits: bool
     is_padded: bool
@@ -117,7 +117,7 @@ def drop_out(
 
 
 def prepare_drop_out(core: Core, scratch: LocalTensor | None) -> None:
-    """Clears a repeat's worth of scratch or of the stack, and loads the compare register from it."""
+    """Clears a repeat of scratch or of the stack, and loads the compare register from it."""
     if scratch:
         core._use_scratch(_PREPARES, scratch, REPEAT_BYTES)
     else:

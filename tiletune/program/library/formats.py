@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tiletune.ground.arith import BLOCK_BYTES, align_up, ceil_div
-from tiletune.ground.dtypes import Array, dtype_named
+from tiletune.ground.dtypes import Array, uint8, uint16, uint32
 from tiletune.program.isa.masks import mask_words
 from tiletune.program.library.call import Calls, GivenScratch
 from tiletune.program.library.computation import dense
@@ -23,7 +23,7 @@ FILLER, UNDEFINED = -1, -2  # where an element comes from, if not from the sourc
 
 
 def bits_of(tensor: LocalTensor) -> LocalTensor:
-    return tensor.ReinterpretCast(dtype_named(f"uint{8 * tensor.dtype.size}"))
+    return tensor.ReinterpretCast({1: uint8, 2: uint16, 4: uint32}[tensor.dtype.size])
 
 
 def move(
@@ -101,9 +101,12 @@ def pad(
 
 def _ragged_fields(count: int, pitch: int, chunk: int, per_block: int) -> dict[str, int]:
     return {
-        "tmpBuffer1BlockNum": chunk // SIDE, "tmpBuffer2Offset": chunk * per_block,
-        "widthFractal": pitch // chunk, "brcbTiling": chunk,
-        "brcbFractal": count // chunk, "brcbFractalTail": count % chunk,
+        "tmpBuffer1BlockNum": chunk // SIDE,
+        "tmpBuffer2Offset": chunk * per_block,
+        "widthFractal": pitch // chunk,
+        "brcbTiling": chunk,
+        "brcbFractal": count // chunk,
+        "brcbFractalTail": count % chunk,
         "widthFractalTailAlingned": align_up(pitch % chunk, per_block),
     }
 
@@ -157,7 +160,7 @@ def transpose(
     words: Sequence[int],
 ) -> None:
     """`words` are the tiling's, whose meaning depends on the `kind` of TransposeType."""
-    made = ShapedCall(core, "Transpose", src.dtype, scratch, plain=kind == 7)
+    made = ShapedCall(core, "Transpose", src.dtype, scratch, plain=kind == 7, regroups=2 < kind < 7)
     made.require(1 <= kind <= 7, f"does nothing for the TransposeType {kind}", "pass one of 1 to 7")
     shape, expected = _transposed(kind, words, BLOCK_BYTES // src.dtype.size)
     made.require(all(shape), "is given an empty tiling", RETILE)
@@ -166,7 +169,8 @@ def transpose(
     if kind == 7:
         sides = "takes a matrix in 16s, not of {} x {}".format(*shape)
         made.require(not shape[0] % SIDE and not shape[1] % SIDE, sides, "pad both sides")
-        made.passes, origins = ((shape[0] // SIDE, Pass(SIDE, *shape[1:] * 2)),), _places(*shape).T
+        strip = Pass(SIDE, shape[1], shape[1])
+        made.passes, origins = ((shape[0] // SIDE, strip),), _places(*shape).T
     else:
         origins = _head_origins(kind, *shape)
         chunk = min(words[6], words[8]) if kind < 3 else SIDE * SIDE
@@ -208,7 +212,7 @@ def trans_data(
     shape: Sequence[int],
 ) -> None:
     """To or from NCDHW of this `shape`, whose planes are padded to whole blocks."""
-    made = ShapedCall(core, "TransData", src.dtype, scratch)
+    made = ShapedCall(core, "TransData", src.dtype, scratch, by_sample=NDC1HWC0 in formats)
     other = max(formats)
     made.require(all(shape), f"is given the shape {list(shape)}", "skip the call")
     n, c, d, plane = *shape[:3], shape[3] * shape[4]
@@ -217,7 +221,7 @@ def trans_data(
     places = places.reshape(n, channels // SIDE, SIDE, d, plane)
     if other == NDC1HWC0:
         places = places.transpose(0, 3, 1, 4, 2)
-        elements = d * pitch * channels + (d * pitch if formats[0] == NCDHW else 0)
+        elements = d * pitch * channels + (d * pitch if formats[0] == NCDHW else SIDE * SIDE)
     else:
         places = _grown(places, 0, samples, FILLER).transpose(3, 1, 4, 0, 2)
         whole = samples * channels * d * pitch

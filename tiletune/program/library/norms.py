@@ -7,7 +7,6 @@ from tiletune.ground.dtypes import DType, float32
 from tiletune.program.library.computation import Operand, dense, padded
 from tiletune.program.library.recipes import BLOCK_FLOATS, LANES, Pass, in_passes
 from tiletune.program.library.shaped import FLOAT_BYTES, RETILE, ShapedCall
-from tiletune.program.memory import Region
 from tiletune.program.tensors import LocalTensor
 
 PIECES = "firstTmpStartPos", "secondTmpStartPos", "thirdTmpStartPos"
@@ -79,7 +78,7 @@ class NormCall(ShapedCall):
             self.check_tiling(tiling, {"meanVarSize": statistics})
         self.claim_pieces(tiling, pieces)
 
-    def spent_source(self, src: LocalTensor, is_spent: bool) -> dict[str, list[Region]]:
+    def spent_source(self, src: LocalTensor, is_spent: bool) -> dict[str, Any]:
         """How `emit` is told that every pass works in the first pass's rows of the source."""
         first = dense("src", src, self.largest_pass.floats(("tile",))).region
         return {"spoils" if self.pass_count == 1 else "spoils_last": [first] * is_spent}

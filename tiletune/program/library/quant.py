@@ -246,12 +246,6 @@ class AntiQuant(ShapedCall):
         scale: LocalTensor,
         offset: LocalTensor | None,
     ) -> None:
-        factors = (
-            dense("scale", scale, *scale_shape),
-            offset and dense("offset", offset, *scale_shape),
-        )
-        self.emit(
-            self._formula,
-            [dense("dst", self.dst, *shape)],
-            [self._source(*shape), *factors],
-        )
+        shift = None if offset is None else dense("offset", offset, *scale_shape)
+        sources = [self._source(*shape), dense("scale", scale, *scale_shape), shift]
+        self.emit(self._formula, [dense("dst", self.dst, *shape)], sources)

@@ -99,12 +99,9 @@ def _tree(each: Pass) -> Iterator[Count]:
     whole, rest = divmod(each.columns, LANES)
     if each.layout == "strips":
         strips = each.pitch // STRIP_COLUMNS
-        yield "add", strips + 1, strips * ceil_div(rows * STRIP_COLUMNS, LANES) + groups
-        yield from [
-            ("reduce_block", 1, groups),
-            ("copy", 2, 2 * groups),
-            ("barrier", strips + 2, 0),
-        ]
+        yield "add", strips + 2, (strips + 1) * ceil_div(rows * STRIP_COLUMNS, LANES) + groups
+        yield from [("reduce_block", 1, groups), ("copy", 6, 8 * groups)]
+        yield "barrier", strips + 4, 0
         return
     if not whole:
         yield "reduce", 1, rows

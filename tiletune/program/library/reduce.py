@@ -19,7 +19,8 @@ from tiletune.program.tensors import LocalTensor, Rows
 
 AxisReducer = Reducer | Literal["Mean", "Prod", "Any", "All"]
 
-_NUMPY = {"Max": np.max, "Min": np.min, "Prod": np.prod, "Any": np.max, "All": np.min}
+_NUMPY: dict[str, np.ufunc] = {"Max": np.maximum, "Min": np.minimum, "Prod": np.multiply}
+_NUMPY |= {"Any": np.maximum, "All": np.minimum}
 _DTYPES = {"Max": REAL, "Min": REAL, "Any": (float32, uint8), "All": (float32, uint8)}
 
 
@@ -45,7 +46,7 @@ class AxisReduction(VectorInstruction):
             addends = np.moveaxis(data.values, self.axis, -1).astype(self.sum_dtype.numpy)
             values = (tree_sum(addends)[..., 0] * (1 / self.divisor)).astype(self.dtype.numpy)
         else:
-            values = _NUMPY[self.reducer](data.values, self.axis)
+            values = _NUMPY[self.reducer].reduce(data.values, self.axis)
         undefined = any_undefined(data)
         if undefined is not None:
             undefined = np.asarray(np.broadcast_to(undefined, data.values.shape).any(self.axis))
@@ -95,7 +96,7 @@ class AxisReductions(Calls):
         """The sum of each row."""
         if self._takes_matrix("Sum", src, REAL):
             size = src.start.dtype.size
-            work, scratch_bytes, _ = reduce_work.row_by_row(
+            work, scratch_bytes, *_ = reduce_work.row_by_row(
                 src.rows, src.columns, size, averages=False
             )
             call = LibraryCall(AxisReduction("Sum", "Sum", dst, src, 1), work)
@@ -121,7 +122,7 @@ class AxisReductions(Calls):
         mean = AxisReduction("Mean", "Mean", dst, src, 1)
         mean.sum_dtype = accType or dtype
         widens = (dtype, accType) == (float16, float32)
-        work, scratch_bytes, _ = (
+        work, scratch_bytes, *_ = (
             reduce_work.widened_means(src.rows, src.columns, src.pitch)
             if widens
             else reduce_work.row_by_row(src.rows, src.columns, dtype.size, averages=True)

@@ -1,7 +1,7 @@
 """A library call on a matrix, while it is being made: its checks, its scratch and its steps."""
 
 from collections.abc import Mapping, Sequence
-from itertools import combinations, product
+from itertools import combinations, pairwise, product
 from typing import Any
 
 from tiletune.ground.arith import BLOCK_BYTES
@@ -95,14 +95,14 @@ class ShapedCall:
         self._spans = [Span(0, size_bytes)] if self.has_room(size_bytes) else []
 
     def claim_slices(self, count: int, pitch: int, used: int, *, after: int = 0) -> None:
-        """The call writes `after` floats, and then the start of so many slices of `pitch` floats."""
+        """The call writes `after` floats, then the start of so many slices of `pitch` floats."""
         start, run, step = [FLOAT_BYTES * each for each in (after, used, pitch)]
         self._spans = [Span(0, start), Span(start, run, count, step)]
 
     def claim_pieces(self, tiling: Any, floats: Mapping[str, int]) -> None:
         """The call writes so many floats at each position, which a field of the tiling holds."""
         pieces = sorted([(getattr(tiling, field), size, field) for field, size in floats.items()])
-        for (start, size, field), (later, _, other) in zip(pieces, pieces[1:], strict=False):
+        for (start, size, field), (later, _, other) in pairwise(pieces):
             if start + size > later:
                 place = f"{size} floats at {field} = {start}, which reach {other} = {later}"
                 self.flaw(f"has a tiling whose pieces of scratch overlap: {place}", RETILE)
@@ -132,7 +132,7 @@ class ShapedCall:
         spoils = [each for each in spoils if each.size_bytes]
         effect = Computation(self.name, formula, results, sources, scalars, spoils)
         call = LibraryCall(effect, work_of(self.recipe, self.whole, self.passes))
-        call.writes += tuple(spoils_last)
+        call.writes += tuple([each for each in spoils_last if each.size_bytes])
         self.core._emit_call(call, self.workspace, self._spans, flags=self.recipe.flags)
 
     def _check_overlaps(self, results: list[Operand], sources: list[Operand]) -> None:

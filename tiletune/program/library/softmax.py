@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from tiletune.ground.arith import BLOCK_BYTES, align_up
 from tiletune.ground.dtypes import DType, float32
 from tiletune.program.library.call import Calls, GivenScratch
@@ -127,7 +129,14 @@ class SoftmaxCall(ShapedCall):
         self._check_layout()
         if packs_stats and self.pass_count > 1:
             self.check_blocks("pass, as a column,", pass_rows, self.dtype)
-        self.claim(FLOAT_BYTES * self.largest_pass.floats(self.recipe.scratch))
+        in_scratch = self.largest_pass._replace(width=self._scratch_width)
+        self.claim(FLOAT_BYTES * in_scratch.floats(self.recipe.scratch))
+
+    @property
+    def _scratch_width(self) -> int:
+        """Statistics that are packed in their tensors still take a block each in the scratch."""
+        width = self.whole.width
+        return width if width > 1 else BLOCK_BYTES // (self.stat_dtype or float32).size
 
     def _follow(self, tiling: SoftMaxTiling, least_rows: int) -> int:
         pass_rows, tail, pitch = tiling.splitM, tiling.tailM, tiling.srcK
@@ -152,9 +161,7 @@ class SoftmaxCall(ShapedCall):
 
     def _rows_that_fit(self, in_groups: bool) -> int:
         rows, pitch, _, width, _ = self.whole
-        reckoned_width = width if width > 1 else BLOCK_BYTES // (self.stat_dtype or float32).size
-        one_row = Pass(1, pitch, pitch, reckoned_width)
-        row_floats = one_row.floats(self.recipe.row_floats)
+        row_floats = Pass(1, pitch, pitch, self._scratch_width).floats(self.recipe.row_floats)
         if not self.recipe.scratch or not self.has_room(FLOAT_BYTES * row_floats):
             self.recipe = self.recipe._replace(scratch=())
             return rows
@@ -198,7 +205,8 @@ class SoftmaxCall(ShapedCall):
         run_bytes = STRIP_COLUMNS * tensor.dtype.size
         strips = pitch // STRIP_COLUMNS, self._stored_rows * run_bytes
         region = tensor.region(run_bytes, (rows, run_bytes), strips)
-        return Operand(name, tensor.dtype, region, (rows, pitch))
+        is_padding = np.arange(pitch) >= self.whole.columns
+        return Operand(name, tensor.dtype, region, (rows, pitch), is_padding[None])
 
     def stat(self, name: str, tensor: LocalTensor) -> Operand:
         """A value for each row, with its copies. Among floats, a half has twice as many."""

@@ -36,7 +36,7 @@ def simple_softmax(x: Array, total: Array, maximum: Array) -> tuple[Array]:
 def flash_v2(
     columns: int, x: Array, old_total: Array | None, old_maximum: Array | None
 ) -> tuple[Array | None, ...]:
-    """The weights, their sum, the maximum, the factor for earlier tiles, and this tile's maximum."""
+    """The weights, their sum, the maximum, the factor for earlier tiles, and the tile's maximum."""
     weights, total, maximum, own = _weights(x, columns, old_maximum)
     if old_total is None or old_maximum is None:
         return weights, total, maximum, None, None

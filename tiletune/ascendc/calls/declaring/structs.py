@@ -64,7 +64,8 @@ def _field_form(kind: object) -> Form:
         return constant("float")
     if isinstance(kind, type):
         return Form(lambda each: kind(each.number()), numbers=("static_cast<int64_t>($)",))
-    return next(iter(get_args(kind)[1:]))
+    form: Form = get_args(kind)[1]
+    return form
 
 
 def fields_of(kind: Any, declared: str, value: str = "$") -> Form:

@@ -84,9 +84,10 @@ inline void GetBroadCastMaxMinTmpSize(const platform_ascendc::PlatformAscendC&, 
     for (size_t axis : {0, 1}) TILETUNE_NEEDS(from.GetDim(axis) == to.GetDim(axis) || from.GetDim(axis) == 1)
     // Bytes are spread as halves.
     uint32_t halves = size > 1 ? 0 : 2 * (padded_to(elements_of(from), 16) + padded_to(elements_of(to), 16));
+    size = std::max(size, 2U);
     uint32_t rows = to.GetDim(0), row_bytes = to.GetDim(1) * size;
     if (elements_of(from) == elements_of(to) || elements_of(from) == 1) {
-        most = least = size > 1 ? 0 : halves + 32;
+        most = least = halves ? halves + 32 : 0;
     } else if (from.GetDim(1) != 1) {
         TILETUNE_NEEDS(row_bytes % 32 == 0)
         most = least = halves + 32;
