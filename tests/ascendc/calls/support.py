@@ -6,8 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from ml_dtypes import bfloat16
 
+from tests.ascendc.calls import matrices
 from tests.ascendc.support import arg, run
 from tests.support import case_of
+from tiletune.ascendc.toolchain.includes import HOST_INCLUDE
 
 N = 256
 
@@ -60,6 +62,7 @@ class CallCase(NamedTuple):
     def case(self):
         args = [arg("x", "float32", N), arg("y", "float32", N), arg("z", "float32", N, output=True)]
         keys = {"source": str(self.source), "entry": "calls<float>", "args": args}
+        keys["include"] = [str(HOST_INCLUDE)]
         return case_of(op="custom", tiling={"tilingKey": self.line}, **keys)
 
     def check(self, case=None):
@@ -68,7 +71,7 @@ class CallCase(NamedTuple):
         names |= {"at": at, "bursts": bursts, "put": put}
         names |= {"pairs": pairs, "merged": merged, "taken": taken}
         with np.errstate(all="ignore"):
-            start = np.asarray(eval(self.formula, vars(np) | names), np.float64)
+            start = np.asarray(eval(self.formula, vars(np) | vars(matrices) | names), np.float64).ravel()
         np.testing.assert_allclose(outputs["z"], np.pad(start, (0, N - start.size)), 1e-5, 1e-5)
 
 
