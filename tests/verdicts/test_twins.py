@@ -47,6 +47,13 @@ FAULTS = {
     "undefined_choice": UNDEFINED,
     "tail_backs_off": "error race: MTE3 may overwrite workspace",
     "index_past_the_end": "error ub-overflow: the kernel writes at byte 4096",
+    "queue_by_value": "error queue-misuse: .*pass queues by reference",
+    "sync_all_in_the_wrong_type": "warning sync: .*KERNEL_TYPE_AIV_ONLY",
+    "flush_of_the_ub": "error race: .*may still be in its cache",
+    "flush_for_atomics": "warning param-range: .*CACHELINE_ATOMIC",
+    "flush_from_mid_line": "warning race: .*before its address in the line",
+    "atomic_onto_nothing": "warning uninitialized: an atomic store lands",
+    "source_as_work_buffer": "error uninitialized: .*overwritten by .*ReduceMax",
     "dirty_line_over_a_store": "error core-overlap: .*the other: core 0, SetValue",
 }
 HABITS = {"tail_backs_off": "warning race: .*with the same bytes.*"}  # of the sound twin

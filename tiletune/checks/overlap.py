@@ -92,6 +92,8 @@ def _fault(step: Instruction, source: Region, gap_bytes: int, site: Site) -> Fin
     repeats = step.repeats if isinstance(step, Trans5HD) else step.lanes.repeats
     overlaps = _overlaps(repeats, source.pattern, target.pattern, gap_bytes)
     is_chained = isinstance(step, Map) and step.chained is source and step.may_chain
+    if overlaps and isinstance(step, VectorGather) and overlaps != {_Overlap.UNLIKE}:
+        return _error(source, site, "give the destination bytes apart from the offsets")
     if _Overlap.PARTIAL in overlaps:
         return _error(source, site)
     if _Overlap.FED_ON in overlaps and not is_chained:

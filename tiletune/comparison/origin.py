@@ -1,12 +1,14 @@
 """Follows a stored element back through the UB, to the call that computed it."""
 
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, product
 
 import numpy as np
 
 from tiletune.emulator.locate import Occurrence
 from tiletune.program.index import Index, depends_on_data, evaluate
+from tiletune.program.isa.scratch import ScratchWrite
+from tiletune.program.isa.totals import Total
 from tiletune.program.memory import UB, Region
 from tiletune.program.program import cite
 from tiletune.program.steps import Body, Instruction, Loop
@@ -60,6 +62,26 @@ def _source_offset(instruction: Instruction, env: _Env, position: int) -> int | 
     return int(evaluate(source.start, env) + source.run_offsets().ravel()[run] + within)
 
 
+def _spoilt_sources(
+    reader: Instruction, env: _Env, earlier: Iterator[tuple[Instruction, _Env]]
+) -> Iterator[str]:
+    """The calls that have used the start of one of its sources as scratch."""
+    sources = [
+        each for each in reader.reads if each.memory.space is UB and not depends_on_data(each.start)
+    ]
+    for writer, at in earlier if sources else ():
+        for region, source in product(writer.writes, list(sources)):
+            offset = evaluate(source.start, env)
+            is_there = region.memory.home is source.memory.home and source in sources
+            if is_there and _position(region, at, offset) is not None:
+                sources.remove(source)
+                if isinstance(writer, ScratchWrite | Total) or region is not writer.writes[0]:
+                    name, line = source.memory.home.name, cite(writer.source)
+                    yield f"that reads {name}, which was overwritten by {writer.describe()}{line}"
+        if not sources:
+            return
+
+
 def origin_of(store: Occurrence, offset_bytes: int) -> Iterator[str]:
     """The calls that last wrote what is stored at this offset, back to one that computed it."""
     site, instruction = store.site, store.site.step
@@ -71,6 +93,7 @@ def origin_of(store: Occurrence, offset_bytes: int) -> Iterator[str]:
     for hop in range(_MAX_CALLS):
         offset = None if position is None else _source_offset(instruction, env, position)
         if offset is None:
+            yield from _spoilt_sources(instruction, env, earlier)
             return
         home = instruction.reads[0].memory.home
         writers = (

@@ -49,6 +49,12 @@ class DataCaches:
         self._tensor = tensor
         self._copies: dict[int, dict[int, _Line]] = defaultdict(dict)  # by line, then by core
 
+    def is_dirty_before(self, core: int, offset_bytes: int) -> bool:
+        """Whether the core has set a byte that lies before this one in its line."""
+        line, within = divmod(offset_bytes, CACHE_LINE_BYTES)
+        own = self._copies.get(line, {}).get(core)
+        return bool(own and own.dirty % (1 << within))
+
     def flush(self, core: int, offset_bytes: int | None) -> None:
         every = offset_bytes is None
         for line in list(self._copies) if every else [(offset_bytes or 0) // CACHE_LINE_BYTES]:

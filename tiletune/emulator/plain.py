@@ -43,6 +43,10 @@ Emulated = tuple[dict[Tensor, Written], list[Finding]]
 Emulate = Callable[[Program], Emulated]
 """Runs a Program on given inputs. It raises Doubt for one that has no meaningful values."""
 
+_PART_OF_A_LINE = "by the manual, a flush leaves out what was set before its address in the line"
+_FLUSH_EARLIER = "flush at the first element that was set"
+_ONTO_NOTHING = "an atomic store lands on bytes that hold no value yet, and leaves them undefined"
+_CLEAR_FIRST = "clear them first; or if no atomic store is meant, call SetAtomicNone before it"
 _SYNC_ALL = "put a SyncAll between the two"
 
 
@@ -152,7 +156,11 @@ class CoreMachine:
             if flush.line is None:
                 owners.caches.flush(self.number, None)
             elif flush.line.memory is tensor:
-                owners.caches.flush(self.number, evaluate(flush.line.start, self.env))
+                offset = evaluate(flush.line.start, self.env)
+                if owners.caches.is_dirty_before(self.number, offset):
+                    self._step = flush
+                    self.fault(Code.RACE, _PART_OF_A_LINE, fix=_FLUSH_EARLIER, warning=True)
+                owners.caches.flush(self.number, offset)
 
     def fault(
         self, code: Code, message: str, *where: str, fix: str = "", warning: bool = False
@@ -195,6 +203,8 @@ class CoreMachine:
     def combine(self, region: Region, data: Data, operation: str) -> None:
         store, start = self._place(region, f"makes an atomic {data.values.dtype} {operation} on")
         old = store.read(region, start, data.values.dtype)
+        if old.undefined is not None and old.undefined.any():
+            self.fault(Code.UNINITIALIZED, _ONTO_NOTHING, fix=_CLEAR_FIRST, warning=True)
         values = planes.COMBINERS[operation](old.values, data.values)
         store.write(region, start, Data(values, any_undefined(old, data)))
 

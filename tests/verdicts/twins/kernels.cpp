@@ -102,6 +102,7 @@ TWIN(compare_in_counter_mode, 12) {
     Compare(As<uint8_t>(t), a, b, CMPMODE::GT, N), SetMaskNorm();
 }
 TWIN(atomic_of_another_type, 13) {
+    DataCopy(work, b, N), Drain();
     faulty ? SetAtomicAdd<int32_t>() : SetAtomicAdd<float>();
     DataCopy(work, a, N), SetAtomicNone();
 }
@@ -161,11 +162,49 @@ TWIN(undefined_xor_itself, 30) {
     Xor(As<uint16_t>(t), As<uint16_t>(u), As<uint16_t>(u)[faulty ? 2 * N : 0], 2 * N);
     Add(out, a, t, N);
 }
+template <typename Queue>
+void LoadInto(Queue queue, const GlobalTensor<float>& x) {
+    auto tile = queue.template AllocTensor<float>();
+    DataCopy(tile, x, N), queue.EnQue(tile);
+}
+TWIN(queue_by_value, 31) {
+    TQue<TPosition::VECIN, 1> queue;
+    pipe.InitBuffer(queue, 1, N * sizeof(float));
+    faulty ? LoadInto(queue, x) : LoadInto<decltype(queue)&>(queue, x);
+    auto tile = queue.DeQue<float>();
+    Adds(out, tile, 0.0f, N), queue.FreeTensor(tile);
+}
+TWIN(sync_all_in_the_wrong_type, 32) {
+    KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_AIV_ONLY);
+    KERNEL_TASK_TYPE(faulty ? 1 : 0, KERNEL_TYPE_MIX_AIV_1_0);
+    SyncAll();
+}
+template <DcciDst kTarget>
+void SetAndFlush(Bench& bench, int flushed) {
+    bench.work.SetValue(2, 1);
+    DataCacheCleanAndInvalid<float, CacheLine::SINGLE_CACHE_LINE, kTarget>(bench.work[flushed]);
+    DataCopy(bench.t, bench.work, 8);
+}
+TWIN(flush_of_the_ub, 33) {
+    faulty ? SetAndFlush<DcciDst::CACHELINE_UB>(*this, 0) : SetAndFlush<DcciDst::CACHELINE_ALL>(*this, 0);
+}
+TWIN(flush_for_atomics, 34) {
+    if (faulty) SetAndFlush<DcciDst::CACHELINE_ATOMIC>(*this, 0);
+}
+TWIN(flush_from_mid_line, 35) { SetAndFlush<DcciDst::CACHELINE_OUT>(*this, faulty ? 3 : 2); }
+TWIN(atomic_onto_nothing, 36) {
+    if (faulty) SetAtomicAdd<float>();
+    DataCopy(work, a, 8), SetAtomicNone();
+}
+TWIN(source_as_work_buffer, 37) {
+    ReduceMax(t, a, faulty ? a : u, N);
+    Adds(out, a, 0.0f, N);
+}
 
 template <int kNumber = 0>
 void RunTwin(Bench& bench, int number) {
     if (number == kNumber) return bench.Run<kNumber>();
-    if constexpr (kNumber < 30) RunTwin<kNumber + 1>(bench, number);
+    if constexpr (kNumber < 37) RunTwin<kNumber + 1>(bench, number);
 }
 
 extern "C" __global__ __aicore__ void twins(GM_ADDR x, GM_ADDR z, GM_ADDR work, int number,

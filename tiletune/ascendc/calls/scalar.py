@@ -79,6 +79,12 @@ def flush_cache(
     core.DataCacheCleanAndInvalid(line)
 
 
+@note("FlushForAtomics")
+def flush_for_atomics(core: Core) -> None:
+    message = "the manual says that this chip lacks CACHELINE_ATOMIC, so it may flush nothing"
+    core._flaw(Code.PARAM_RANGE, message, warning=True, fix="use DcciDst::CACHELINE_OUT")
+
+
 @note("SetL2CacheHint")
 def set_l2_cache_hint(core: Core, tensor: AnyView, bypass: bool) -> None:
     core.SetL2CacheHint(GlobalTensor(tensor.memory, tensor.dtype), bypass=bypass)

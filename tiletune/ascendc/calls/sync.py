@@ -91,7 +91,10 @@ def event_id(core: Core, name: CallName, event: HardEvent, eventID: int) -> None
 
 
 @note("SyncAll")
-def sync_all(core: Core, isAIVOnly: bool) -> None:
+def sync_all(core: Core, isAIVOnly: bool, is_type_aiv_only: bool) -> None:
+    if is_type_aiv_only:
+        message = "the manual says that cores cannot wait for each other in KERNEL_TYPE_AIV_ONLY"
+        core._flaw(Code.SYNC, message, warning=True, fix="declare KERNEL_TYPE_MIX_AIV_1_0")
     if not isAIVOnly:
         message = "SyncAll<false> waits for cube cores, which a vector kernel lacks, so it hangs"
         core._flaw(Code.SYNC, message, fix="call SyncAll<true>")

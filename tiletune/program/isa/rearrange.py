@@ -88,7 +88,8 @@ class VectorGather(VectorInstruction):
             machine.fault(Code.BAD_INDEX, f"{name} is given the byte offset {highest}, but {limit}")
             return None
         if not self.may_overlap and self._reads_own_result(machine, offsets):
-            machine.fault(Code.RACE, f"{name} reads bytes that it overwrites itself")
+            fix = "give the destination its own bytes"
+            machine.fault(Code.RACE, f"{name} reads bytes that it overwrites itself", fix=fix)
         reached = Region(source.memory, source.start, highest + item_bytes)
         table = machine.read(reached, self.dtype.bits)
         positions = offsets >> self.dtype.size // 2

@@ -16,6 +16,13 @@ enum event_t : int {
 
 namespace tiletune {
 
+// Whether the kernel has declared itself KERNEL_TYPE_AIV_ONLY: by default, and for this tilingKey.
+struct KernelType {
+    bool by_default = false, for_key = false, has_key = false;
+    bool lacks_sync() const { return has_key ? for_key : by_default; }
+};
+inline KernelType kernel_type;
+
 template <AscendC::HardEvent kEvent>
 TILETUNE_CALL void set_and_await() {
     int id = fetch_event(kEvent, false);
@@ -37,7 +44,7 @@ struct TQueSync {
 
 template <bool kVectorCoresOnly = true>
 TILETUNE_CALL void SyncAll() {
-    tiletune::note::SyncAll(tiletune::kCaller, kVectorCoresOnly);
+    tiletune::note::SyncAll(tiletune::kCaller, kVectorCoresOnly, tiletune::kernel_type.lacks_sync());
     tiletune::wait_for_cores();
 }
 template <bool kVectorCoresOnly = true>
@@ -90,19 +97,19 @@ public:
     }
     template <typename T>
     TILETUNE_CALL bool EnQue(const LocalTensor<T>& tensor) {
-        return tiletune::en_que(number, tensor.view, nullptr), true;
+        return tiletune::en_que(number, entered(tensor.view), nullptr), true;
     }
     template <TPosition kSource, TPosition kTarget, typename T>
     TILETUNE_CALL bool EnQue(const LocalTensor<T>& tensor) {
-        return tiletune::en_que(number, tensor.view, &kReadyEvent<kSource, kTarget>), true;
+        return tiletune::en_que(number, entered(tensor.view), &kReadyEvent<kSource, kTarget>), true;
     }
     template <typename T>
     TILETUNE_CALL LocalTensor<T> DeQue() {
-        return {tiletune::de_que(number, tiletune::kType<T>, nullptr), size_bytes};
+        return {left(tiletune::de_que(number, tiletune::kType<T>, nullptr)), size_bytes};
     }
     template <TPosition kSource, TPosition kTarget, typename T>
     TILETUNE_CALL LocalTensor<T> DeQue() {
-        return {tiletune::de_que(number, tiletune::kType<T>, &kReadyEvent<kSource, kTarget>),
+        return {left(tiletune::de_que(number, tiletune::kType<T>, &kReadyEvent<kSource, kTarget>)),
                 size_bytes};
     }
     template <typename T>
@@ -146,13 +153,32 @@ public:
         if (slot && address != address_ + slot * size_bytes)
             tiletune::fail("unsupported-call", "a queue whose buffers are not side by side");
         if (slot) return;
-        address_ = address, size_bytes = AlignUp(length, ONE_BLK_SIZE);
+        head_ = tail_ = 0, address_ = address, size_bytes = AlignUp(length, ONE_BLK_SIZE);
         number = tiletune::init_pooled(queue_kind(kFrom, kTo), slots_, length, kDepth, address);
         pool->state.add_queue(number);
     }
 
 private:
     int64_t slots_ = 0, address_ = 0;
+
+    // The order of the tensors is kept in the object itself, so a copy of a queue goes its own way.
+    static constexpr int kPlaces = kDepth ? kDepth : 1;
+    int order_[kPlaces] = {}, head_ = 0, tail_ = 0;
+    bool has_overflowed_ = false;  // which is a finding of its own
+
+    TILETUNE_CALL tiletune::View entered(tiletune::View tensor) {
+        has_overflowed_ |= tiletune::enqueued_count(number) >= kDepth;
+        order_[tail_++ % kPlaces] = tensor.memory;
+        return tensor;
+    }
+    TILETUNE_CALL tiletune::View left(tiletune::View tensor) {
+        if (order_[head_++ % kPlaces] != tensor.memory && !has_overflowed_) {
+            tiletune::fail("queue-misuse",
+                           "DeQue gives a stale tensor, since a copy of the queue was used; "
+                           "pass queues by reference");
+        }
+        return tensor;
+    }
 
     TILETUNE_CALL LocalTensor<uint8_t> tensor_of(TBufHandle handle) const {
         uint64_t address = reinterpret_cast<uint64_t>(handle);
@@ -226,6 +252,7 @@ public:
         note_if_older();
         if constexpr (changes_events(kMask))
             tiletune::fail("unsupported-call", "a queue with enableStaticEvtId or enableLoopQueue");
+        queue = {};
         queue.number = tiletune::init_buffer(queue_kind(kFrom, kTo), slots, size_bytes, kDepth);
         queue.size_bytes = AlignUp(size_bytes, ONE_BLK_SIZE);
         return true;

@@ -161,8 +161,10 @@ public:
     }
 };
 
-template <typename T, CacheLine kLines, DcciDst = DcciDst::CACHELINE_OUT>
+template <typename T, CacheLine kLines, DcciDst kTarget = DcciDst::CACHELINE_OUT>
 TILETUNE_CALL void DataCacheCleanAndInvalid(const GlobalTensor<T>& tensor) {
+    if (kTarget == DcciDst::CACHELINE_UB) return;  // which leaves the lines of GM as they are
+    if (kTarget == DcciDst::CACHELINE_ATOMIC) tiletune::note::FlushForAtomics(tiletune::kCaller);
     if (kLines == CacheLine::ENTIRE_DATA_CACHE) {
         tiletune::note::FlushCache(tiletune::kCaller);
     } else {

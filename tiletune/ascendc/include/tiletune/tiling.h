@@ -48,11 +48,14 @@ enum KernelMetaType {
     KERNEL_TYPE_MIX_AICORE,
     KERNEL_TYPE_MIX_VECTOR_CORE,
 };
-#define KERNEL_TASK_TYPE_DEFAULT(type) \
-    if ((type) > KERNEL_TYPE_VECTORCORE) tiletune::fail("unsupported-call", "a kernel of " #type);
-#define KERNEL_TASK_TYPE(key, type)        \
-    if (tiletune::tiling_key() == (key)) { \
-        KERNEL_TASK_TYPE_DEFAULT(type)     \
+#define TILETUNE_DECLARE_TYPE(type, member)                                                       \
+    if ((type) > KERNEL_TYPE_VECTORCORE) tiletune::fail("unsupported-call", "a kernel of " #type); \
+    tiletune::kernel_type.member = (type) == KERNEL_TYPE_AIV_ONLY;
+#define KERNEL_TASK_TYPE_DEFAULT(type) {TILETUNE_DECLARE_TYPE(type, by_default)}
+#define KERNEL_TASK_TYPE(key, type)            \
+    if (tiletune::tiling_key() == (key)) {     \
+        tiletune::kernel_type.has_key = true;  \
+        TILETUNE_DECLARE_TYPE(type, for_key)   \
     }
 
 // The spec's `entry` carries the template arguments, so their declaration is not needed.
