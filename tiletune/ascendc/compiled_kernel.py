@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -17,7 +18,8 @@ from tiletune.ascendc.host.target import kernel_target_for
 from tiletune.ascendc.toolchain import prelude
 from tiletune.ascendc.toolchain.build import build, build_log
 from tiletune.ascendc.toolchain.headers import read_struct
-from tiletune.ascendc.toolchain.includes import find_sources
+from tiletune.ascendc.toolchain.includes import Elsewhere, find_sources
+from tiletune.ascendc.toolchain.stand_ins import toolkit_stand_in
 from tiletune.ascendc.toolchain.recipe import Recipe, Unset
 from tiletune.ascendc.toolchain.refill import refilled
 from tiletune.chips import Chip
@@ -37,7 +39,8 @@ class CompiledKernel:
     """A kernel that is built on first use: once, or once for each tiling key that it compiles in.
 
     It knows no operator. `pointers` give the DTYPE_X macros. `struct_file` has the tiling struct,
-    if there is one; `struct_name` picks it among several.
+    if there is one; `struct_name` picks it among several. Or else `declarations` go before the
+    source, and may give it its struct.
     """
 
     source: Path
@@ -50,12 +53,14 @@ class CompiledKernel:
     pointers: Sequence[Pointer] = ()
     struct_file: Path | None = None
     struct_name: str | None = None
+    declarations: str = ""
+    elsewhere: Elsewhere = toolkit_stand_in
     unset: Unset = "pattern"
     fill: int | None = None  # a byte that takes the place of the compiler's pattern
 
     def __post_init__(self) -> None:
         """Reads the sources and the struct, which needs no compiler. Raises InputError."""
-        self._sources = find_sources(self.source, self.include, self.defines)
+        self._sources = find_sources(self.source, self.include, self.defines, elsewhere=self.elsewhere)
         self._macros = {**prelude.dtype_defines(self.pointers, self._sources), **self.defines}
         self._executables: dict[tuple[int | None, Unset], Path] = {}
         self.struct: Struct | None = None
@@ -71,9 +76,17 @@ class CompiledKernel:
         # Taken now, so that an edit during a long search leaves its table stale.
         self.fingerprint = code_fingerprint(self.files)
 
+    def with_entry(self, entry: str, declarations: str) -> "CompiledKernel":
+        """Another kernel of the same sources, which are not read again."""
+        other = copy(self)
+        other.entry, other.declarations, other._executables = entry, declarations, {}
+        for name in "recipe", "_key_is_constant":
+            vars(other).pop(name, None)
+        return other
+
     @cached_property
     def recipe(self) -> Recipe:
-        declarations = ""
+        declarations = self.declarations
         if self.struct and (header := self.struct_file):
             declarations = prelude.struct_prelude(
                 self.struct, header, self._sources.files, self.include, self._macros
@@ -93,7 +106,7 @@ class CompiledKernel:
     def _key_is_constant(self) -> bool:
         return "tilingKey" in self.entry or prelude.needs_constant_key(self._sources.files)
 
-    def _recipe_for(self, tiling_key: int) -> Recipe:
+    def recipe_for(self, tiling_key: int) -> Recipe:
         recipe = self.recipe
         if not self._key_is_constant:
             return recipe
@@ -107,7 +120,7 @@ class CompiledKernel:
         """`unset` is what the kernel's variables hold before they are set. Raises Refusal."""
         key, unset = tiling_key if self._key_is_constant else None, unset or self.unset
         if (key, unset) not in self._executables:
-            recipe = self._recipe_for(tiling_key)
+            recipe = self.recipe_for(tiling_key)
             target = recipe.target._replace(unset=unset)
             self._executables[key, unset] = build(recipe._replace(target=target))
         built = self._executables[key, unset]
@@ -122,7 +135,7 @@ class CompiledKernel:
 
     def compiler_log(self, tiling_key: int) -> str:
         try:
-            return build_log(self._recipe_for(tiling_key))
+            return build_log(self.recipe_for(tiling_key))
         except Refusal as refusal:
             return f"{refusal.finding.message}\n"
 
@@ -130,7 +143,7 @@ class CompiledKernel:
         """With no struct, the parameters that are passed by value. It may build: raises Refusal."""
         if self.struct or takes_only_pointers(self.entry, self._sources.files.values()):
             return None
-        return value_parameters(self._recipe_for(tiling_key), self.executable(tiling_key))
+        return value_parameters(self.recipe_for(tiling_key), self.executable(tiling_key))
 
     def parameters(self, tiling_key: int) -> list[Parameter]:
         """What each of the entry's parameters is, as `launch_entry` fills them."""

@@ -41,6 +41,7 @@ class BaseOperator(Keyed, TilingRule, Reference):
     mixed = False  # whether each block has a cube core and two vector cores
     knows_fields = True  # False where they follow from a kernel that does not build
     needed_fields: Sequence[str] = ()  # a case has to give these, as nothing else does
+    remakes_fields = False  # whether a table's entry stands for its knobs alone
     _seed = 0  # of the inputs that its Programs suit
 
     @abstractmethod
@@ -131,6 +132,14 @@ class BaseOperator(Keyed, TilingRule, Reference):
     def entry_name(self) -> str:
         """The kernel's name in exports, with any template arguments."""
         return self.name
+
+    def struct_for(self, tiling: Tiling) -> Struct | None:
+        """The struct of one tiling, for an operator that has several."""
+        return self.struct
+
+    def packed(self, tiling: Tiling) -> bytes:
+        """The tiling struct, as the kernel gets it. Empty if there is none."""
+        return self.struct.pack(tiling) if self.struct else b""
 
     def entry_parameters(self, tiling: Tiling) -> list[Parameter]:
         """What each of the kernel's parameters is, in order. The tensors are the `pointers`."""

@@ -139,8 +139,8 @@ class Struct:
                 findings.append(finding(Code.NARROWING, message, f"tiling struct {self.name}"))
         return seen, findings
 
-    def pack(self, tiling: Mapping[str, Any]) -> bytes:
-        content = bytearray(self.size_bytes)
+    def pack(self, tiling: Mapping[str, Any], onto: bytes = b"") -> bytes:
+        content = bytearray(onto.ljust(self.size_bytes, b"\0"))
         for field in self.fields:
             value = field.narrow(tiling[field.name])
             values = (

@@ -48,6 +48,7 @@ class CompiledOperator(BaseOperator):
     def __init__(self, chip: Chip, values: Mapping[str, Any]) -> None:
         super().__init__(chip, values)
         self._inputs: dict[tuple[str, int], Array] = {}
+        self._kernel_changes: dict[str, Any] = {}
         self._latest: tuple[Tiling, Recording] | None = None
 
     @abstractmethod
@@ -101,15 +102,25 @@ class CompiledOperator(BaseOperator):
     def workspace_bytes(self, tiling: Tiling) -> int:
         return self.rule.workspace_bytes(tiling)
 
+    def kernel_for(self, tiling: Tiling) -> CompiledKernel:
+        """For an operator whose tilings are not all for the one `kernel`. Raises Refusal."""
+        return self.kernel
+
+    def _kernel(self, tiling: Tiling) -> CompiledKernel:
+        kernel = self.kernel_for(tiling)
+        if self._kernel_changes:
+            kernel = copy(kernel)  # which shares the builds
+            vars(kernel).update(self._kernel_changes)
+        return kernel
+
     def _recording(self, tiling: Tiling) -> Recording:
         workspace = replace(self.workspace(tiling) or _NO_WORKSPACE, padded=self.pads_tensors)
-        struct = self.struct or self.by_value
-        return self.kernel.recording(
+        return self._kernel(tiling).recording(
             [*self._layout.memories, workspace],
             Inputs(self._values_of, self._pages_of),
             block_dim=tiling["blockDim"],
             tiling_key=tiling["tilingKey"],
-            tiling=struct.pack(tiling) if struct else b"",
+            tiling=self.by_value.pack(tiling) if self.by_value else self.packed(tiling),
             pointers=self._layout.addresses,
         )
 
@@ -135,7 +146,7 @@ class CompiledOperator(BaseOperator):
 
     def _cut_fields(self, tiling: Tiling, recording: Recording) -> Iterator[Finding]:
         """A field that is cut to its type is a warning where the kernel pays it no heed."""
-        if (struct := self.struct or self.by_value) is None:
+        if (struct := self.by_value or self.struct_for(tiling)) is None:
             return
         seen, findings = struct.narrow(tiling)
         cut = [each for each in struct.fields if each.cuts(tiling[each.name])]
@@ -154,28 +165,28 @@ class CompiledOperator(BaseOperator):
         if not failed and self.expected.compares:
             return []
         try:
-            zeroed = self.kernel.executable(tiling["tilingKey"], unset="zero")
+            zeroed = self._kernel(tiling).executable(tiling["tilingKey"], unset="zero")
             return list(self._latest_recording(tiling).unset_variables(zeroed))
         except Refusal:  # it cannot be built or launched, which has been reported
             return []
 
     def printed(self, tiling: Tiling) -> str:
-        if not self.kernel.may_print:
-            return ""
         with suppress(Refusal):  # it has been reported, and what came before it counts
+            if not self._kernel(tiling).may_print:
+                return ""
             if self._latest is None or self._latest[0] != tiling:
                 self._latest_recording(tiling).outline()
         return self._latest[1].printed() if self._latest and self._latest[0] == tiling else ""
 
     def compiler_log(self, tiling: Tiling) -> str:
-        return self.kernel.compiler_log(tiling.get("tilingKey", 0))
+        return self._kernel(tiling).compiler_log(tiling.get("tilingKey", 0))
 
     def with_other_fills(self, tiling: Tiling) -> Iterator[tuple[Finding, Self]]:
         key, recording = tiling["tilingKey"], self._latest_recording(tiling)
-        for byte in OTHER_FILLS if self.kernel.fill is None else ():
+        for byte in OTHER_FILLS if self._kernel(tiling).fill is None else ():
             other = self._with_kernel(fill=byte)
-            for found in recording.unset_variables(other.kernel.executable(key)):
-                if not self._has_own_pattern(tiling, other.kernel):
+            for found in recording.unset_variables(other._kernel(tiling).executable(key)):
+                if not self._has_own_pattern(tiling, other._kernel(tiling)):
                     yield found, other
 
     def _has_own_pattern(self, tiling: Tiling, refilled: CompiledKernel) -> bool:
@@ -185,8 +196,7 @@ class CompiledOperator(BaseOperator):
 
     def _with_kernel(self, **changes: Any) -> Self:
         other = self.for_seed(self._seed)
-        other.kernel = copy(self.kernel)  # which shares the builds
-        vars(other.kernel).update(changes)
+        other._kernel_changes = self._kernel_changes | changes
         return other
 
     @property
@@ -200,7 +210,7 @@ class CompiledOperator(BaseOperator):
         return self.kernel.fingerprint
 
     def entry_parameters(self, tiling: Tiling) -> list[Parameter]:
-        return self.kernel.parameters(tiling["tilingKey"])
+        return self._kernel(tiling).parameters(tiling["tilingKey"])
 
     def for_seed(self, seed: int) -> Self:
         other = copy(self)
@@ -239,8 +249,11 @@ class CompiledOperator(BaseOperator):
     def tolerance_for(self, output: Tensor, tiling: Tiling, program: Program) -> AnyTolerance:
         return self.expected.tolerance_for(output, tiling, program)
 
+    def mentions(self, word: str) -> bool:
+        return self.kernel.mentions(word)
+
     def warnings(self) -> Iterator[Finding]:
-        for each in self.pointers if self.kernel.mentions("GetDesc") else ():
+        for each in self.pointers if self.mentions("GetDesc") else ():
             if len({len(tensor.shape) for tensor in each.tensors}) > 1:
                 message = (
                     f"the tensors of {each.name} differ in rank. Here GetDesc gives each its own "

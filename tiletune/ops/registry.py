@@ -1,5 +1,6 @@
 """Finds an operator by the name in a spec."""
 
+import os
 import re
 from importlib import import_module
 from pathlib import Path
@@ -21,6 +22,7 @@ BUILT_IN = {
     "row_expand": "tiletune.ops.row_expand:RowExpand",
     "custom": "tiletune.ops.custom:Custom",
 }
+_RUNS_CODE = "would run code that the spec names, and --no-user-code is on"
 _ALIASES = {"transposev2": "transpose", "flashattentionscore": "flash_attention"}
 
 
@@ -42,12 +44,10 @@ def find_operator(node: Node, folder: Path, user_code: bool) -> type[BaseOperato
     Without `user_code`, a spec that names source is refused before any of that is run.
     """
     text = node.text("an operator's name")
-    wanted = spelling_key(_ALIASES.get(spelling_key(text), text))
+    wanted = "" if "/" in text else spelling_key(_ALIASES.get(spelling_key(text), text))
     is_file = re.search(r"\.py(:\w+)?$", text)
     if (is_file or wanted == "custom") and not user_code:
-        raise node.error(
-            f"{text[:60]!r} would run code that the spec names, and --no-user-code is on"
-        )
+        raise node.error(f"{text[:60]!r} {_RUNS_CODE}")
     for name in BUILT_IN:
         if spelling_key(name) == wanted:
             return built_in(name)
@@ -59,4 +59,12 @@ def find_operator(node: Node, folder: Path, user_code: bool) -> type[BaseOperato
     for name, entry_point in installed.items():
         if spelling_key(name) == wanted:
             return python_operator.from_entry_point(node, entry_point)
+    if os.path.isdir(folder / text):  # noqa: PTH112
+        if not user_code:
+            raise node.error(f"{text[:60]!r} {_RUNS_CODE}")
+        from tiletune.ops.folder import from_folder
+
+        return from_folder(node, folder)
+    if "/" in text:
+        raise node.error(f"there is no folder {text[:200]!r}; paths are relative to the spec")
     raise node.error(f"unknown operator {text[:60]!r}; {suggest(text, [*BUILT_IN, *installed])}")

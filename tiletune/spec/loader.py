@@ -1,6 +1,7 @@
 """Reads a spec or a table into cases, reporting every problem at once."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -8,7 +9,7 @@ from typing import Any
 
 from tiletune.chips import DEFAULT_CHIP, Chip, parse_chip
 from tiletune.ground.errors import InputError, Problem, Problems, some_of, spelling_key, suggest
-from tiletune.ground.findings import Code, code_named
+from tiletune.ground.findings import Code, Refusal, code_named
 from tiletune.operator.base import BaseOperator
 from tiletune.operator.keys import REQUIRED
 from tiletune.ops.registry import find_operator
@@ -157,18 +158,38 @@ class Loader:
         operator = kind(chip, values or {})
         # Some operators' fields follow from their keys.
         knows_fields = isinstance(kind.knobs, Mapping) if values is None else operator.knows_fields
+        stored = entries["result"].plain() if "result" in entries else None
+        stored = stored if isinstance(stored, dict) else {}
         if "tiling" in entries and knows_fields:
             with problems.collect():
-                tiling = parse_tiling(entries["tiling"], operator)
+                given = entries["tiling"]
+                if operator.remakes_fields:
+                    given, former = _remade(given, operator, is_entry=bool(stored))
+                    stored |= {"tiling": former} if stored else {}
+                tiling = parse_tiling(given, operator)
         problems.raise_any()
         if unset := [each for each in operator.needed_fields if each not in tiling]:
             what = f"{operator.entry_name} takes {some_of(unset)} by value, but nothing gives one"
             raise node.error(f"{what}; add a var, a knob or a derive entry of that name")
-        stored = entries["result"].plain() if "result" in entries else None
-        stored = stored if isinstance(stored, dict) else {}
         family = name.removesuffix(suffix) if name else ""
         name = name or operator.label()
         return Case(name, operator, cache, tiling, stored, node.file, node.line, family, allow)
+
+
+def _remade(node: Node, operator: BaseOperator, *, is_entry: bool) -> tuple[Node, dict[str, Any]]:
+    """The fields to take literally, and all that can be read, for an operator that remakes them.
+
+    A table's entry may be older than the host, so only its knobs are taken.
+    """
+    given = {} if node.value is None else node.mapping()
+    knobs = node.holding({name: each for name, each in given.items() if name in operator.knobs})
+    with suppress(Refusal):  # other knobs may mean another struct, with other fields
+        operator.derive(parse_tiling(knobs, operator))
+    former = {}
+    for name in given.keys() & operator.fields.keys():
+        with suppress(InputError):
+            former[name] = operator.fields[name].parse(given[name])
+    return knobs if is_entry else node, {name: former[name] for name in given if name in former}
 
 
 def parse_tiling(node: Node, operator: BaseOperator) -> dict[str, Any]:

@@ -28,13 +28,14 @@ _SEARCH_PATHS = ("CPATH", "CPLUS_INCLUDE_PATH")
 _failures: dict[str, Finding] = {}  # so that a sweep of cases tries once
 
 
-def _runtime(target: Target, compiler: Compiler, folder: Path) -> Path:
+def runtime_object(target: Target, compiler: Compiler, folder: Path) -> Path:
     name = build_digest([], own_digest(target), compiler)
     path = folder / f"runtime-{name}.o"
     if read_kept(path) is None:
         with draft_folder(folder) as draft:
             generated = write_headers(draft, target.generated)
-            options = (*LANGUAGE, "-O2", "-fno-exceptions", "-I", INCLUDE, "-I", generated)
+            folders = (f"-I{each}" for each in (INCLUDE, *target.include, generated))
+            options = (*LANGUAGE, "-O2", "-fno-exceptions", *folders)
             run_compiler(compiler, *options, "-c", target.runtime, "-o", draft / "runtime.o")
             keep(path, (draft / "runtime.o").read_bytes())
     return path
@@ -46,10 +47,12 @@ def _link(recipes: Sequence[Recipe], compiler: Compiler, name: str, jobs: int) -
         draft, *_ = drafts = [stack.enter_context(draft_folder(folder)) for _ in recipes]
         each_of = stack.enter_context(ThreadPoolExecutor(jobs)).map if jobs > 1 else map
         sources = list(chain(*each_of(compile_unit, recipes, repeat(compiler), drafts)))
-        objects = *(each / "kernel.o" for each in drafts), _runtime(target, compiler, folder)
-        run_compiler(compiler, "-no-pie", *target.link_options, *objects, "-o", draft / "kernel")
+        made = draft / ("kernel" if target.links else "kernel.o")
+        if target.links:
+            objects = *(x / "kernel.o" for x in drafts), runtime_object(target, compiler, folder)
+            run_compiler(compiler, "-no-pie", *target.link_options, *objects, "-o", made)
         executable = folder / build_digest(sources, name)
-        keep(executable, (draft / "kernel").read_bytes())
+        keep(executable, made.read_bytes())
         keep(folder / f"{name}.sources", b"\0".join(map(os.fsencode, sources)))
     return executable
 

@@ -6,7 +6,7 @@ The struct reader, the build cache and the kernel's fingerprint all go by it.
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -18,6 +18,9 @@ from tiletune.text.files import read_text
 
 INCLUDE = Path(__file__).resolve().parent.with_name("include")
 HOST_INCLUDE = INCLUDE.with_name("host") / "include"
+
+# For an include that no folder has: its file, the text that stands in for it, or nothing.
+Elsewhere = Callable[[str], Path | str]
 
 _Depth = Literal["literal", "macros", "possible"]
 
@@ -58,7 +61,10 @@ def _code(path: Path, text: str | None = None) -> str:
 
 
 class _Scan:
-    def __init__(self, source: Path, include: Sequence[Path], defines: Mapping[str, str]) -> None:
+    def __init__(
+        self, source: Path, include: Sequence[Path], defines: Mapping[str, str], elsewhere: Elsewhere
+    ) -> None:
+        self._elsewhere = elsewhere
         self._folders, self._defines = [source.parent, *include], defines
         self._itself = _files_among([source])
         self.files: dict[Path, str] = {}
@@ -70,9 +76,10 @@ class _Scan:
         folders = [beside.parent, *self._folders] if operand[0] == '"' else self._folders
         if files := _files_among(each / name for each in folders):
             return files if every else files[:1]
-        if text := toolkit_stand_in(name):
-            self.stand_ins[name] = text
-        elif files := _files_among(sibling_places(name, folders))[:1]:
+        other = self._elsewhere(name)
+        if other and isinstance(other, str):
+            self.stand_ins[name] = other
+        elif files := _files_among([Path(other)] if other else sibling_places(name, folders))[:1]:
             self.stand_ins[name] = f'#include "{files[0]}"'
         return files
 
@@ -125,10 +132,10 @@ class _Scan:
 
 
 def find_sources(
-    source: Path, include: Sequence[Path], defines: Mapping[str, str] = {}, text: str | None = None
+    source: Path, include: Sequence[Path], defines: Mapping[str, str] = {}, text: str | None = None, elsewhere: Elsewhere = toolkit_stand_in,
 ) -> Sources:
     """`source` comes first among the files. `text` is its text, where that has been read."""
-    scan = _Scan(source, include, defines)
+    scan = _Scan(source, include, defines, elsewhere)
     scan.files[source] = _code(source, text)
     scan.follow("literal")
     files = dict(scan.files)

@@ -36,7 +36,7 @@ def needs_constant_key(files: Mapping[Path, str]) -> bool:
     return any(map(_NEEDS_CONSTANT_KEY.search, files.values()))
 
 
-def _c_type(dtype: DType) -> str:
+def c_type(dtype: DType) -> str:
     return _C_TYPES.get(dtype.name, f"{dtype.name}_t")
 
 
@@ -47,22 +47,22 @@ def dtype_defines(pointers: Iterable[Pointer], sources: Sources) -> dict[str, st
         name = pointer.name.upper()
         if pointer.dtype and name.isascii() and name.isidentifier():
             dtype = pointer.dtype.name
-            defines[f"DTYPE_{name}"] = _c_type(pointer.dtype)
+            defines[f"DTYPE_{name}"] = c_type(pointer.dtype)
             defines[f"ORIG_DTYPE_{name}"] = f"DT_{_VENDOR_TYPES.get(dtype, dtype.upper())}"
             defines[f"FORMAT_{name}"] = "FORMAT_ND"
     is_used = any("DTYPE_" in code or "FORMAT_" in code for code in sources.files.values())
     return defines if is_used else {}
 
 
-def _declarations(struct: Struct) -> Iterator[str]:
+def declarations_of(struct: Struct) -> Iterator[str]:
     members = []
     for member in struct.members:
         if not isinstance(member.type, Struct):
-            name = _c_type(member.type)
+            name = c_type(member.type)
         elif member.type.scope == _LIBRARY_SCOPE:
             name = f"alignas(8) {member.type.name}"
         else:
-            yield from _declarations(member.type)
+            yield from declarations_of(member.type)
             name = member.type.name
         members.append(f"{name} {member.name}{f'[{member.length}]' if member.length else ''};")
     yield f"struct alignas({struct.align_bytes}) {struct.name} {{ {' '.join(members)} }};"
@@ -102,7 +102,7 @@ def struct_prelude(
         headers = header, *_neighbours_needed(header, code)
         structs = [each for file in headers for each in macro_structs(file, include, defines)]
         first = {each.name: each for each in reversed([struct, *structs])}
-        lines += dict.fromkeys(line for each in first.values() for line in _declarations(each))
+        lines += dict.fromkeys(line for each in first.values() for line in declarations_of(each))
         name = struct.name
     elif not is_included:
         lines.append(f'#include "{header}"')

@@ -19,8 +19,8 @@ class Target(NamedTuple):
 
     `header` goes before the user's source, and `caller` after it, with the entry's name for
     `$entry`. `runtime` has `main`. `generated` has the text of more headers, by name, and
-    `include` more folders of ours. Unless it `launches`, each `<<<>>>` is left out. `unset` is
-    what variables hold before they are set.
+    `include` more folders of ours. Unless it `launches`, each `<<<>>>` is left out. Unless it
+    `links`, a build gives an object. `unset` is what variables hold before they are set.
     """
 
     header: str
@@ -32,6 +32,7 @@ class Target(NamedTuple):
     include: Sequence[Path] = ()
     link_options: Sequence[str] = ()
     launches: bool = False
+    links: bool = True
     unset: Unset | None = None
 
 
@@ -52,15 +53,15 @@ class Recipe(NamedTuple):
 
 
 @cache
-def _digest_of_own(runtime: Path, generated: tuple[tuple[str, str], ...]) -> str:
-    tops = {INCLUDE, INCLUDE.with_name("device"), runtime.parent.parent}
+def _digest_of_own(runtime: Path, include: tuple[Path, ...], generated: tuple[tuple[str, str], ...]) -> str:
+    tops = {INCLUDE, *include, INCLUDE.with_name("device"), runtime.parent.parent}
     files = (each for top in tops for each in top.rglob("*") if each.suffix in _OWN_SUFFIXES)
     return build_digest(sorted(files), generated)
 
 
 def own_digest(target: Target) -> str:
     """Of all our own C++. It is taken once, as it costs more than a small kernel's run."""
-    return _digest_of_own(target.runtime, tuple(target.generated.items()))
+    return _digest_of_own(target.runtime, tuple(target.include), tuple(target.generated.items()))
 
 
 def write_headers(folder: Path, headers: Mapping[str, str]) -> Path:

@@ -39,7 +39,8 @@ def _precompiled(target: Target, compiler: Compiler) -> bytes:
     if (content := read_kept(path)) is None:
         with draft_folder(folder) as draft:
             write_headers(draft, {**target.generated, "own.h": f'#include "{target.header}"'})
-            source = "-I", draft, "-xc++-header", draft / "own.h"
+            folders = (f"-I{each}" for each in (*target.include, draft))
+            source = *folders, "-xc++-header", draft / "own.h"
             run_compiler(compiler, *options, *source, "-o", draft / "own.h.gch")
             keep(path, content := (draft / "own.h.gch").read_bytes())
         drop_all_but_latest(folder, "precompiled-*")

@@ -77,7 +77,7 @@ def measure_us(words: list[str], case: Case, tiling: Tiling, timeout_s: float) -
         described = {"name": case.name, **case.spelled_out(Path(folder)), "tiling": tiling}
         (Path(folder) / "case.json").write_text(json.dumps(described, indent=2) + "\n")
         if operator.struct:
-            (Path(folder) / "tiling.bin").write_bytes(operator.struct.pack(tiling))
+            (Path(folder) / "tiling.bin").write_bytes(operator.packed(tiling))
         line = _run([word.replace("{dir}", folder) for word in words], timeout_s)
     with suppress(ValueError):
         if 0 < (time_us := float(line.removesuffix("us"))) < math.inf:

@@ -55,6 +55,8 @@ class Verdict(Result):
 def _lacking(case: Case) -> list[str]:
     operator, given = case.operator, case.tiling
     knobs = [name for name in operator.knobs if name not in given]
+    if operator.remakes_fields:
+        return knobs
     return knobs or [name for name in complete(operator, {}, given) if name not in given]
 
 

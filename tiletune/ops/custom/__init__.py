@@ -31,7 +31,7 @@ space: {blockDim: {range: [1, vector_cores]}, tileLength: {range: [256, 16384, 2
 derive: {totalLength: n, perCore: "align_up(ceil_div(n, blockDim), 16)"}"""
 
 
-def _optional(kind: Kind[T], help: str, name: str) -> Key[T | None]:
+def optional(kind: Kind[T], help: str, name: str) -> Key[T | None]:
     return Key(cast(Kind[T | None], kind), help, None, name)
 
 
@@ -43,22 +43,22 @@ class Custom(CompiledOperator):
 
     source = Key(keys.File(), "the kernel's C++ file")
     entry = Key(keys.Entry(), "its __global__ function, with any template arguments")
-    header = _optional(keys.StructSource(), "the file and the name of the tiling struct", "struct")
+    header = optional(keys.StructSource(), "the file and the name of the tiling struct", "struct")
     include = Key(keys.Folders(), "more folders to look for headers in", [])
     defines = Key(keys.DEFINES, "macros; DTYPE_X and ORIG_DTYPE_X follow from args", {})
     auto_sync = Key(Flag(), "whether the vendor's compiler adds its own sync", True)
     variables = Key(keys.VARS, "numbers that expressions may name", {}, "vars")
     args = Key(ArgumentList(), "in the entry's order; workspace and tiling follow them")
-    function = _optional(
+    function = optional(
         keys.FunctionSource(), "FILE.py:FUNCTION, from inputs to outputs", "reference"
     )
     choices = Key(keys.SPACE, "the values of each knob", {}, "space")
     formulas = Key(keys.DERIVE, "an expression for each other field", {}, "derive")
-    own_workspace = _optional(
+    own_workspace = optional(
         keys.Arithmetic(), "an expression for the kernel's own part", "workspace_bytes"
     )
-    allowed_error = _optional(keys.Tolerances(), "rtol and atol, for every output", "tolerance")
-    padded = _optional(Flag(), "whether the host allocates tensors in whole 32 B blocks", "padded")
+    allowed_error = optional(keys.Tolerances(), "rtol and atol, for every output", "tolerance")
+    padded = optional(Flag(), "whether the host allocates tensors in whole 32 B blocks", "padded")
     time_limit = Key(Number(0.01), "seconds of CPU time for one run of the kernel", 20.0)
 
     def __init__(self, chip: Chip, values: Mapping[str, Any]) -> None:

@@ -72,13 +72,14 @@ class Argument:
     tolerance: Tolerance | None
 
     @classmethod
-    def parse(cls, node: Node, folder: Path) -> "Argument":
+    def parse(cls, node: Node, folder: Path, *, is_partial: bool = False) -> "Argument":
+        """With `is_partial`, something else may supply the type and the shapes."""
         keys = (*_KEYS, "values", "tolerance")
         parts = node.fields(keys, ["name"])
         flags = [n in parts and Flag().parse(parts[n]) for n in ("absent", "inout", "output")]
         is_absent, is_inout, is_output = flags
         role: Role = "inout" if is_inout else "output" if is_output else "input"
-        if not (is_absent or "same_as" in parts):
+        if not (is_partial or is_absent or "same_as" in parts):
             node.fields(keys, ["dtype", "shapes" if "shapes" in parts else "shape"])
         if "same_as" in parts and role != "output":
             raise parts["same_as"].error("is for an argument with 'output: true'")
@@ -123,7 +124,7 @@ class Argument:
         return entries
 
 
-def _check_sharing(arguments: Sequence[Argument]) -> None:
+def check_sharing(arguments: Sequence[Argument]) -> None:
     free = [each.name for each in arguments if each.role == "input" and not each.is_absent]
     inputs = list(free)
     for each in arguments:
@@ -162,7 +163,7 @@ class ArgumentList(InFolder[Sequence[Argument]]):
             names.append(each.name)
         if all(each.role == "input" or each.is_absent for each in arguments):
             raise node.error("nothing would be checked; mark the results with 'output: true'")
-        _check_sharing(arguments)
+        check_sharing(arguments)
         return arguments
 
     def dump_in(self, value: Sequence[Argument], folder: Path | None) -> Any:

@@ -43,8 +43,11 @@ class FunctionReference(Reference):
         pointers: Sequence[Pointer],
         constants: Mapping[str, Number],
         given_tolerances: Mapping[str, Tolerance],
+        *,
+        passes_absent: bool = False,
     ) -> None:
-        """`given_tolerances` are by the name of a pointer."""
+        """`given_tolerances` are by the name of a pointer. With `passes_absent`, that is None."""
+        self._passes_absent = passes_absent
         self._source, self._constants = source, constants
         self._inputs = [each for each in pointers if each.role != "output"]
         self._outputs = [each for each in pointers if each.role != "input" and not each.is_absent]
@@ -77,7 +80,7 @@ class FunctionReference(Reference):
             is_named = [each.name for each in parameters[len(given) :][:1]] == [pointer.name]
             if not pointer.is_absent:
                 given.append(arrays if pointer.is_list else arrays[0])
-            elif is_named or len(needed) >= len(self._inputs):
+            elif self._passes_absent or is_named or len(needed) >= len(self._inputs):
                 given.append(None)
         names = [each.name for each in parameters[len(given) :] if each.name in self._constants]
         return self._source.function(*given, **{name: self._constants[name] for name in names})

@@ -1,6 +1,6 @@
 """The tiling rule of `op: custom`: the spec's `space`, `derive` and `workspace_bytes`."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
@@ -55,11 +55,13 @@ class SpecRule(TilingRule):
         space: Mapping[str, Choices],
         formulas: Mapping[str, Formula],
         workspace_bytes: Expression | None,
+        more: Iterable[str] | None = None,
     ) -> None:
+        """With `more` fields, something else makes a tiling first, and `space` may name its fields."""
         self._workspace_bytes = workspace_bytes
         self._constants, self._space, self._formulas = constants, space, formulas
         members = {each.name: each for each in struct.fields} if struct else {}
-        names = [*_LAUNCH, *members, *space, *formulas]
+        names = [*(more or ()), *_LAUNCH, *members, *space, *formulas]
         self._kinds = {name: FieldValue(members.get(name)) for name in names}
         self.fields = dict(self._kinds)
         self.knobs = {name: self.fields[name] for name in space}
@@ -68,7 +70,7 @@ class SpecRule(TilingRule):
         self._ruleless = [name for name in self._kinds if name not in ruled]
         self._unset = [name for name in members if name not in ruled]
         problems = Problems()
-        known = dict(constants)
+        known = {**constants, **dict.fromkeys([*more, *_LAUNCH, *members] if more else ())}
         for name, choices in space.items():
             with problems.collect():
                 self._check(name, choices.items, known, is_array=False)
@@ -140,7 +142,7 @@ class SpecRule(TilingRule):
                 tiling[name] = tuple(values) if isinstance(formula, list) else values[0]
         return tiling
 
-    def _choices(self, name: str, knobs: Tiling) -> Sequence[Any]:
+    def choices(self, name: str, knobs: Tiling) -> Sequence[Any]:
         choices = self._space[name]
         values = [self._value(name, each, knobs) for each in choices.items]
         if not choices.is_range:
@@ -154,7 +156,7 @@ class SpecRule(TilingRule):
     def space(self, choose: Chooser) -> None:
         try:
             for name in self._space:
-                choose(name, self._choices(name, choose.knobs))
+                choose(name, self.choices(name, choose.knobs))
             self._all_fields({**choose.given, **choose.knobs})
         except Undefined as undefined:
             choose.require(False, str(undefined))

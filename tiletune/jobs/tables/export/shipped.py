@@ -42,7 +42,8 @@ class Shipped:
 
     def content(self) -> bytes:
         """The struct, as the kernel gets it."""
-        return _struct_of(self.case).pack(self.tiling)
+        _struct_of(self.case)
+        return self.case.operator.packed(self.tiling)
 
     def error(self, message: str) -> InputError:
         return _error(self.case, message)

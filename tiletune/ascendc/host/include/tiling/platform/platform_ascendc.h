@@ -3,15 +3,34 @@
 
 #include <csignal>
 #include <cstdint>
+#include <string>
 
 #include "platform/soc_spec.h"
 #include "tiletune/host.h"
 
 namespace fe {
 
+enum class LocalMemType { L0_A, L0_B, L0_C, L1, L2, UB, HBM, RESERVED };
+
 // In the order in which host/acl fills it. The UB and L1 are less what the system keeps.
 struct PlatFormInfos {
     uint64_t vector_cores, cube_cores, ub_bytes, l1_bytes, l2_bytes;
+
+    uint32_t GetCoreNum() const { return vector_cores; }
+    uint32_t GetCoreNumByType(const std::string& type) const {
+        return type == "VectorCore" ? vector_cores : cube_cores;
+    }
+    void GetLocalMemSize(LocalMemType memory, uint64_t& size) const {
+        if (memory > LocalMemType::UB) tiletune::host::ask("unsupported", "the size of HBM, FB or BT");
+        uint64_t sizes[] = {64 << 10, 64 << 10, 128 << 10, l1_bytes + 256, l2_bytes, ub_bytes + 256};
+        size = sizes[static_cast<int>(memory)];
+    }
+    // Only an operator's host has these.
+    bool GetPlatformRes(const std::string& label, const std::string& key, std::string& value) const;
+    bool GetPlatformResWithLock(const std::string& label, const std::string& key,
+                                std::string& value) const {
+        return GetPlatformRes(label, key, value);
+    }
 };
 
 }  // namespace fe
@@ -28,7 +47,25 @@ enum class SocVersion {
     ASCEND950,
     ASCEND910_55,
     ASCEND910_95 = ASCEND950,
-    ASCEND910_93 = 12,
+    AS31XM1 = 5,
+    ASCEND031,
+    ASCEND035,
+    ASCEND310,
+    ASCEND610,
+    ASCEND610Lite,
+    ASCEND910_93,
+    BS9SX1A,
+    BS9SX2A,
+    HI3796CV300CS,
+    HI3796CV300ES,
+    MC61AM21A,
+    MC62,
+    MC62CM12A = MC62,
+    SD3403,
+    KIRINX90,
+    KIRIN9030,
+    MC32DM11A,
+    ASCEND350,
     RESERVED_VERSION = 99999,
 };
 
@@ -48,26 +85,9 @@ public:
     void ReserveLocalMemory(ReservedSize size) { reserved_bytes_ = 8192 << static_cast<int>(size); }
 
     void GetCoreMemSize(const CoreMemType& memory, uint64_t& size) const {
-        switch (memory) {
-            case CoreMemType::UB:
-                size = chip_->ub_bytes - reserved_bytes_;
-                break;
-            case CoreMemType::L1:
-                size = chip_->l1_bytes;
-                break;
-            case CoreMemType::L2:
-                size = chip_->l2_bytes;
-                break;
-            case CoreMemType::L0_A:
-            case CoreMemType::L0_B:
-                size = 64 << 10;
-                break;
-            case CoreMemType::L0_C:
-                size = 128 << 10;
-                break;
-            default:
-                tiletune::host::ask("unsupported", "GetCoreMemSize of HBM, FB or BT");
-        }
+        chip_->GetLocalMemSize(static_cast<fe::LocalMemType>(memory), size);
+        if (memory == CoreMemType::UB) size = chip_->ub_bytes - reserved_bytes_;
+        if (memory == CoreMemType::L1) size = chip_->l1_bytes;
     }
 
     uint32_t CalcTschNumBlocks(uint32_t slices, uint32_t cubes, uint32_t vectors) const {

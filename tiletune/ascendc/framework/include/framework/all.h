@@ -1,0 +1,34 @@
+// What every file of an operator's host starts with. The toolkit's headers leak as much.
+#pragma once
+
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cinttypes>
+#include <climits>
+#include <cmath>
+#include <cstring>
+#include <functional>
+#include <iostream>
+#include <limits>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <numeric>
+#include <set>
+#include <sstream>
+#include <string>
+#include <unordered_map>
+#include <unordered_set>
+#include <vector>
+
+#include "framework/contexts.h"
+#include "framework/log.h"
+#include "framework/op_def.h"
+#include "framework/platform_info.h"
+#include "framework/securec.h"
+#include "register/tilingdata_base.h"
+
+using std::map, std::string, std::vector;
