@@ -19,9 +19,9 @@ from tiletune.ascendc.toolchain import prelude
 from tiletune.ascendc.toolchain.build import build, build_log
 from tiletune.ascendc.toolchain.headers import read_struct
 from tiletune.ascendc.toolchain.includes import Elsewhere, find_sources
-from tiletune.ascendc.toolchain.stand_ins import toolkit_stand_in
 from tiletune.ascendc.toolchain.recipe import Recipe, Unset
 from tiletune.ascendc.toolchain.refill import refilled
+from tiletune.ascendc.toolchain.stand_ins import toolkit_stand_in
 from tiletune.chips import Chip
 from tiletune.fingerprints import code_fingerprint
 from tiletune.ground.findings import Code, Refusal
@@ -60,7 +60,9 @@ class CompiledKernel:
 
     def __post_init__(self) -> None:
         """Reads the sources and the struct, which needs no compiler. Raises InputError."""
-        self._sources = find_sources(self.source, self.include, self.defines, elsewhere=self.elsewhere)
+        self._sources = find_sources(
+            self.source, self.include, self.defines, elsewhere=self.elsewhere
+        )
         self._macros = {**prelude.dtype_defines(self.pointers, self._sources), **self.defines}
         self._executables: dict[tuple[int | None, Unset], Path] = {}
         self.struct: Struct | None = None

@@ -17,7 +17,6 @@ from tiletune.ascendc.framework.folders import Found, host_files, is_for_other_c
 from tiletune.ascendc.framework.repository import text_of
 from tiletune.ascendc.framework.toolkit import OWN_INCLUDE, host_stand_in, unmodelled_helper
 from tiletune.ascendc.toolchain.build import build, runtime_object
-from tiletune.ascendc.toolchain.recipe import Recipe, Target
 from tiletune.ascendc.toolchain.cache import (
     build_digest,
     cache_folder,
@@ -27,6 +26,7 @@ from tiletune.ascendc.toolchain.cache import (
 )
 from tiletune.ascendc.toolchain.compiler import find_compiler, logged, run_compiler
 from tiletune.ascendc.toolchain.includes import HOST_INCLUDE, Sources, find_sources
+from tiletune.ascendc.toolchain.recipe import Recipe, Target
 from tiletune.ground.findings import Code, Finding, Refusal
 
 # Whatever stays undefined gets a place here, where nothing is mapped, so that a fault names it.
@@ -123,17 +123,26 @@ class _Builder:
         sources = find_sources(file, self._include, self._defines, elsewhere=self._elsewhere)
         self._sources |= sources.files
         recipe = Recipe(
-            _target(), file, "", self._include, self._defines, "", sources.all_files, sources.stand_ins
+            _target(),
+            file,
+            "",
+            self._include,
+            self._defines,
+            "",
+            sources.all_files,
+            sources.stand_ins,
         )
         try:
             self._objects[file] = build(recipe)
         except Refusal as refusal:
             self._failures[file] = failure = _of_the_host(refusal.finding, sources)
             if file == self._found.declaration or _REGISTERS.search(sources.files[file]):
-                raise Refusal(failure.code, failure.message, *failure.where, fix=failure.fix) from None
+                raise Refusal(
+                    failure.code, failure.message, *failure.where, fix=failure.fix
+                ) from None
 
     def _neighbours(self) -> Iterator[Path]:
-        """The files not yet built, of each operator whose headers or name it uses; and shared ones."""
+        """The files not yet built: shared ones, and those of each operator that it uses."""
         found = self._found
         used = [x for file in self._sources for x in file.parents if x.name == "op_host"]
         folders = [found.folder, *(each.parent for each in used), *found.repository.dependencies]
@@ -149,7 +158,9 @@ class _Builder:
 
     def _add_registration(self, function: str, more: Sequence[Path]) -> None:
         """Adds the file that registers a function of the operator, unless one has."""
-        pattern = re.compile(rf"(?m)^\s*IMPL_OP\w*\s*\(\s*{self._found.name}\s*\)[^;]*\b{function}\s*\(")
+        pattern = re.compile(
+            rf"(?m)^\s*IMPL_OP\w*\s*\(\s*{self._found.name}\s*\)[^;]*\b{function}\s*\("
+        )
         if not any(map(pattern.search, self._sources.values())):
             files = (x for x in [*self._neighbours(), *more] if pattern.search(text_of(x)))
             if file := next(files, None):
@@ -185,7 +196,10 @@ def _of_the_host(failure: Finding, sources: Sources) -> Finding:
         message, fix = f"{helper} is not modelled", "only vector operators can be run"
         return replace(failure, code=Code.UNSUPPORTED_CALL, message=message, fix=fix)
     message = failure.message.replace("the kernel does not", "the host does not")
-    fix = failure.fix.replace("is Ascend C, docs/calls.md lists the calls", "is the toolkit's, docs/folders.md lists the parts")
+    fix = failure.fix.replace(
+        "is Ascend C, docs/calls.md lists the calls",
+        "is the toolkit's, docs/folders.md lists the parts",
+    )
     return replace(failure, message=message, fix=fix)
 
 

@@ -24,7 +24,7 @@ class Operand(NamedTuple):
 
 
 class Call(NamedTuple):
-    """All by the OpDef's names. An input that is left out is absent, and an attribute its default."""
+    """By the OpDef's names. An input that is left out is absent, and an attribute its default."""
 
     inputs: Mapping[str, Operand]
     attributes: Mapping[str, Any] = {}

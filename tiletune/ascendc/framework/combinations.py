@@ -25,7 +25,11 @@ def _asked(
 
 def _require_all(definition: Definition, call: Call) -> None:
     lacking = [
-        *(x.name for x in definition.inputs if not (x.is_optional or x.is_list or call.inputs.get(x.name, Operand()).shapes)),
+        *(
+            x.name
+            for x in definition.inputs
+            if not (x.is_optional or x.is_list or call.inputs.get(x.name, Operand()).shapes)
+        ),
         *(x.name for x in definition.attributes if call.attributes.get(x.name, x.default) is None),
     ]
     if lacking:
@@ -47,10 +51,14 @@ def matching(definition: Definition, call: Call) -> list[Combination]:
         )
     ]
     if found:
-        return sorted(found, key=lambda x: sum(slot.format != "ND" for slot in x.inputs + x.outputs))
+        return sorted(
+            found, key=lambda x: sum(slot.format != "ND" for slot in x.inputs + x.outputs)
+        )
 
     def spelled(asked: Operand, shown: Operand | Slot) -> str:
-        return " ".join([str(shown.dtype)] * bool(asked.dtype) + [str(shown.format)] * bool(asked.format))
+        return " ".join(
+            [str(shown.dtype)] * bool(asked.dtype) + [str(shown.format)] * bool(asked.format)
+        )
 
     asked = list(_asked(definition, call, definition.combinations[0]))
     given = ", ".join(f"{port.name} in {spelled(each, each)}" for port, each, _ in asked)

@@ -38,7 +38,7 @@ class Port(NamedTuple):
 
 
 class Attribute(NamedTuple):
-    """`type` is Bool, Int, Float or String, after List or ListList. With no `default` it is needed."""
+    """`type` is Bool, Int, Float or String, after List or ListList. `default` may be None."""
 
     name: str
     type: str
@@ -105,7 +105,9 @@ def _merged(general: Notes, for_chip: Notes) -> dict[str, Notes]:
     for name in {**general, **for_chip}:
         own = for_chip.get(name, {})
         replaced = {key.partition("_")[0] for key in own} & {"dtype", "format"}
-        kept = {k: v for k, v in general.get(name, {}).items() if k.partition("_")[0] not in replaced}
+        kept = {
+            k: v for k, v in general.get(name, {}).items() if k.partition("_")[0] not in replaced
+        }
         merged[name] = kept | own
     return merged
 

@@ -11,11 +11,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tiletune.ascendc.framework.enums import dtype_numbered, type_name
-from tiletune.ascendc.toolchain.recipe import Recipe
-from tiletune.ascendc.toolchain.unit import preprocessed
 from tiletune.ascendc.toolchain.cache import build_digest, cache_folder, keep, read_kept
 from tiletune.ascendc.toolchain.diagnostics import unsupported
 from tiletune.ascendc.toolchain.prelude import c_type
+from tiletune.ascendc.toolchain.recipe import Recipe
+from tiletune.ascendc.toolchain.unit import preprocessed
 from tiletune.ground.findings import Code, Refusal
 
 CONSTANTS = '#include "tiletune/template_constants.h"\n'
@@ -44,7 +44,7 @@ class Part(NamedTuple):
 
 
 class Source(NamedTuple):
-    """`entries` have each name, and whether it is a template. `keyed` has conditions and structs."""
+    """`entries` have each name, and whether it is a template. `keyed` has structs by condition."""
 
     entries: list[tuple[str, bool]]
     default_struct: str
@@ -79,7 +79,9 @@ def _parts(text: str, ending: str) -> list[Part]:
 def _read(text: str) -> Source:
     text = re.sub(r"(?m)^#.*", "", text)
     entries = []
-    for found in re.finditer(r"\b__global__\b[^(;{]*?(?:__attribute__\s*\(\(.*?\)\)[^(;{]*?)*(\w+)\s*\((?!\()", text):
+    for found in re.finditer(
+        r"\b__global__\b[^(;{]*?(?:__attribute__\s*\(\(.*?\)\)[^(;{]*?)*(\w+)\s*\((?!\()", text
+    ):
         before = re.split(r"[;}]", text[max(found.start() - 4000, 0) : found.start()])[-1]
         entries.append((found[1], bool(re.search(r"\btemplate\s*<", before))))
     defaults = [words for _, words in _inside(text, "REGISTER_TILING_DEFAULT")]
@@ -164,7 +166,9 @@ def _spelled(part: Part, value: int) -> str:
     return c_type(dtype)
 
 
-def instance_for(source: Source, key: int, inputs: Sequence[int], outputs: Sequence[int]) -> Instance:
+def instance_for(
+    source: Source, key: int, inputs: Sequence[int], outputs: Sequence[int]
+) -> Instance:
     """`inputs` and `outputs` are the numbers of their types. Raises Refusal."""
     values = _decoded(source.declared, key)
     types = dict(enumerate(inputs, _FIRST_INPUT)) | dict(enumerate(outputs, _FIRST_OUTPUT))

@@ -39,7 +39,11 @@ class Host:
     """
 
     def __init__(
-        self, found: Found, chip: Chip, include: Sequence[Path] = (), defines: Mapping[str, str] = {}
+        self,
+        found: Found,
+        chip: Chip,
+        include: Sequence[Path] = (),
+        defines: Mapping[str, str] = {},
     ) -> None:
         if found.reason:
             raise NoKernel(found.reason)
@@ -86,7 +90,9 @@ class Host:
             reply = self._process.ask(f"{verb} {self.definition.name} {told} {words}", limit_s)
             if "wants" not in reply:
                 return reply
-            operands = ((x.name, call.inputs.get(x.name, Operand())) for x in self.definition.inputs)
+            operands = (
+                (x.name, call.inputs.get(x.name, Operand())) for x in self.definition.inputs
+            )
             name = [name for name, each in operands for _ in each.shapes or ()][reply["wants"]]
             self.read_inputs.add(name)
             if call.inputs[name].values is None:
@@ -126,8 +132,10 @@ class Host:
         return self._combinations[key]
 
     def _first_shapes(self, call: Call) -> list[tuple[Shape, ...]]:
-        """Of each output, before InferShape or for lack of it: as given, or else like an input's."""
-        shapes = {x.name: call.inputs.get(x.name, Operand()).shapes or () for x in self.definition.inputs}
+        """Of each output, before InferShape or for lack of it: as given, or like an input's."""
+        shapes = {
+            x.name: call.inputs.get(x.name, Operand()).shapes or () for x in self.definition.inputs
+        }
 
         def like(port: Port) -> tuple[Shape, ...]:
             if (given := call.outputs.get(port.name, Operand()).shapes) is not None:

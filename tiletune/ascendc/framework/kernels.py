@@ -22,6 +22,8 @@ from tiletune.ground.dtypes import uint8, uint32
 from tiletune.ground.findings import Code, Refusal
 from tiletune.operator.structs import Field, Struct
 
+_STRUCT_IF = "#if !defined(TILETUNE_STRUCT) && ({})\n#define TILETUNE_STRUCT {}\n#endif"
+
 
 class Kernels:
     """Each build of the kernel, by its types and its key. Raises NoKernel."""
@@ -54,7 +56,10 @@ class Kernels:
     def _macros(self, combination: Combination) -> dict[str, str]:
         """Only those that the kernel may use, so that one build can serve several types."""
         definition, macros = self._host.definition, dict[str, str]()
-        ports, slots = definition.inputs + definition.outputs, combination.inputs + combination.outputs
+        ports, slots = (
+            definition.inputs + definition.outputs,
+            combination.inputs + combination.outputs,
+        )
         for port, slot in zip(ports, slots, strict=True):
             name = port.name.upper()
             macros[f"DTYPE_{name}"] = prelude.c_type(slot.dtype)
@@ -121,20 +126,21 @@ class Kernels:
 
     def _declarations(self, answer: Answer) -> Iterator[str]:
         source, layouts = self._source(answer), self._host.layouts
-        own = layouts.for_key(answer.key) or (saved_struct(answer.layout) if answer.layout else None)
+        own = layouts.for_key(answer.key) or (
+            saved_struct(answer.layout) if answer.layout else None
+        )
         named = [each for each in layouts.registered.values() if each.name in self._words]
         yield entries.CONSTANTS
         for each in filter(None, [own, *named]):
             yield from self._own_declarations(each)
         default = source.default_struct or (own.name if own else answer.type_name)
         if struct := self._instance(answer).struct:
-            yield f"#define TILETUNE_STRUCT {struct}"
-            return
+            yield _STRUCT_IF.format(1, struct)
         for condition, struct in source.keyed:
             holds = condition.replace("TILING_KEY_VAR", f"{answer.key}U")
-            yield f"#if !defined(TILETUNE_STRUCT) && ({holds})\n#define TILETUNE_STRUCT {struct}\n#endif"
+            yield _STRUCT_IF.format(holds, struct)
         if default:
-            yield f"#ifndef TILETUNE_STRUCT\n#define TILETUNE_STRUCT {default}\n#endif"
+            yield _STRUCT_IF.format(1, default)
 
     def kernel(self, answer: Answer) -> CompiledKernel:
         """It is built when it is first run. Raises Refusal."""

@@ -57,7 +57,12 @@ class HostProcess:
             if not replies.poll(1000 * _WALL_FACTOR * (limit_s + 1)):
                 return {"fault": "timeout", "what": "", "stage": "registration", "stack": []}
             if not (more := os.read(self._process.stdout.fileno(), 1 << 16)):
-                return {"fault": "crash", "what": "ends its process", "stage": "registration", "stack": []}
+                return {
+                    "fault": "crash",
+                    "what": "ends its process",
+                    "stage": "registration",
+                    "stack": [],
+                }
             line += more
         return dict(json.loads(line.decode(errors="replace")))
 

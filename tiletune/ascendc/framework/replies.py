@@ -13,7 +13,7 @@ _UNSUPPORTED_FIX = "docs/folders.md lists the parts of the toolkit that are mode
 
 
 def _declined(reply: Mapping[str, Any]) -> Refusal:
-    """The first error is the cause. A macro may log one line twice, the second time more plainly."""
+    """The first error is the cause. A macro may log twice, the second time more plainly."""
     logs = {(file, line): text for file, line, text in reply["logs"]}
     texts = [re.sub(r"^.*OpName:\[.*?\] |^op\[\], ", "", x).strip(' "') for x in logs.values()]
     where = [quoted(each) for each in logs if is_users(each[0])][:1]

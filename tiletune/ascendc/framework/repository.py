@@ -142,5 +142,9 @@ def _folders_in(top: Path) -> list[Path]:
 def _after(keyword: str, words: list[str]) -> list[str]:
     """The words that follow a keyword of a CMake command, up to the next keyword."""
     rest = words[words.index(keyword) + 1 :] if keyword in words else []
-    keywords = (n for n, x in enumerate(rest) if re.fullmatch(r"[A-Z]+_[A-Z_]+|OPTIONS|\w*TYPE|DEPENDENCIES", x))
+    keywords = (
+        n
+        for n, x in enumerate(rest)
+        if re.fullmatch(r"[A-Z]+_[A-Z_]+|OPTIONS|\w*TYPE|DEPENDENCIES", x)
+    )
     return rest[: next(keywords, len(rest))]

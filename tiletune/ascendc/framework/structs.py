@@ -8,9 +8,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from tiletune.ascendc.framework.repository import text_of
 from tiletune.ascendc.toolchain.headers import read_struct
 from tiletune.ascendc.toolchain.includes import INCLUDE
-from tiletune.ascendc.framework.repository import text_of
 from tiletune.ground.dtypes import DTYPES, bool_
 from tiletune.ground.errors import InputError
 from tiletune.operator.structs import Member, Struct
@@ -22,7 +22,9 @@ _DTYPES["b1"] = bool_
 def _macro_struct(layout: Sequence[Any]) -> Struct:
     name, size_bytes, listed = layout
     members = tuple(
-        Member(own, _DTYPES[kind] if isinstance(kind, str) else _macro_struct(kind), at, length or None)
+        Member(
+            own, _DTYPES[kind] if isinstance(kind, str) else _macro_struct(kind), at, length or None
+        )
         for own, kind, at, length in listed
     )
     fields = tuple(field for member in members for field in member.fields())
@@ -38,15 +40,20 @@ def saved_struct(layout: str) -> Struct:
 @cache
 def library_structs() -> set[str]:
     """The names of those that the toolkit declares, for the kernel too."""
-    return {"TCubeTiling", *re.findall(r"X\((\w+),", text_of(INCLUDE / "tiletune/library_tilings.h"))}
+    return {
+        "TCubeTiling",
+        *re.findall(r"X\((\w+),", text_of(INCLUDE / "tiletune/library_tilings.h")),
+    }
 
 
 def declares(code: str, name: str) -> bool:
-    return bool(re.search(rf"\b(struct|class)\b[^;{{}}]*?\b{name}\s*(final\s*)?[{{:]|\}} ?{name} ?;|\busing {name} ?=", code))
+    """Whether some code defines a type of this name."""
+    defined = rf"\b(struct|class)\b[^;{{}}()]*?\b{name} ?(final ?)?[{{:](?!:)"
+    return bool(re.search(rf"{defined}|\}} ?{name} ?;|\busing {name} ?=", " ".join(code.split())))
 
 
 class Layouts:
-    """`registered` are the structs in the macro style, by their users: Op, or Op_KEY for one key."""
+    """`registered` are the structs in the macro style, by their users: Op, or Op_KEY."""
 
     def __init__(
         self,

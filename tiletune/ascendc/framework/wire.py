@@ -39,7 +39,10 @@ def _side(
         for position, shape in enumerate(own):
             yield from (type_number(slot.dtype), format_numbers()[slot.format], len(shape), *shape)
             if operand and operand.values:
-                yield operand.values(position, slot.dtype).astype(slot.dtype.numpy).tobytes().hex() + "00"
+                yield (
+                    operand.values(position, slot.dtype).astype(slot.dtype.numpy).tobytes().hex()
+                    + "00"
+                )
             else:
                 yield "-"
 

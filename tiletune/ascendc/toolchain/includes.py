@@ -62,7 +62,11 @@ def _code(path: Path, text: str | None = None) -> str:
 
 class _Scan:
     def __init__(
-        self, source: Path, include: Sequence[Path], defines: Mapping[str, str], elsewhere: Elsewhere
+        self,
+        source: Path,
+        include: Sequence[Path],
+        defines: Mapping[str, str],
+        elsewhere: Elsewhere,
     ) -> None:
         self._elsewhere = elsewhere
         self._folders, self._defines = [source.parent, *include], defines
@@ -132,7 +136,11 @@ class _Scan:
 
 
 def find_sources(
-    source: Path, include: Sequence[Path], defines: Mapping[str, str] = {}, text: str | None = None, elsewhere: Elsewhere = toolkit_stand_in,
+    source: Path,
+    include: Sequence[Path],
+    defines: Mapping[str, str] = {},
+    text: str | None = None,
+    elsewhere: Elsewhere = toolkit_stand_in,
 ) -> Sources:
     """`source` comes first among the files. `text` is its text, where that has been read."""
     scan = _Scan(source, include, defines, elsewhere)

@@ -53,7 +53,9 @@ class Recipe(NamedTuple):
 
 
 @cache
-def _digest_of_own(runtime: Path, include: tuple[Path, ...], generated: tuple[tuple[str, str], ...]) -> str:
+def _digest_of_own(
+    runtime: Path, include: tuple[Path, ...], generated: tuple[tuple[str, str], ...]
+) -> str:
     tops = {INCLUDE, *include, INCLUDE.with_name("device"), runtime.parent.parent}
     files = (each for top in tops for each in top.rglob("*") if each.suffix in _OWN_SUFFIXES)
     return build_digest(sorted(files), generated)

@@ -40,7 +40,7 @@ def _precompiled(target: Target, compiler: Compiler) -> bytes:
         with draft_folder(folder) as draft:
             write_headers(draft, {**target.generated, "own.h": f'#include "{target.header}"'})
             folders = (f"-I{each}" for each in (*target.include, draft))
-            source = *folders, "-xc++-header", draft / "own.h"
+            source = *folders, "-xc++-header", str(draft / "own.h")
             run_compiler(compiler, *options, *source, "-o", draft / "own.h.gch")
             keep(path, content := (draft / "own.h.gch").read_bytes())
         drop_all_but_latest(folder, "precompiled-*")

@@ -57,7 +57,7 @@ class SpecRule(TilingRule):
         workspace_bytes: Expression | None,
         more: Iterable[str] | None = None,
     ) -> None:
-        """With `more` fields, something else makes a tiling first, and `space` may name its fields."""
+        """With `more` fields, a host makes a tiling first, and `space` may name its fields."""
         self._workspace_bytes = workspace_bytes
         self._constants, self._space, self._formulas = constants, space, formulas
         members = {each.name: each for each in struct.fields} if struct else {}

@@ -47,7 +47,9 @@ class Operands(InFolder[Mapping[str, Given]]):
 
     def _given(self, name: str, node: Node, folder: Path) -> Given:
         if not isinstance(node.value, dict):
-            node = node.holding({"absent": node.holding("true")} if node.value is None else {"shape": node})
+            node = node.holding(
+                {"absent": node.holding("true")} if node.value is None else {"shape": node}
+            )
         parts = node.fields(_OUTPUT_KEYS if self._are_outputs else _INPUT_KEYS)
         if not (self._are_outputs or parts.keys() & {"shape", "shapes", "absent"}):
             raise node.error("'shape' is missing")
@@ -61,7 +63,9 @@ class Operands(InFolder[Mapping[str, Given]]):
 
     def dump_in(self, value: Mapping[str, Given], folder: Path | None) -> Any:
         return {
-            name: {k: v for k, v in each.argument.dump(folder).items() if k not in ("name", "output")}
+            name: {
+                k: v for k, v in each.argument.dump(folder).items() if k not in ("name", "output")
+            }
             | ({"format": each.format} if each.format else {})
             for name, each in value.items()
         }

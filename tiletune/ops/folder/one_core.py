@@ -22,13 +22,17 @@ def outputs_of(program: Program, inputs: Mapping[str, Array], chip: Chip) -> dic
     """By their memories' names. Raises Refusal where the run has an error of its own."""
     faults = check(program, chip)
     if not errors(faults):
-        outputs, faults = _emulated(program, inputs, is_clean=not any(x.code in _STRAYS for x in faults))
+        outputs, faults = _emulated(
+            program, inputs, is_clean=not any(x.code in _STRAYS for x in faults)
+        )
     for each in errors(faults):
         raise Refusal(each.code, each.message)
     for tensor, written in outputs.items():
         if any(x is not None and np.any(x) for x in (written.undefined, written.unwritten)):
             raise Refusal(Code.UNINITIALIZED, f"some of {tensor.name} is left undefined")
-    return {tensor.name: written.values for tensor, written in outputs.items()}
+    return {
+        tensor.name: written.values.view(tensor.dtype.numpy) for tensor, written in outputs.items()
+    }
 
 
 _STRAYS = (Code.UB_OVERFLOW, Code.GM_OUT_OF_BOUNDS)
@@ -68,4 +72,4 @@ class OneCoreReference(Reference):
         if obstacle := self._obstacle(tiling):
             yield f"there is no reference, and {obstacle}, so values are compared with nothing"
         else:
-            yield "there is no reference, so values are compared with the operator's own run on one core"
+            yield "there is no reference, so values are compared with its own run on one core"

@@ -32,7 +32,9 @@ class Folder:
         names = [each.name for each in self.operators]
         chosen = [x for x in self.operators if plain_name(x.name) == plain_name(name or x.name)]
         if not chosen:
-            raise self.node.error(f"the folder has no operator {name!r}; {suggest(str(name), names)}")
+            raise self.node.error(
+                f"the folder has no operator {name!r}; {suggest(str(name), names)}"
+            )
         if chosen[1:]:
             message = f"the folder holds {some_of(names)}; name one, as in 'operator: {names[0]}'"
             raise self.node.error(message)

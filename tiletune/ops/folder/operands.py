@@ -55,8 +55,16 @@ class Operands(NamedTuple):
             hint = suggest(name, names) if names else "it has none"
             problems.add(self.attrs[name].error(f"is no attribute of {definition.name}; {hint}"))
         needed = [
-            *((x.name, "inputs") for x in definition.inputs if not x.is_optional and x.name not in self.inputs),
-            *((x.name, "attrs") for x in definition.attributes if x.default is None and x.name not in self.attrs),
+            *(
+                (x.name, "inputs")
+                for x in definition.inputs
+                if not x.is_optional and x.name not in self.inputs
+            ),
+            *(
+                (x.name, "attrs")
+                for x in definition.attributes
+                if x.default is None and x.name not in self.attrs
+            ),
         ]
         for name, key in needed:
             problems.add(self.node.error(f"{definition.name} needs '{name}'; add it under {key}"))
@@ -65,9 +73,17 @@ class Operands(NamedTuple):
     def _operand(self, given: Given) -> Operand:
         argument = given.argument
         sizes = partial(constant, constants=self.constants, whole=True)
-        shapes = None if argument.shapes is None else tuple(tuple(map(sizes, x)) for x in argument.shapes)
+        shapes = (
+            None
+            if argument.shapes is None
+            else tuple(tuple(map(sizes, x)) for x in argument.shapes)
+        )
         if shapes:  # refuses one past the limits before the host sees it
-            pointers_of([replace(argument, dtype=argument.dtype or uint8, same_as=None, values=None)], self.constants, False)
+            pointers_of(
+                [replace(argument, dtype=argument.dtype or uint8, same_as=None, values=None)],
+                self.constants,
+                False,
+            )
         return Operand(argument.dtype, () if argument.is_absent else shapes, given.format)
 
     def _read_values(self, name: str, position: int, dtype: DType) -> Array:
@@ -84,7 +100,9 @@ class Operands(NamedTuple):
             for name, each in self.inputs.items()
         }
         attributes: dict[str, Any] = {
-            x.name: attribute_value(x, self.attrs[x.name], self.constants) if x.name in self.attrs else x.default
+            x.name: attribute_value(x, self.attrs[x.name], self.constants)
+            if x.name in self.attrs
+            else x.default
             for x in self.definition.attributes
         }
         outputs = {name: self._operand(each) for name, each in self.outputs.items()}
@@ -97,7 +115,9 @@ class Operands(NamedTuple):
         return Argument(self.node, name, None, None, "input", False, True, None, None, None)
 
     def _input(self, port: Port, slot: Slot) -> Argument:
-        given = self.inputs[port.name].argument if port.name in self.inputs else self._bare(port.name)
+        given = (
+            self.inputs[port.name].argument if port.name in self.inputs else self._bare(port.name)
+        )
         role = given.role if self.definition.outputs else "inout"
         return replace(given, dtype=slot.dtype, is_list=port.is_list, role=role)
 
@@ -140,7 +160,9 @@ class Operands(NamedTuple):
             if (port.first_values or port.is_computed) and not arguments[n].same_as:
                 column = answer.combination.column
                 (first,) = port.first_values[column : column + 1] or port.first_values[:1] or [0]
-                launched[n] = replace(arguments[n], role="inout", values=GivenArray(np.array([first])))
+                launched[n] = replace(
+                    arguments[n], role="inout", values=GivenArray(np.array([first]))
+                )
         if words := _WORDS_OF_A_SHAPE * sum(each.is_computed for each in ports):
             shapes = self._output(Port("shape_out"), Slot(uint64, "ND"), [(words,)])
             launched.append(replace(shapes, role="inout", values=GivenArray(np.zeros(1, int))))

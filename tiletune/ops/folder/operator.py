@@ -1,7 +1,6 @@
 """One call of the operator in a folder."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from math import prod
 from pathlib import Path
 from typing import Any, ClassVar, Self
@@ -31,6 +30,7 @@ from tiletune.program.isa.sync import CoreBarrier
 from tiletune.program.memory import Tensor
 from tiletune.program.program import Program
 from tiletune.text.kinds import Flag, Number, Text
+from tiletune.text.tree import Node
 
 _BATCH_MODE = 1
 
@@ -49,7 +49,9 @@ class FolderOperator(CompiledOperator):
     given_inputs = Key(OperandsKind(are_outputs=False), "by the OpDef's names", name="inputs")
     given_outputs = Key(OperandsKind(are_outputs=True), "shapes, over InferShape's", {}, "outputs")
     attrs = Key(ATTRS, "attributes, over the OpDef's defaults", {})
-    function = optional(keys.FunctionSource(), "FILE.py:FUNCTION, from inputs to outputs", "reference")
+    function = optional(
+        keys.FunctionSource(), "FILE.py:FUNCTION, from inputs to outputs", "reference"
+    )
     allowed_error = optional(keys.Tolerances(), "rtol and atol, for every output", "tolerance")
     include = Key(keys.Folders(), "more folders to look for headers in", [])
     defines = Key(keys.DEFINES, "macros, for the host and the kernel", {})
@@ -79,6 +81,14 @@ class FolderOperator(CompiledOperator):
         except Refusal as refusal:
             self._refusal = refusal
 
+    @classmethod
+    def of(cls, chip: Chip, **plain: Any) -> Self:
+        """The call with these spec keys. It builds nothing again. Raises InputError."""
+        kinds = {name: key.kind for name, key in cls.spec_keys().items()}
+        return cls(
+            chip, {k: kinds[k].parse_in(Node.of(v, key=k), Path()) for k, v in plain.items()}
+        )
+
     def _ask_host(self) -> None:
         include = [each.path for each in self.include]
         self.host, self._kernels = self.folder.open(self.chip, self.chosen, include, self.defines)
@@ -104,10 +114,18 @@ class FolderOperator(CompiledOperator):
         self._arguments, self.pads_tensors = operands.as_launched(arguments, answer), self.padded
         self.pointers = pointers_of(self._arguments, self._constants, self.padded)
         self.rule = self._rule = HostRule(
-            self.host, self._kernels, self.call, answer, self._constants, self.choices, self.formulas
+            self.host,
+            self._kernels,
+            self.call,
+            answer,
+            self._constants,
+            self.choices,
+            self.formulas,
         )
         self.struct, self.knows_fields = self._rule.struct_of(answer), True
-        tolerances = {x.name: given for x in arguments if (given := x.tolerance or self.allowed_error)}
+        tolerances = {
+            x.name: given for x in arguments if (given := x.tolerance or self.allowed_error)
+        }
         self.expected = OneCoreReference(self._obstacle, tolerances)
         if self.function:
             pointers = pointers_of(arguments, self._constants, self.padded)
@@ -128,14 +146,26 @@ class FolderOperator(CompiledOperator):
     def label(self) -> str:
         first = [each.argument for each in self.given_inputs.values() if each.argument.shapes][:1]
         words = [str(self._constants[name]) for name in self.variables] or [
-            "x".join(size.text for size in shape) for each in first for shape in (each.shapes or ())[:3]
+            "x".join(size.text for size in shape)
+            for each in first
+            for shape in (each.shapes or ())[:3]
         ]
-        return "-".join([self.chosen or self.name, *(str(x.dtype) for x in first if x.dtype), *filter(None, words)])
+        return "-".join(
+            [
+                self.chosen or self.name,
+                *(str(x.dtype) for x in first if x.dtype),
+                *filter(None, words),
+            ]
+        )
 
     def implied_keys(self) -> Mapping[str, Any]:
         self.validate()
         read = {
-            f"{each.name}_values": [x for tensor in each.tensors for x in self.input_values(tensor, READ_SEED).ravel().tolist()]
+            f"{each.name}_values": [
+                x
+                for tensor in each.tensors
+                for x in self.input_values(tensor, READ_SEED).ravel().tolist()
+            ]
             for each in self.pointers
             if each.name in self.host.read_inputs
         }
@@ -208,14 +238,19 @@ class FolderOperator(CompiledOperator):
             alone = self._one_core()
         except Refusal:
             return "the host has no tiling for one core"
-        if all(alone[x] == tiling[x] for x in ("tilingKey", "blockDim")) and self.packed(alone) == self.packed(tiling):
+        if all(alone[x] == tiling[x] for x in ("tilingKey", "blockDim")) and self.packed(
+            alone
+        ) == self.packed(tiling):
             return "the host gives one core this very tiling"
         return ""
 
     def for_tiling(self, tiling: Tiling) -> Self:
         """One whose `reference` is the run on one core, where that tells something."""
         other = self.for_seed(self._seed)
-        other._latest, other._compares_alone = self._latest, not (self.function or self._obstacle(tiling))
+        other._latest, other._compares_alone = (
+            self._latest,
+            not (self.function or self._obstacle(tiling)),
+        )
         return other
 
     _compares_alone = False
@@ -235,15 +270,24 @@ class FolderOperator(CompiledOperator):
         doubts, self._doubts[:] = self._doubts[:1] * (not failed), []
         fix = "give a reference"
         weak = (
-            finding(Code.WEAK_CHECK, f"no value was compared, since the run on one core fails ({x})", fix=fix)
+            finding(
+                Code.WEAK_CHECK,
+                f"no value was compared, since the run on one core fails ({x})",
+                fix=fix,
+            )
             for x in doubts
         )
         return [*super().causes(tiling, failed=failed), *weak]
 
     def notes(self, tiling: Tiling) -> Iterator[str]:
         yield from super().notes(tiling)
-        is_guessed = [x.name for x in self.host.definition.outputs if x.name not in self.given_outputs and not x.in_place]
-        if is_guessed and not self.host.definition.infers_shapes:
-            yield f"there is no InferShape, so {', '.join(is_guessed)} has an input's shape; outputs can give another"
+        guessed = [
+            x.name
+            for x in self.host.definition.outputs
+            if x.name not in self.given_outputs and not x.in_place
+        ]
+        if guessed and not self.host.definition.infers_shapes:
+            names = ", ".join(guessed)
+            yield f"there is no InferShape, so {names} is shaped like an input; see 'outputs'"
         if not self._kernel_changes["auto_sync"] and self.auto_sync is None:
             yield "auto_sync is off, as in the repository's build"

@@ -58,8 +58,13 @@ class HostRule(TilingRule):
         told: dict[str, Kind[Any]] = {CORES: Integer(1, 1024), UB_BYTES: Integer(1, 1 << 24)}
         self.fields = told | {name: FieldValue(None) for name in LAUNCH_FIELDS}
         own = self.struct_of(stock)
-        for name, expressions in [*((k, v.items) for k, v in space.items()), *((k, expressions_of(v)) for k, v in formulas.items())]:
-            if name not in self.fields and not any(name in x.names for each in formulas.values() for x in expressions_of(each)):
+        for name, expressions in [
+            *((k, v.items) for k, v in space.items()),
+            *((k, expressions_of(v)) for k, v in formulas.items()),
+        ]:
+            if name not in self.fields and not any(
+                name in x.names for each in formulas.values() for x in expressions_of(each)
+            ):
                 hint = suggest(name, self.fields)
                 raise expressions[0].node.error(f"the tiling has no field {name}; {hint}")
             if name in told and name in formulas:
@@ -135,7 +140,10 @@ class HostRule(TilingRule):
     def _distinct(self) -> dict[int, list[int]]:
         """UB sizes by core count. Of all that give one launch, only the largest are kept."""
         cores, whole_bytes = self._whole_chip
-        sizes = [whole_bytes, *(int(whole_bytes * x) // _UB_STEP_BYTES * _UB_STEP_BYTES for x in _UB_SHARES[1:])]
+        sizes = [
+            whole_bytes,
+            *(int(whole_bytes * x) // _UB_STEP_BYTES * _UB_STEP_BYTES for x in _UB_SHARES[1:]),
+        ]
         first: dict[object, tuple[int, int]] = {}
         for count in range(cores, 0, -1):
             for size in filter(None, sizes):
