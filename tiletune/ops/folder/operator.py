@@ -30,7 +30,6 @@ from tiletune.program.isa.sync import CoreBarrier
 from tiletune.program.memory import Tensor
 from tiletune.program.program import Program
 from tiletune.text.kinds import Flag, Number, Text
-from tiletune.text.tree import Node
 
 _BATCH_MODE = 1
 
@@ -80,14 +79,6 @@ class FolderOperator(CompiledOperator):
             self._take_answer()
         except Refusal as refusal:
             self._refusal = refusal
-
-    @classmethod
-    def of(cls, chip: Chip, **plain: Any) -> Self:
-        """The call with these spec keys. It builds nothing again. Raises InputError."""
-        kinds = {name: key.kind for name, key in cls.spec_keys().items()}
-        return cls(
-            chip, {k: kinds[k].parse_in(Node.of(v, key=k), Path()) for k, v in plain.items()}
-        )
 
     def _ask_host(self) -> None:
         include = [each.path for each in self.include]

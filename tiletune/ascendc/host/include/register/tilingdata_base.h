@@ -20,6 +20,7 @@ namespace optiling {}
 #define BEGIN_TILING_DATA_DEF(Name)                                                        \
     struct alignas(8) Name {                                                               \
         Name() { memset(static_cast<void*>(this), 0, sizeof *this); }                      \
+        void* tiletune_bytes() { return this; }                                            \
         size_t GetDataSize() const { return sizeof *this; }                                \
         void SaveToBuffer(void* buffer, size_t capacity) const {                           \
             if (capacity >= sizeof *this) memcpy(buffer, (const void*)this, sizeof *this); \

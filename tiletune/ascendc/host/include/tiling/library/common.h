@@ -43,7 +43,7 @@ template <typename Plain, typename WithSetters>
 class Either {
 public:
     Either(Plain& tiling) : fields_(&tiling) {}
-    Either(WithSetters& tiling) : fields_(&tiling) {}
+    Either(WithSetters& tiling) : fields_(tiling.tiletune_bytes()) {}
 
     Plain get() const {
         Plain tiling;
