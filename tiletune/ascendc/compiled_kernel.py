@@ -14,7 +14,7 @@ from tiletune.ascendc.device.readback import Inputs
 from tiletune.ascendc.device.record import Recording
 from tiletune.ascendc.device.runs import Runner
 from tiletune.ascendc.device.target import signature
-from tiletune.ascendc.host.target import kernel_target_for
+from tiletune.ascendc.host.target import kernel_prelude_for, kernel_target_for
 from tiletune.ascendc.toolchain import prelude
 from tiletune.ascendc.toolchain.build import build, build_log
 from tiletune.ascendc.toolchain.headers import read_struct
@@ -99,7 +99,7 @@ class CompiledKernel:
             self.entry,
             self.include,
             self._macros,
-            declarations,
+            kernel_prelude_for(self._sources) + declarations,
             self.files,
             self._sources.stand_ins,
         )

@@ -71,7 +71,9 @@ class CallCase(NamedTuple):
         names |= {"at": at, "bursts": bursts, "put": put}
         names |= {"pairs": pairs, "merged": merged, "taken": taken}
         with np.errstate(all="ignore"):
-            start = np.asarray(eval(self.formula, vars(np) | vars(matrices) | names), np.float64).ravel()
+            start = np.asarray(
+                eval(self.formula, vars(np) | vars(matrices) | names), np.float64
+            ).ravel()
         np.testing.assert_allclose(outputs["z"], np.pad(start, (0, N - start.size)), 1e-5, 1e-5)
 
 

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 import tiletune
-from tests.ascendc.support import needs_compiler
-from tests.support import cli
+from tests.ascendc.support import arg, needs_compiler
+from tests.support import case_of, cli
 
 pytestmark = needs_compiler
 
@@ -141,6 +141,13 @@ def test_an_error_can_be_allowed():
     assert play("no wait", allow=["race"])[0].ok
 
 
+def test_a_programs_kernel_can_be_verified_on_its_own():
+    args = [arg("x", "float32", 64), arg("y", "float32", 64, output=True)]
+    keys = {"vars": {"factor": 2, "stored": 64}, "defines": {"FACTOR": 1}, "args": args}
+    case = case_of(op="custom", source=str(FILES[0]), entry="scale<float>", **keys)
+    assert tiletune.verify(case).findings == []
+
+
 def test_the_command_keeps_the_programs_output_out_of_its_json():
     ran = command("--json", "--", "plain")
     report = json.loads(ran.stdout)
@@ -168,6 +175,7 @@ def test_the_command_passes_arguments_and_streams_on():
     ("arguments", "words"),
     [
         (["absent.asc"], "absent.asc"),
+        ([FOLDER / "kernels.h"], "is a header"),
         (["-I", "absent"], "no such folder"),
         (["-D", "1x=2"], "is not NAME=VALUE"),
         (["--allow", "races"], "race"),

@@ -214,6 +214,7 @@ def started(
             try:
                 yield Host(executable, process, ours, outputs, limit_s)
             finally:
-                process.kill()
+                with suppress(OSError):  # with whatever it has started
+                    os.killpg(process.pid, signal.SIGKILL)
                 for each in outputs:
                     each.drain()

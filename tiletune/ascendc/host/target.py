@@ -10,6 +10,7 @@ from tiletune.ascendc.toolchain.includes import HOST_INCLUDE, Sources, find_sour
 from tiletune.ascendc.toolchain.recipe import Recipe, Target
 
 _DEVICE_CODE = re.compile(r"\b__(aicore|global)__\b|<<<|kernel_operator\.h")
+_TYPE_MACROS = re.compile(r"ORIG_DTYPE_|# ?(el)?if .*\b(DT|FORMAT)_")
 _HOST_CODE = re.compile(r"""# ?include ?["<]acl/|\b(int|int32_t) main ?\(""")
 
 
@@ -28,6 +29,12 @@ def kernel_target_for(sources: Sources) -> Target:
         include=[HOST_INCLUDE],
         link_options=(*target.link_options, "-Wl,--gc-sections"),
     )
+
+
+def kernel_prelude_for(sources: Sources) -> str:
+    """Host code tends to have enums whose names a kernel has as macros."""
+    is_free = _mentions(sources, _HOST_CODE) and not _mentions(sources, _TYPE_MACROS)
+    return '#include "tiletune/no_type_macros.h"\n' * is_free
 
 
 def _recipe(file: Path, include: Sequence[Path], defines: Mapping[str, str]) -> Recipe:

@@ -68,6 +68,8 @@ def _check_input(
         read_bytes(each)
         if each.suffix.lower() in (".yaml", ".yml", ".json"):
             raise InputError(Problem("is no C++ source; for a spec, use verify", str(each)))
+        if each.suffix in (".h", ".hpp") and files[1:]:
+            raise InputError(Problem("is a header; name only the files that include it", str(each)))
     for each in include:
         if not os.path.isdir(each):  # noqa: PTH112
             raise InputError(Problem("-I: there is no such folder", str(each)))

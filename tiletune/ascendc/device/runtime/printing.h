@@ -77,10 +77,14 @@ inline std::string element_text(View view, int size_bytes) {
     if (!is_defined) return "?";
     int unused_bits = 64 - 8 * size_bytes;
     switch (view.type) {
-        case kType<half>: return formatted("%f", float(from_bits<half>(bits)));
-        case kType<bfloat16_t>: return formatted("%f", float(from_bits<bfloat16_t>(bits)));
-        case kType<float>: return formatted("%f", from_bits<float>(bits));
-        case kType<double>: return formatted("%f", from_bits<double>(bits));
+        case kType<half>:
+            return formatted("%f", float(from_bits<half>(bits)));
+        case kType<bfloat16_t>:
+            return formatted("%f", float(from_bits<bfloat16_t>(bits)));
+        case kType<float>:
+            return formatted("%f", from_bits<float>(bits));
+        case kType<double>:
+            return formatted("%f", from_bits<double>(bits));
     }
     if (view.type >> 8 != 'i') return std::to_string(bits);
     return std::to_string(int64_t(bits << unused_bits) >> unused_bits);
@@ -88,7 +92,10 @@ inline std::string element_text(View view, int size_bytes) {
 
 inline std::string type_name(int32_t type) {
     int kind = type >> 8;
-    const char* name = kind == 'f' ? "float" : kind == 'b' ? "bfloat" : kind == 'i' ? "int" : "uint";
+    const char* name = kind == 'f'   ? "float"
+                       : kind == 'b' ? "bfloat"
+                       : kind == 'i' ? "int"
+                                     : "uint";
     return name + std::to_string(8 * (type & 0xFF));
 }
 

@@ -33,13 +33,18 @@ class Acl(MemoryCalls):
     """The ACL runtime of one program: to its other calls this adds the chip and the launches."""
 
     _launch_count = 0
+    _device_number: int | None = None
 
     def unsupported(self, what: int) -> None:
         raise unsupported(self._host.text(what), str(self._request.place))
 
     def aclrtSetDevice(self, number: int) -> None:
-        if number:
-            raise unsupported("a device other than 0", str(self._request.place))
+        if self._device_number not in (None, number):
+            raise unsupported("a second device", str(self._request.place))
+        self._device_number = number
+
+    def aclrtGetDevice(self, place: int) -> None:
+        self._host.store(place, np.array([self._device_number or 0], np.uint64).astype(np.int32))
 
     def aclrtGetLastError(self) -> int:
         return self._status()

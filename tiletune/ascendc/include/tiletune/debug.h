@@ -64,7 +64,8 @@ TILETUNE_CALL void DumpTensor(const BaseTensor<T>& tensor, uint32_t label, uint3
     uint64_t size = 1;
     for (int axis = 0; axis < shape.shapeDim; ++axis) size *= shape.shape[axis];
     uint32_t row_length = shape.shapeDim ? shape.shape[shape.shapeDim - 1] : 0;
-    tiletune::dump_tensor(tensor.view, label, row_length && size < count ? size : count, row_length);
+    tiletune::dump_tensor(tensor.view, label, row_length && size < count ? size : count,
+                          row_length);
 }
 
 template <typename Tensor>

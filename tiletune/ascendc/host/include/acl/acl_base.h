@@ -39,6 +39,11 @@ enum aclDataType {
 };
 enum aclFormat { ACL_FORMAT_UNDEFINED = -1, ACL_FORMAT_NCHW, ACL_FORMAT_NHWC, ACL_FORMAT_ND };
 
+inline size_t aclDataTypeSize(aclDataType type) {
+    constexpr size_t kBytes[] = {4, 2, 1, 4, 1, 0, 2, 2, 4, 8, 8, 8, 1};
+    return type == ACL_BF16 ? 2 : type >= ACL_FLOAT && type <= ACL_BOOL ? kBytes[type] : 0;
+}
+
 // A call that tiletune answers, with the method of its name. The named parameters are passed on.
 #define TILETUNE_ACL(name, parameters, ...) \
     inline aclError name parameters { return tiletune::host::ask(#name, ##__VA_ARGS__); }

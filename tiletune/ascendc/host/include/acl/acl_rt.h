@@ -8,6 +8,9 @@ enum aclrtMemMallocPolicy {
     ACL_MEM_MALLOC_HUGE_FIRST,
     ACL_MEM_MALLOC_HUGE_ONLY,
     ACL_MEM_MALLOC_NORMAL_ONLY,
+    ACL_MEM_MALLOC_HUGE_FIRST_P2P,
+    ACL_MEM_MALLOC_HUGE_ONLY_P2P,
+    ACL_MEM_MALLOC_NORMAL_ONLY_P2P,
 };
 enum aclrtMemcpyKind {
     ACL_MEMCPY_HOST_TO_HOST,
@@ -30,12 +33,15 @@ inline aclError aclInit(const char*) { return ACL_SUCCESS; }
 inline aclError aclFinalize() { return ACL_SUCCESS; }
 inline aclError aclrtGetRunMode(aclrtRunMode* mode) { return *mode = ACL_HOST, ACL_SUCCESS; }
 inline aclError aclrtGetDeviceCount(uint32_t* count) { return *count = 1, ACL_SUCCESS; }
-inline aclError aclrtGetDevice(int32_t* device) { return *device = 0, ACL_SUCCESS; }
+TILETUNE_ACL(aclrtGetDevice, (int32_t* device), device)
 TILETUNE_ACL(aclrtSetDevice, (int32_t device), device)
 TILETUNE_ACL(aclrtSynchronizeDevice, ())
 TILETUNE_ACL(aclrtGetDeviceInfo, (uint32_t, aclrtDevAttr what, int64_t* value), what, value)
 TILETUNE_ACL(aclrtGetLastError, (aclrtLastErrLevel))
 inline aclError aclrtResetDevice(int32_t) { return aclrtSynchronizeDevice(), ACL_SUCCESS; }
+inline aclError aclrtResetDeviceForce(int32_t device) { return aclrtResetDevice(device); }
+inline aclError aclrtSynchronizeDeviceWithTimeout(int32_t) { return aclrtSynchronizeDevice(); }
+inline aclError aclrtPeekAtLastError(aclrtLastErrLevel level) { return aclrtGetLastError(level); }
 
 // There is one device, and so one context.
 inline aclError aclrtGetCurrentContext(aclrtContext* context) {

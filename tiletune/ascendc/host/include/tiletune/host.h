@@ -13,7 +13,7 @@ __attribute__((weak)) int64_t request(const char* name, std::initializer_list<ui
 
 template <typename... Arguments>
 int64_t ask(const char* name, Arguments... arguments) {
-    return request(name, {(uint64_t)arguments...});
+    return request ? request(name, {(uint64_t)arguments...}) : 0;
 }
 
 }  // namespace tiletune::host

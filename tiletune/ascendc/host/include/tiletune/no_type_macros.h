@@ -41,3 +41,28 @@
 #undef FORMAT_FRACTAL_Z_3D
 #undef FORMAT_RESERVED
 #undef FORMAT_NCL
+
+#ifdef __aicore__
+namespace AscendC {
+enum DataType {
+    DT_FLOAT,
+    DT_FLOAT16,
+    DT_INT8,
+    DT_INT32,
+    DT_UINT8,
+    DT_INT16,
+    DT_UINT16,
+    DT_INT64,
+    DT_UINT32,
+    DT_UINT64,
+    DT_BOOL,
+    DT_DOUBLE,
+    DT_COMPLEX64 = 15,
+    DT_COMPLEX128,
+    DT_BF16 = 26,
+    DT_UNDEFINED,
+    DT_INT4,
+    DT_COMPLEX32 = 32,
+};
+}  // namespace AscendC
+#endif
