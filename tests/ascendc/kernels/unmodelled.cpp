@@ -24,6 +24,7 @@ using Matrix = MatmulType<TPosition::GM, CubeFormat::ND, half>;
 constexpr MatmulConfig kConfig = GetBasicConfig(16, 32, 64, true);
 constexpr auto kTiling = GetMatmulApiTiling<Matrix, Matrix, Matrix, Matrix>(kConfig);
 static_assert(kTiling.baseN == 32 && FORMAT_FRACTAL_NZ == 29);
+static_assert(sizeof(TCubeTiling) == 200 && CeilDiv(65536 + 9, 4) == 3 && Ceil(1l << 40, 2l) == 1l << 39);
 
 constexpr MicroAPI::CastTrait kTrait = {MicroAPI::RegLayout::ZERO, MicroAPI::SatMode::SAT, MicroAPI::MaskMergeMode::ZEROING, RoundMode::UNKNOWN};
 __simd_vf__ inline void Widen(__local_mem__ half* from)

@@ -43,3 +43,12 @@ def test_the_kernel_reads_what_the_spec_gives(tmp_path, text):
     (tmp_path / "t.h").write_text(text)
     keys = {"struct": str(tmp_path / "t.h"), "tiling": {"rows": 1, "inner.srcK": 64}}
     assert verify_source(tmp_path, KERNEL, **keys).ok
+
+
+def test_the_structs_of_matmul_and_hccl_are_read(tmp_path):
+    text = "struct Plan { Mc2InitTiling init; AscendC::tiling::TCubeTiling cube; int n; };"
+    (tmp_path / "plan.h").write_text(text)
+    offsets = {
+        each.name: each.offset_bytes for each in read_struct(tmp_path / "plan.h", None).fields
+    }
+    assert (offsets["cube.baseM"], offsets["n"]) == (64 + 8 * 4, 64 + 200)

@@ -13,9 +13,12 @@ _KNOWN_HEADERS = Path(__file__).parents[1] / "include" / "catalog" / "headers.li
 _TOOLKIT = re.compile(
     r"(adv_api|ascendc|basic_api|c_api|dav_c220|exe_graph|graph|highlevel_api|impl|include/utils"
     r"|interface|kernel_tiling|lib|platform|register|tikcfw|tiling|toolchain)/[\w/]+\.h"
-    r"|(kernel_operator\w*|kernel_struct\w+|kernel_tiling|securec)\.h"
+    r"|(kernel_operator\w*|kernel_struct\w+|kernel_tiling|securec|(op_common/)?log/log)\.h"
 )
-_OF_ASCEND_950 = re.compile(r"(.*/)?(simt_api|dav_(c310|3510)|reg_compute|micro_api)/[\w/]+\.h")
+_OF_ASCEND_950 = re.compile(
+    r"(.*/)?(simt_api|dav_(c310|3510)|reg_compute|micro_api)/[\w/]+\.h|op_kernel/load_store_utils\.h"
+)
+_SHARED_BY_OPERATORS = re.compile(r"op_common/(op_kernel/(?:math|platform)_util\.h)")
 _NOT_MODELLED = re.compile(
     r"(acl|aclnn|aclnnop|aicpu_api|(op_common/)?atvoss|hccl|opdev|pto|runtime|tensor_api)/[\w/-]+\.h(pp)?"
     r"|(shmem(_api)?|stub_def|stub_fun|tikicpulib)\.h"
@@ -32,10 +35,13 @@ def _known_headers() -> set[str]:
 def toolkit_stand_in(name: str) -> str:
     """The text for a header of the vendor's toolkit, or "" if it is none."""
     name = re.sub(r"^\.\./(?=kernel_operator\.h)", "", name)
+    if shared := _SHARED_BY_OPERATORS.fullmatch(name):
+        return f"#include <{shared[1]}>"
     if _OF_ASCEND_950.fullmatch(name):
         return f'#error "{REFUSAL_MARK}{ASCEND_950.format(name)}"'
     if _TOOLKIT.fullmatch(name) or name in _known_headers():
-        return "#include <kernel_operator.h>"
+        is_matmul = "matmul" in name.rpartition("/")[2]
+        return "#include <kernel_operator.h>" + "\n#include <catalog/matmul_helpers.h>" * is_matmul
     if _NOT_MODELLED.fullmatch(name):
         return f'#error "{REFUSAL_MARK}the header {name} of the toolkit"'
     return ""

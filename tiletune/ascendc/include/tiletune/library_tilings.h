@@ -111,3 +111,37 @@
     using AscendC::tiling::Name;
 
 TILETUNE_LIBRARY_TILINGS(TILETUNE_TILING_STRUCT)
+
+// Those of Matmul and HCCL, which no modelled call reads. A vector kernel's struct may hold them.
+namespace AscendC::tiling {
+struct TCubeTiling {
+    int32_t usedCoreNum = 0, M = 0, N = 0, Ka = 0, Kb = 0, singleCoreM = 0, singleCoreN = 0;
+    int32_t singleCoreK = 0, baseM = 0, baseN = 0, baseK = 0, depthA1 = 0, depthB1 = 0, stepM = 0;
+    int32_t stepN = 0, isBias = 0, transLength = 0, iterateOrder = 0, shareMode = 0;
+    int32_t shareL1Size = 0, shareL0CSize = 0, shareUbSize = 0, batchM = 0, batchN = 0;
+    int32_t singleBatchM = 0, singleBatchN = 0, stepKa = 0, stepKb = 0, depthAL1CacheUB = 0;
+    int32_t depthBL1CacheUB = 0, dbL0A = 0, dbL0B = 0, dbL0C = 0, ALayoutInfoB = 0;
+    int32_t ALayoutInfoS = 0, ALayoutInfoN = 0, ALayoutInfoG = 0, ALayoutInfoD = 0;
+    int32_t BLayoutInfoB = 0, BLayoutInfoS = 0, BLayoutInfoN = 0, BLayoutInfoG = 0;
+    int32_t BLayoutInfoD = 0, CLayoutInfoB = 0, CLayoutInfoS1 = 0, CLayoutInfoN = 0;
+    int32_t CLayoutInfoG = 0, CLayoutInfoS2 = 0, BatchNum = 0, mxTypePara = 0;
+};
+struct Mc2ServerCfg {
+    uint32_t version = 0;
+    uint8_t debugMode = 0, sendArgIndex = 0, recvArgIndex = 0, commOutArgIndex = 0;
+    uint8_t reserved[8] = {};
+};
+struct Mc2HcommCfg {
+    uint8_t skipLocalRankCopy = 0, skipBufferWindowCopy = 0, stepSize = 0;
+    char reserved[13] = {}, groupName[128] = {}, algConfig[128] = {};
+    uint32_t opType = 0, reduceType = 0;
+};
+struct Mc2InitTiling {
+    uint8_t reserved[64] = {};
+};
+struct Mc2CcTiling {
+    uint8_t reserved[512] = {};
+};
+}  // namespace AscendC::tiling
+using AscendC::tiling::Mc2CcTiling, AscendC::tiling::Mc2HcommCfg, AscendC::tiling::Mc2InitTiling;
+using AscendC::tiling::Mc2ServerCfg, AscendC::tiling::TCubeTiling;

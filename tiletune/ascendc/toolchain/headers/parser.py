@@ -43,7 +43,8 @@ def _unknown_macros(code: str, defines: Mapping[str, str]) -> list[str]:
 
 def _library_tilings(code: str) -> list[str]:
     """Options that declare the library's tiling structs, if the code has none of its own."""
-    names = "|".join(re.findall(r"\bX\((\w+),", _LIBRARY_TILINGS.read_text(encoding="utf-8")))
+    text = _LIBRARY_TILINGS.read_text(encoding="utf-8")
+    names = "|".join(re.findall(r"(?m)(?:\bX\(|^struct )(\w+)", text))
     has_its_own = re.search(rf"(?:\bstruct\s+|_DATA_DEF\s*\(\s*)(?:{names})\s*[{{)]", code)
     return [] if has_its_own else ["-include", str(_LIBRARY_TILINGS)]
 
