@@ -30,7 +30,7 @@ def _status(operator: OperatorCheck) -> Text:
 
 
 def _reach_lines(operator: OperatorCheck) -> Iterator[Text]:
-    yield from rows("domain", [operator.domain] if operator.domain else [])
+    yield from rows("domain", operator.domain)
     if operator.dtypes:
         keys = some_of([*map(str, operator.tiling_keys)], 16)
         ran = (

@@ -15,7 +15,7 @@ from tiletune.ground.findings import Refusal
 from tiletune.jobs.check.hunt import Hunt
 from tiletune.jobs.check.outcome import Check, OperatorCheck
 from tiletune.jobs.check.summary import summarise
-from tiletune.jobs.check.targets import Finder, Target
+from tiletune.jobs.check.targets import Target, Targets
 from tiletune.jobs.check.workers import Job, Step, run_apart
 from tiletune.spec.loader import chip_option
 
@@ -36,7 +36,7 @@ def _checked(target: Target, shapes: int, seed: int, folder: Path, step: Step) -
     hunt = Hunt(plan.domains, shapes, seed, step)
     hunt.run()
     made = summarise(hunt, target.name, folder)
-    made.target, made.domain = target.path, plan.origin
+    made.target, made.domain = target.path, plan.origins
     return made
 
 
@@ -69,9 +69,8 @@ def check(
     """
     if shapes < 1 or jobs < 1:
         raise InputError("shapes and jobs have to be at least 1")
-    finder = Finder(chip_option(chip), defines or {}, user_code)
     paths = [Path(each) for each in targets]
-    found = finder.targets(paths)
+    found = Targets(chip_option(chip), defines or {}, user_code).of(paths, changed=changed)
     verdicts: dict[int, OperatorCheck] = {}
     steps = Counter[int]()
 

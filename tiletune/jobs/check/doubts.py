@@ -71,15 +71,25 @@ class Doubts:
         for size in _EVERYDAY_SIZES:
             yield self.allowed(domain, domain.with_sizes(point, size))
 
+    def anchor(self, domain: Guess, point: Point) -> Point | None:
+        """An everyday case with the point's choices, on which the kernel runs in good order."""
+        for anchor in self._anchors(domain, point):
+            run = self._runs.at(domain, anchor)
+            if _is_in_order(run):
+                return anchor
+            if run and run.gap:
+                break
+        return None
+
     def _of_shapes(self, domain: Guess, run: Run, fault: Fault) -> str | None:
-        anchors = list(self._anchors(domain, run.probe.point))
-        anchor = next((x for x in anchors if _is_in_order(self._runs.at(domain, x))), None)
+        example = next(self._anchors(domain, run.probe.point))
+        anchor = self.anchor(domain, run.probe.point)
         if anchor is None:
             is_independent = fault.code not in _BREACHES and fault.shown_by(
-                self._runs.at(domain, anchors[0])
+                self._runs.at(domain, example)
             )
             return None if is_independent else "no everyday case passes, and the shapes are guessed"
-        is_sure = domain.is_plain and anchor == anchors[0]
+        is_sure = domain.is_plain and anchor == example
         for n in domain.sizes:
             if run.probe.point[n] != anchor[n] and not self._is_free(domain, anchor, n, is_sure):
                 self.pinned[domain][n] = anchor[n]

@@ -33,7 +33,7 @@ class OperatorCheck:
     refused: int = 0
     tiling_keys: list[int] = field(default_factory=list)
     target: str = ""
-    domain: str = ""
+    domain: list[str] = field(default_factory=list)
     host_calls: int = 0
     shapes_with_values: int = 0
     most_elements: int = 0

@@ -9,6 +9,8 @@ from tiletune.ground.findings import Code, Finding, Refusal, finding
 from tiletune.jobs.check.domain import Domain, Point
 from tiletune.jobs.evaluate import complete
 from tiletune.operator.space import Tiling
+from tiletune.ops.folder.operator import FolderOperator
+from tiletune.ops.folder.rule import CORES, UB_BYTES
 
 REFUSALS = (Code.INVALID_CASE, Code.NO_TILING)  # the operator declines, which is no fault
 MOST_VALUE_BYTES = 96 << 20  # a case with more in its tensors is checked only statically
@@ -49,7 +51,7 @@ def _numbers(tiling: Tiling) -> Iterator[tuple[str, int]]:
         if isinstance(value, list | tuple) and value and isinstance(value[0], int):
             yield f"{name}[0]", value[0]
             yield f"{name}[-1]", next(filter(None, reversed(value)), 0)
-        elif isinstance(value, int) and name != "tilingKey":
+        elif isinstance(value, int) and name not in ("tilingKey", CORES, UB_BYTES):
             yield name, int(value)
 
 
@@ -68,6 +70,8 @@ def _probe(domain: Domain, point: Point) -> Probe | None:
         if (stock := operator.stock()) is not None:
             tiling = complete(operator, stock, case.tiling)
             probe.key, probe.fields = tiling.get("tilingKey", 0), dict(_numbers(tiling))
+        if isinstance(operator, FolderOperator):
+            probe.branches = operator.answer.branches
     except Refusal as refusal:
         probe.refusal = refusal.finding
     except InputError as error:

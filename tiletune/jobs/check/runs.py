@@ -50,19 +50,19 @@ def _stores(program: Program) -> Iterator[object]:
 
 
 class Runs:
-    """Every run so far, in order."""
+    """Every run so far, in order. With `static`, none has values."""
 
-    def __init__(self, probes: Probes, seed: int) -> None:
-        self.probes, self.seed = probes, seed
+    def __init__(self, probes: Probes, seed: int, *, static: bool = False) -> None:
+        self.probes, self.seed, self._static = probes, seed, static
         self._made: dict[tuple[Probe, bool], Run] = {}
 
     def __iter__(self) -> Iterator[Run]:
         return iter(list(self._made.values()))
 
-    def at(self, domain: Domain, point: Point, *, static: bool = False) -> Run | None:
+    def at(self, domain: Domain, point: Point) -> Run | None:
         """None where the point is refused."""
         probe = self.probes.at(domain, point)
-        run = self.of(probe, static=static) if probe and not probe.is_refused else None
+        run = self.of(probe, static=self._static) if probe and not probe.is_refused else None
         return None if run is None or run.is_refused else run
 
     def of(self, probe: Probe, *, static: bool = False) -> Run:

@@ -16,6 +16,8 @@ from tiletune.jobs.check.outcome import OperatorCheck, Witness
 from tiletune.jobs.check.runs import Run
 from tiletune.jobs.check.shrink import neighbour
 from tiletune.operator.pointers import Pointer
+from tiletune.ops.compiled import CompiledOperator
+from tiletune.ops.folder.one_core import OneCoreReference
 from tiletune.spec.case import Case
 
 _MOST_REFUSALS, _MOST_WARNINGS = 3, 12
@@ -126,8 +128,10 @@ def _refusals(hunt: Hunt) -> dict[str, int]:
 
 
 def _reference(case: Case) -> str:
-    operator = case.operator
-    return "given" if getattr(operator, "expected", operator).compares else "none"
+    expected = case.operator.expected if isinstance(case.operator, CompiledOperator) else None
+    if isinstance(expected, OneCoreReference):
+        return "one core"
+    return "none" if expected and not expected.compares else "given"
 
 
 def _why_skipped(hunt: Hunt, made: OperatorCheck) -> str:

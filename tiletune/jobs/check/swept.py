@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from tiletune.chips import Chip
-from tiletune.ground.errors import InputError, Problem, Problems
+from tiletune.ground.errors import InputError, Problem, Problems, spelling_key
 from tiletune.jobs.check.domain import Axis, Domain, Point, moved
 from tiletune.spec.case import Case
 from tiletune.spec.loader import Loader
@@ -52,9 +52,11 @@ class Swept(Domain):
     @property
     def operator_name(self) -> str:
         entries = self.first_entries
-        if "entry" in entries:
-            return entries["entry"].text().partition("<")[0]
-        return self._loader.operator(self._node, entries).name
+        own = (entries[key].text() for key in ("operator", "entry") if key in entries)
+        return next(own, self._loader.operator(self._node, entries).name).partition("<")[0]
+
+    def is_for(self, operator: str) -> bool:
+        return spelling_key(self.operator_name) == spelling_key(operator)
 
     def case(self, point: Point) -> Case:
         entries, suffix = self._entries(point)

@@ -1,0 +1,239 @@
+"""An example with its sizes set free, over every type of the OpDef."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from copy import copy
+from dataclasses import replace
+from math import prod
+from typing import Any
+
+from tiletune.ascendc.framework.calls import Answer, Shape
+from tiletune.ascendc.framework.definition import Definition
+from tiletune.ascendc.framework.host import Host
+from tiletune.ground.errors import InputError
+from tiletune.jobs.check.domain import Axis, Guess, Point, moved
+from tiletune.jobs.check.examples.example import Example, plain_combinations
+from tiletune.jobs.check.examples.sizes import Term, sized
+from tiletune.spec.case import Case
+
+Entries = dict[str, Any]
+
+_SIZES = range(1, (1 << 33) + 1)
+_DEVICE_BYTES = 64 << 30  # the largest of these chips has no more memory
+_LEAST_TIED = 5  # a smaller number that equals a size may well be an axis, or a mode
+_START_ELEMENTS = 1 << 18
+_STEERING = re.compile(
+    r"ind(ex|ices)|idx|ids?(_|$)|offsets?$|len(gth)?s?(_|$)|count|group|label|target|table|slot|"
+    r"pos|seq|repeat|num|size|shape|axis|axes|dim|top_?k|^k$|loc|ptr|arg(max|min)|step|perm",
+    re.IGNORECASE,
+)
+# No value is legal for every index, count and length. A fault has to show with each of these.
+_FILLINGS = ({"min": 0, "max": 0}, {"min": 1, "max": 1}, {"min": 0, "max": 1})
+
+
+def _steering_inputs(definition: Definition) -> Iterator[str]:
+    """Those that may hold indices or counts, if they hold integers: by name, or by their types."""
+    columns = list(zip(*(each.inputs + each.outputs for each in definition.combinations), strict=True))
+    has_floats = any(slot.dtype.is_float for column in columns for slot in column)
+    for port, column in zip(definition.inputs, columns, strict=False):
+        is_wide = all(not slot.dtype.is_float and slot.dtype.size >= 4 for slot in column)
+        if _STEERING.search(port.name) or (is_wide and has_floats):
+            yield port.name
+
+
+def _whole_numbers(value: Any) -> Iterator[int]:
+    if isinstance(value, list):
+        for each in value:
+            yield from _whole_numbers(each)
+    elif isinstance(value, int) and not isinstance(value, bool):
+        yield value
+
+
+class Family(Guess):
+    """`load` makes a case from a spec's entries. `words` may be a string attribute's values."""
+
+    most_bytes = _DEVICE_BYTES
+
+    def __init__(
+        self, host: Host, example: Example, load: Callable[[Entries], Case], words: Sequence[str]
+    ) -> None:
+        self._host, self._load, self._filling = host, load, _FILLINGS[0]
+        self._definition = definition = host.definition
+        self._steering = set(_steering_inputs(definition))
+        self.answer = self._ask(example)
+        read = {x: [*example.values.get(x, [1])] for x in example.inputs if x in host.read_inputs}
+        self.example = example = replace(example, values=read)
+        self._name_sizes()
+        self._combinations = plain_combinations(definition)
+        self._choices = dict(self._other_choices(words))
+        types = ["/".join(dict.fromkeys(x.dtype.name for x in c.inputs + c.outputs)) for c in self._combinations]
+        self.axes = [
+            *(Axis(name, _SIZES) for name in self._sizes),
+            Axis.choice("dtypes", types),
+            *(Axis.choice(name, [*map(str, values)]) for name, values in self._choices.items()),
+        ]
+        first_types = self._combinations.index(example.combination)
+        self.start = (*self._sizes.values(), first_types, *[0] * len(self._choices))
+        self.axes = [self._unless_ignored(n) for n in range(len(self.axes))]
+        self._lighten()
+        lists = {each.name for each in definition.inputs if each.is_list}
+        holders = [[t] for x, own in self._inputs.items() for t in own] + [self._inputs[x] for x in lists & self._inputs.keys()]
+        self.is_plain = any(
+            {name for shape in own for term in shape for name in term.names} == self._sizes.keys()
+            for own in holders
+        )
+        if (self._steering - read.keys()) & example.inputs.keys():
+            self.refilled = [self._refilled(each) for each in _FILLINGS[1:]]
+
+    def _ask(self, example: Example) -> Answer:
+        return self._host.call(example.call(self._definition))
+
+    def _refilled(self, filling: dict[str, int]) -> "Family":
+        other = copy(self)
+        other._filling = filling
+        return other
+
+    def _name_sizes(self) -> None:
+        """A number among the attributes or the values that equals a size follows it, or fixes it."""
+        example = self.example
+        free = {x: own for x, own in example.inputs.items() if x not in example.values}
+        given = [each for own in free.values() for each in own]
+        results = [each for own in self.answer.output_shapes for each in own]
+        sizes = {size for shape in given + results for size in shape}
+        lists = [[*_whole_numbers(x)] for x in (*example.attrs.values(), *example.values.values())]
+        shapes = [tuple(each) for each in lists if len(each) > 1 and tuple(each) in given + results]
+        numbers = {x for each in lists if tuple(each) not in shapes for x in each} & sizes
+        tied = [(each,) for each in sorted(numbers) if each >= _LEAST_TIED]
+        fixed = {each for each in numbers if each < _LEAST_TIED}
+        fixed |= {len(own) for own in free.values()}
+        fixed |= {prod(x) for name in example.values for x in example.inputs[name]}
+        found = sized(given + shapes + tied, results, fixed)
+        self._sizes, terms = found.sizes, iter(found.shapes)
+        self._inputs = {name: [next(terms) for _ in own] for name, own in free.items()}
+        self._numbers = {each: next(terms) for each in shapes + tied}
+        outputs = zip(self._definition.outputs, self.answer.output_shapes, strict=True)
+        every = {port.name: [next(terms) for _ in own] for port, own in outputs}
+        self._outputs = {name: own for name, own in every.items() if name in example.outputs}
+
+    def _other_choices(self, words: Sequence[str]) -> Iterator[tuple[str, list[Any]]]:
+        """Optional inputs, flags and modes, where the host takes another value and heeds it."""
+        example = self.example
+
+        def outcome(other: Example) -> object:
+            answer = self._ask(other)
+            is_fit = other.outputs == {} or answer.output_shapes == self.answer.output_shapes
+            return answer.launch if is_fit and not answer.refusal else self.answer.launch
+
+        for port in self._definition.inputs:
+            if port.is_optional and port.name in example.inputs:
+                rest = {x: own for x, own in example.inputs.items() if x != port.name}
+                if rest and not self._ask(replace(example, inputs=rest)).refusal:
+                    yield port.name, ["given", "absent"]
+        for attribute in self._definition.attributes:
+            name, first = attribute.name, example.attrs.get(attribute.name, attribute.default)
+            others: Sequence[Any] = {"Bool": [not first], "String": words}.get(attribute.type, [])
+            values = {self.answer.launch: first}
+            if attribute.type == "String":  # a host that takes any word has only a default for it
+                values.setdefault(outcome(replace(example, attrs={**example.attrs, name: "?"})), first)
+            for value in others:
+                values.setdefault(outcome(replace(example, attrs={**example.attrs, name: value})), value)
+            if len(distinct := list(dict.fromkeys(map(repr, values.values())))) > 1:
+                yield name, [next(x for x in values.values() if repr(x) == each) for each in distinct]
+
+    def _unless_ignored(self, n: int) -> Axis:
+        """A size that the host pays no heed is one that its kernel takes for granted."""
+        axis, first = self.axes[n], self.start[n]
+        if axis.labels:
+            return axis
+        answers = (self._ask(self.at(moved(self.start, n, first * k))) for k in (2, 3, 64))
+        is_ignored = all(not x.refusal and x.launch == self.answer.launch for x in answers)
+        return Axis(axis.name, range(first, first + 1)) if is_ignored else axis
+
+    def _lighten(self) -> None:
+        """A test's shapes may be huge. The start is halved for as long as the host takes it."""
+        for n in self.sizes * 32:
+            shapes = [each for own in self.at(self.start).inputs.values() for each in own]
+            if max(map(prod, shapes)) <= _START_ELEMENTS:
+                return
+            if self.start[n] >= 128:
+                smaller = moved(self.start, n, self.axes[n].snapped(self.start[n] // 128 * 64))
+                self.start = self.start if self._ask(self.at(smaller)).refusal else smaller
+
+    @property
+    def identity(self) -> str:
+        """Equal for two that differ only in their starts."""
+        example = self.at(self.with_sizes(self.start, 1), Term.spelled)
+        attrs = {x: y for x, y in example.attrs.items() if not isinstance(y, float | bool)}
+        return repr([example.inputs, example.outputs, attrs, example.values])
+
+    @property
+    def outline(self) -> str:
+        """As in `x[a, b] gamma[b]`."""
+        shapes = (
+            name + "".join(str([each.spelled() for each in shape]) for shape in own)
+            for name, own in self._inputs.items()
+        )
+        return " ".join(shapes).replace("'", "")
+
+    def at(self, point: Point, value: Callable[[Term], Any] | None = None) -> Example:
+        """`value` gives what stands for a term, if not its value at this point."""
+        sizes = dict(zip(self._sizes, point, strict=False))
+        types, *picks = point[len(sizes) :]
+        chosen = {name: own[n] for (name, own), n in zip(self._choices.items(), picks, strict=True)}
+
+        def shape(terms: Sequence[Term]) -> Shape:
+            return tuple(value(each) if value else each.at(sizes) for each in terms)
+
+        def numbers(given: Any) -> Any:
+            if isinstance(given, list):
+                whole = self._numbers.get(tuple(_whole_numbers(given))) if len(given) > 1 else None
+                return list(shape(whole)) if whole else [*map(numbers, given)]
+            is_tied = type(given) is int and (given,) in self._numbers
+            return shape(self._numbers[given,])[0] if is_tied else given
+
+        example = self.example
+        inputs = {**example.inputs, **{x: tuple(map(shape, y)) for x, y in self._inputs.items()}}
+        attrs = {name: numbers(each) for name, each in example.attrs.items()}
+        return replace(
+            example,
+            combination=self._combinations[types],
+            inputs={name: own for name, own in inputs.items() if chosen.get(name) != "absent"},
+            outputs={name: tuple(map(shape, own)) for name, own in self._outputs.items()},
+            attrs=attrs | {name: each for name, each in chosen.items() if name not in inputs},
+            values={name: numbers(own) for name, own in example.values.items()},
+        )
+
+    def entries(self, example: Example) -> Entries:
+        """The keys of a spec for one of its examples."""
+        definition, combination = self._definition, example.combination
+
+        def tensor(port: Any, slot: Any, shapes: Mapping[str, Sequence[Shape]]) -> Entries:
+            made: Entries = {"dtype": slot.dtype.name}
+            if own := shapes.get(port.name):
+                made |= {"shapes": [*map(list, own)]} if port.is_list else {"shape": list(own[0])}
+            return made | ({"format": slot.format} if slot.format != "ND" else {})
+
+        inputs = {}
+        for port, slot in zip(definition.inputs, combination.inputs, strict=True):
+            if port.name not in example.inputs:
+                continue
+            inputs[port.name] = made = tensor(port, slot, example.inputs)
+            if given := example.values.get(port.name):
+                count = sum(map(prod, example.inputs[port.name]))
+                own = (list(given) * count)[: count if len(given) > 1 else 1]
+                made["values"] = [x if slot.dtype.is_float or isinstance(x, str) else int(x) for x in own]
+            elif port.name in self._steering and not slot.dtype.is_float:
+                made["values"] = self._filling
+        results = zip(definition.outputs, combination.outputs, strict=True)
+        outputs = {port.name: tensor(port, slot, example.outputs) for port, slot in results}
+        return {"inputs": inputs, "outputs": outputs, "attrs": dict(example.attrs)}
+
+    def case(self, point: Point) -> Case:
+        example = self.at(point)
+        if any(min(shape, default=1) < 1 for own in example.inputs.values() for shape in own):
+            raise InputError("an input would be empty")
+        case = self._load(self.entries(example))
+        case.operator.validate()
+        if not any(each.size_bytes for each in case.operator.arguments if each.is_result):
+            raise InputError("every output would be empty")
+        return case
