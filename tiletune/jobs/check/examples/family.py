@@ -167,6 +167,11 @@ class Family(Guess):
         return repr([example.inputs, example.outputs, attrs, example.values])
 
     @property
+    def defaults(self) -> dict[str, Any]:
+        """Of the attributes that have one."""
+        return {x.name: x.default for x in self._definition.attributes if x.default is not None}
+
+    @property
     def outline(self) -> str:
         """As in `x[a, b] gamma[b]`."""
         shapes = (
@@ -219,7 +224,7 @@ class Family(Guess):
                 continue
             inputs[port.name] = made = tensor(port, slot, example.inputs)
             if given := example.values.get(port.name):
-                count = sum(map(prod, example.inputs[port.name]))
+                count = sum(map(prod, self.example.inputs[port.name]))
                 own = (list(given) * count)[: count if len(given) > 1 else 1]
                 made["values"] = [x if slot.dtype.is_float or isinstance(x, str) else int(x) for x in own]
             elif port.name in self._steering and not slot.dtype.is_float:
