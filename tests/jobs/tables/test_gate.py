@@ -190,7 +190,7 @@ def test_format_1_still_opens_and_a_newer_one_is_refused_by_name(run):
 
 
 def test_the_hook_and_the_workflow_run_commands_that_exist(run, table):
-    (hook,) = read(ROOT / ".pre-commit-hooks.yaml")
+    hook, _ = read(ROOT / ".pre-commit-hooks.yaml")
     assert run(hook["entry"].removeprefix("tiletune"), "table.yaml").status == 0
     steps = read(ROOT / "docs" / "tiling-gate.yml")["jobs"]["gate"]["steps"]
     for folder, file in (
