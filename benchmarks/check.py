@@ -12,7 +12,9 @@ from benchmarks.support import ROOT, command_cost
 
 MAX_RATIO, MIN_SPEEDUP, MAX_PEAK_MIB = 30, 1.7, 2e9 / 2**20
 FOLDERS = 4
-SMALL = "op: ./add_0\ninputs: {x: {dtype: float16, shape: [8192]}, y: {dtype: float16, shape: [8192]}}"
+SMALL = (
+    "op: ./add_0\ninputs: {x: {dtype: float16, shape: [8192]}, y: {dtype: float16, shape: [8192]}}"
+)
 
 
 def write_repository(top):

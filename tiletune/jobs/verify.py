@@ -56,9 +56,18 @@ def _passes(case: Case, tiling: Tiling, *, full: bool, seed: int) -> bool:
 
 
 def add_values(
-    case: Case, evaluation: Evaluation, result: Result, *, full: bool = False, seed: int = 0
+    case: Case,
+    evaluation: Evaluation,
+    result: Result,
+    *,
+    full: bool = False,
+    seed: int = 0,
+    unset: bool = True,
 ) -> Values:
-    """Puts the outcome of `check_values` into a static result, and returns it."""
+    """Puts the outcome of `check_values` into a static result, and returns it.
+
+    Without `unset`, variables that are not set are not looked for, which saves several builds.
+    """
     try:
         values = check_values(case, evaluation, full=full, seed=seed)
     except Refusal as refusal:
@@ -73,8 +82,8 @@ def add_values(
     if evaluation.program and was_cleared and values.checked == "full":
         result.time_us = rounded_us(predict(evaluation.program, case.chip, case.warm).time_us)
     result.findings = case.with_allowed([*static, *values.findings])
-    causes = case.operator.causes(evaluation.tiling, failed=not result.ok)
-    if result.ok and result.checked == "full" and not causes:
+    causes = case.operator.causes(evaluation.tiling, failed=not result.ok) if unset else []
+    if unset and result.ok and result.checked == "full" and not causes:
         passes = partial(_passes, tiling=evaluation.tiling, full=full, seed=seed)
         causes = lucky_variables(case, evaluation.tiling, passes)
     result.findings[:0] = case.with_allowed(causes)

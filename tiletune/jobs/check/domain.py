@@ -5,6 +5,10 @@ from collections.abc import Sequence
 from math import inf, prod
 from typing import NamedTuple
 
+from tiletune.ground.dtypes import DType
+from tiletune.jobs.evaluate import complete
+from tiletune.operator.space import Tiling
+from tiletune.ops.folder.operator import FolderOperator
 from tiletune.spec.case import Case
 
 Point = tuple[int, ...]
@@ -47,6 +51,16 @@ def moved(point: Point, axis: int, value: int) -> Point:
     return (*point[:axis], value, *point[axis + 1 :])
 
 
+class Sketch(NamedTuple):
+    """A case before its kernel runs. `tensors` have a type and a count of elements."""
+
+    tensors: list[tuple[DType, int]]
+    dtypes: tuple[str, ...]  # equal for cases that can share a build
+    chip_cores: int
+    tiling: Tiling  # the stock one, if there is a rule
+    branches: int  # a digest of the way that the host takes through its code
+
+
 class Domain(ABC):
     """A set of cases that may be too large to list. The hunt sets out from `start`."""
 
@@ -57,6 +71,20 @@ class Domain(ABC):
     @abstractmethod
     def case(self, point: Point) -> Case:
         """Raises InputError where the point makes no case."""
+
+    def sketch(self, point: Point) -> Sketch:
+        """Raises InputError or Refusal."""
+        case = self.case(point)
+        operator = case.operator
+        operator.validate()
+        stock = operator.stock()
+        return Sketch(
+            [(each.dtype, prod(each.shape)) for each in operator.arguments],
+            tuple(each.dtype.name for each in operator.pointers if each.dtype),
+            case.chip.vector_cores,
+            {} if stock is None else complete(operator, stock, case.tiling),
+            operator.answer.branches if isinstance(operator, FolderOperator) else 0,
+        )
 
     @property
     def sizes(self) -> list[int]:

@@ -21,7 +21,7 @@ from tiletune.text.files import read_text
 
 MOST_WITNESSES = 8
 
-_PROBES_FOR_A_RUN, _LEAST_PROBES, _MOST_PROBES = 15, 600, 30_000
+_PROBES_FOR_A_RUN, _LEAST_PROBES, _MOST_PROBES = 12, 600, 30_000
 _LARGE_SHARE = 0.08  # of the runs
 _BYTES_FOR_A_RUN, _LARGE_CALLS_FOR_A_RUN = 12 << 20, 4_000_000  # that cost as much as one more
 _MOST_CALLS, _MOST_LARGE_CALLS = 3_000_000, 100_000_000
@@ -153,6 +153,10 @@ class Hunt:
             return
         if len(self.witnesses) >= MOST_WITNESSES:
             return
+        if alike := next((x for x in self.witnesses if x.fault.is_like(fault)), None):
+            if not self._is_of_scale(run, fault):
+                alike.aliases.append(fault)
+                return
         if known and run.probe.size_bytes < 8 * known.tries * known.run.probe.size_bytes:
             return  # too like the last
         if doubt := self.doubts.about(run, fault):
@@ -164,6 +168,16 @@ class Hunt:
         if known:
             self.suspects.remove(known)
         self._add_shrunk(run, fault)
+
+    def _is_of_scale(self, run: Run, fault: Fault) -> bool:
+        """Whether a large case fails for its size, as one a little larger then does too."""
+        domain, point = run.probe.domain, run.probe.point
+        grown = (
+            x if a.labels else a.snapped(x + x // 37)
+            for a, x in zip(domain.axes, point, strict=True)
+        )
+        other = self.runs.at(domain, tuple(grown))
+        return other is None or fault.shown_by(other) is not None
 
     def _add_shrunk(self, run: Run, fault: Fault) -> None:
         small = Shrinker(self.runs, fault, run).shrunk()

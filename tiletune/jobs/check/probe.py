@@ -2,14 +2,11 @@
 
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
-from math import prod
 
 from tiletune.ground.errors import InputError
 from tiletune.ground.findings import Code, Finding, Refusal, finding
 from tiletune.jobs.check.domain import Domain, Point
-from tiletune.jobs.evaluate import complete
 from tiletune.operator.space import Tiling
-from tiletune.ops.folder.operator import FolderOperator
 from tiletune.ops.folder.rule import CORES, UB_BYTES
 
 REFUSALS = (Code.INVALID_CASE, Code.NO_TILING)  # the operator declines, which is no fault
@@ -25,7 +22,7 @@ class Probe:
     refusal: Finding | None = None
     key: int = 0
     fields: dict[str, int] = field(default_factory=dict)
-    branches: Hashable = None
+    branches: int = 0
     dtypes: tuple[str, ...] = ()
     elements: int = 0  # of the largest tensor
     element_bytes: int = 1
@@ -56,26 +53,18 @@ def _numbers(tiling: Tiling) -> Iterator[tuple[str, int]]:
 
 
 def _probe(domain: Domain, point: Point) -> Probe | None:
-    probe = Probe(domain, point)
     try:
-        case = domain.case(point)
-        operator = case.operator
-        operator.validate()
-        if tensors := operator.arguments:
-            largest = max(tensors, key=lambda each: prod(each.shape))
-            probe.elements, probe.element_bytes = prod(largest.shape), largest.dtype.size
-        probe.size_bytes = sum(each.size_bytes for each in tensors)
-        probe.dtypes = tuple(each.dtype.name for each in operator.pointers if each.dtype)
-        probe.chip_cores = case.chip.vector_cores
-        if (stock := operator.stock()) is not None:
-            tiling = complete(operator, stock, case.tiling)
-            probe.key, probe.fields = tiling.get("tilingKey", 0), dict(_numbers(tiling))
-        if isinstance(operator, FolderOperator):
-            probe.branches = operator.answer.branches
+        tensors, dtypes, cores, tiling, branches = domain.sketch(point)
     except Refusal as refusal:
-        probe.refusal = refusal.finding
-    except InputError as error:
-        probe.refusal = finding(Code.INVALID_CASE, error.problems[0].message)
+        return Probe(domain, point, refusal.finding)
+    except InputError as error:  # the spec's expressions give no case there
+        return Probe(domain, point, finding(Code.INVALID_CASE, error.problems[0].message))
+    probe = Probe(domain, point, None, tiling.get("tilingKey", 0), dict(_numbers(tiling)), branches)
+    probe.dtypes, probe.chip_cores = dtypes, cores
+    probe.size_bytes = sum(dtype.size * elements for dtype, elements in tensors)
+    if tensors:
+        dtype, probe.elements = max(tensors, key=lambda each: each[1])
+        probe.element_bytes = dtype.size
     return probe if probe.size_bytes <= domain.most_bytes else None
 
 

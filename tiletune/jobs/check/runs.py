@@ -19,6 +19,7 @@ MOST_VALUE_CALLS = 150_000
 _FEW_CALLS = 20_000  # a kernel that should make no more, and does not end, hangs
 _FEW_ELEMENTS = 1024
 
+_UNSET = "before it is set"
 _OUT_OF_REACH = (Code.TIMEOUT, Code.TOO_LARGE)
 _OURS = (Code.UNSUPPORTED_CALL, Code.BUILD_FAILED, *_OUT_OF_REACH)
 
@@ -55,6 +56,8 @@ class Runs:
     def __init__(self, probes: Probes, seed: int, *, static: bool = False) -> None:
         self.probes, self.seed, self._static = probes, seed, static
         self._made: dict[tuple[Probe, bool], Run] = {}
+        self._lines_seen: set[object] = set()
+        self._has_unset = False
 
     def __iter__(self) -> Iterator[Run]:
         return iter(list(self._made.values()))
@@ -93,7 +96,9 @@ class Runs:
                 run.calls = sum(site.runs for _, site in chosen.program.instructions)
                 run.stores = frozenset(_stores(chosen.program))
             if chosen.program and not (static or probe.is_large or run.calls > MOST_VALUE_CALLS):
-                add_values(case, chosen, run.result, seed=seed)
+                unset = self._may_show_unset(run, chosen.program)
+                add_values(case, chosen, run.result, seed=seed, unset=unset)
+                self._has_unset |= any(_UNSET in each.message for each in run.result.findings)
         except Refusal as refusal:
             run.result = bare_result(case, refusal.finding)
         except InputError as error:
@@ -104,6 +109,14 @@ class Runs:
             elif each.code not in REFUSALS:
                 run.faults.append(each)
         return run
+
+    def _may_show_unset(self, run: Run, program: Program) -> bool:
+        """Looking for unset variables takes more builds and runs, so it is kept for new lines."""
+        lines = {instruction.source for instruction, _ in program.instructions}
+        if run.calls > _FEW_CALLS or (lines <= self._lines_seen and not self._has_unset):
+            return False
+        self._lines_seen |= lines
+        return True
 
     def _is_hang(self, run: Run, found: Finding) -> bool:
         """Whether a case is too small for its size to be why it does not end."""

@@ -8,13 +8,16 @@ from tiletune.jobs.check.faults import Fault
 from tiletune.jobs.check.runs import Run, Runs
 
 _EFFORT = 120  # in runs of a small case
-_CALLS_FOR_A_RUN, _BYTES_FOR_A_RUN = 1_000_000, 8 << 20  # that cost as much as one more
+_CALLS_FOR_A_RUN, _BYTES_FOR_A_RUN = 300_000, 8 << 20  # that cost as much as one more
+_COARSE = 0.005  # how near to its edge a large case is taken
 _SLOW_CODES = (Code.TIMEOUT, Code.TOO_LARGE)
 
 
 def _smaller(axis: Axis, value: int) -> Iterator[int]:
     """From the least up. Most faults hang on a remainder, so some of these keep the low bits."""
-    bits = range(0, max(value, 0).bit_length(), 2 if value < 1 << 16 else 4)
+    bits = range(
+        0, max(value, 0).bit_length(), 2 if value < 1 << 12 else 3 if value < 1 << 24 else 4
+    )
     kept = (each for n in bits for each in (1 << n, (1 << n) + value % (1 << n)))
     values = {axis.snapped(each) for each in (axis.values[0], 2, 3, *kept)}
     return iter(sorted(each for each in values if each < value))
@@ -28,10 +31,10 @@ class Shrinker:
         self._domain = run.probe.domain
         self._effort_left = float(_EFFORT)
         found = fault.shown_by(run)
-        self._is_static = not isinstance(found, StrayRead) and bool(
-            fault.shown_by(runs.launch(run.probe, runs.seed, static=True))
-            if fault.code not in _SLOW_CODES
-            else True
+        self._is_static = not isinstance(found, StrayRead) and (
+            (run.result.checked == "static"
+            and fault.code is not Code.RACE)
+            or bool(fault.shown_by(runs.launch(run.probe, runs.seed, static=True)))
         )
 
     def _fails(self, point: Point) -> bool:
@@ -39,7 +42,7 @@ class Shrinker:
         if self._effort_left <= 0 or probe is None or probe.is_refused:
             return False
         run = self._runs.of(probe, static=self._is_static)
-        self._effort_left -= 1 + min(run.calls / _CALLS_FOR_A_RUN, 3)
+        self._effort_left -= 1 + run.calls / _CALLS_FOR_A_RUN
         self._effort_left -= (run.result.checked != "static") * probe.size_bytes / _BYTES_FOR_A_RUN
         if any(each.code in _SLOW_CODES for each in run.result.findings):
             self._effort_left -= _EFFORT / 3
@@ -56,6 +59,8 @@ class Shrinker:
             passing = value
         while passing is not None and self._effort_left > 0:
             if (middle := axis.middle(passing, self.best.probe.point[n])) is None:
+                return
+            if self.best.probe.is_large and middle - passing < _COARSE * middle:
                 return
             if not self._fails(moved(point, n, middle)):
                 passing = middle

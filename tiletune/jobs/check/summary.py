@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from tiletune.ground.errors import some_of
 from tiletune.ground.findings import Code, Finding
@@ -59,11 +60,21 @@ def _extent(hunt: Hunt, suspect: Suspect) -> str:
     return "; ".join([f"{len(failing)} of {len(hunt.chosen)} shapes", *parts])
 
 
+def _brief(case: Case, folder: Path) -> dict[str, Any]:
+    """Its keys, less those that have their defaults."""
+    keys = case.operator.spec_keys()
+    usual = {name: key.default for name, key in keys.items()} | {"cache": "cold"}
+    spelled = case.spelled_out(folder)
+    return {
+        name: each for name, each in spelled.items() if name not in usual or each != usual[name]
+    }
+
+
 def _witness(hunt: Hunt, suspect: Suspect, operator: str, number: int, folder: Path) -> Witness:
     run, seed = suspect.run, hunt.runs.seed
     case, passing = _case_of(run), neighbour(hunt.runs, run)
     given = {"tiling": case.tiling} if case.tiling else {}
-    spec = shlex.quote(json.dumps(case.spelled_out(Path()) | given, ensure_ascii=False))
+    spec = shlex.quote(json.dumps(_brief(case, Path()) | given, ensure_ascii=False))
     options = " --static" * (run.result.checked == "static" and run.probe.is_large)
     options += f" --seed {seed}" * (seed != 0)
     lead = suspect.fault.shown_by(run)
@@ -72,7 +83,7 @@ def _witness(hunt: Hunt, suspect: Suspect, operator: str, number: int, folder: P
     return Witness(
         **vars(replace(run.result, name=name, findings=findings)),
         operator=operator,
-        case={"name": name, **case.spelled_out(folder), **given},
+        case={"name": name, **_brief(case, folder), **given},
         inputs=_tensors(case),
         fails=_extent(hunt, suspect),
         neighbour=_spelled(passing) if passing else None,

@@ -7,7 +7,12 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from tiletune.ascendc.framework.folders import Found, find_operators, is_operator_folder, operators_in
+from tiletune.ascendc.framework.folders import (
+    Found,
+    find_operators,
+    is_operator_folder,
+    operators_in,
+)
 from tiletune.chips import Chip
 from tiletune.ground.errors import InputError, Problem, Problems
 from tiletune.jobs.check.domain import Domain
@@ -90,7 +95,11 @@ class Targets:
         for path in dict.fromkeys(_owners(paths) if changed else paths):
             with problems.collect():
                 is_folder = os.path.isdir(path)  # noqa: PTH112 (a name may be too long)
-                for n, each in enumerate(self._of_folder(path) if is_folder else self._of_spec(path)):
-                    found.setdefault((Path(each.path).resolve(), each.name if is_folder else n), each)
+                for n, each in enumerate(
+                    self._of_folder(path) if is_folder else self._of_spec(path)
+                ):
+                    found.setdefault(
+                        (Path(each.path).resolve(), each.name if is_folder else n), each
+                    )
         problems.raise_any()
         return list(found.values())

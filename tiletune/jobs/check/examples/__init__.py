@@ -40,7 +40,7 @@ def _finder(found: Found, chip: Chip | None, defines: Mapping[str, str]) -> Find
     operator = loader.operator(Node.of(head), Node.of(head).mapping())
     assert issubclass(operator, FolderOperator)
     chip = chip or parse_chip(Node(DEFAULT_CHIP), Path())
-    return Finder(operator.folder.open(chip, found.name, [], dict(defines)).host, load)
+    return Finder(operator.folder.open(chip, found.name, [], dict(defines)), load)
 
 
 class _Selection:

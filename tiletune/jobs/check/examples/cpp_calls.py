@@ -19,7 +19,7 @@ _TOKEN = re.compile(
 )
 _CLOSERS = {"(": ")", "{": "}", "[": "]"}
 _OPERATORS = (
-    {"<<": operator.lshift},
+    {"<<": lambda a, b: a << min(b, 64)},
     {"+": operator.add, "-": operator.sub},
     {"*": operator.mul, "/": lambda a, b: a // b if isinstance(a + b, int) else a / b},
 )
@@ -244,6 +244,10 @@ def _is_block(statement: Items, n: int) -> bool:
 
 def calls_by_test(text: str) -> Iterator[list[Call]]:
     """The calls of each TEST, and of main, in order."""
-    reader = _Reader(text)
+    try:
+        reader = _Reader(text)
+    except RecursionError:
+        return
     for body in reader.tests:
-        yield list(reader.calls(body, dict(reader.constants)))
+        with suppress(RecursionError):  # a sum of a thousand terms is no shape
+            yield list(reader.calls(body, dict(reader.constants)))

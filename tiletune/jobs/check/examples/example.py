@@ -43,7 +43,10 @@ class Example:
         return Call(
             {port.name: operand(port.name, *x) for port, x in inputs if port.name in self.inputs},
             self.attrs,
-            {port.name: Operand(x.dtype, self.outputs.get(port.name), x.format) for port, x in outputs},
+            {
+                port.name: Operand(x.dtype, self.outputs.get(port.name), x.format)
+                for port, x in outputs
+            },
         )
 
 

@@ -9,11 +9,13 @@ from typing import Any
 
 from tiletune.ascendc.framework.calls import Answer, Shape
 from tiletune.ascendc.framework.definition import Definition
-from tiletune.ascendc.framework.host import Host
+from tiletune.ground.dtypes import int4
 from tiletune.ground.errors import InputError
-from tiletune.jobs.check.domain import Axis, Guess, Point, moved
+from tiletune.jobs.check.domain import Axis, Guess, Point, Sketch, moved
 from tiletune.jobs.check.examples.example import Example, plain_combinations
 from tiletune.jobs.check.examples.sizes import Term, sized
+from tiletune.ops.folder.opened import Opened
+from tiletune.ops.folder.rule import raised
 from tiletune.spec.case import Case
 
 Entries = dict[str, Any]
@@ -33,7 +35,9 @@ _FILLINGS = ({"min": 0, "max": 0}, {"min": 1, "max": 1}, {"min": 0, "max": 1})
 
 def _steering_inputs(definition: Definition) -> Iterator[str]:
     """Those that may hold indices or counts, if they hold integers: by name, or by their types."""
-    columns = list(zip(*(each.inputs + each.outputs for each in definition.combinations), strict=True))
+    columns = list(
+        zip(*(each.inputs + each.outputs for each in definition.combinations), strict=True)
+    )
     has_floats = any(slot.dtype.is_float for column in columns for slot in column)
     for port, column in zip(definition.inputs, columns, strict=False):
         is_wide = all(not slot.dtype.is_float and slot.dtype.size >= 4 for slot in column)
@@ -55,8 +59,13 @@ class Family(Guess):
     most_bytes = _DEVICE_BYTES
 
     def __init__(
-        self, host: Host, example: Example, load: Callable[[Entries], Case], words: Sequence[str]
+        self,
+        opened: Opened,
+        example: Example,
+        load: Callable[[Entries], Case],
+        words: Sequence[str],
     ) -> None:
+        host, self._kernels = opened
         self._host, self._load, self._filling = host, load, _FILLINGS[0]
         self._definition = definition = host.definition
         self._steering = set(_steering_inputs(definition))
@@ -66,7 +75,10 @@ class Family(Guess):
         self._name_sizes()
         self._combinations = plain_combinations(definition)
         self._choices = dict(self._other_choices(words))
-        types = ["/".join(dict.fromkeys(x.dtype.name for x in c.inputs + c.outputs)) for c in self._combinations]
+        types = [
+            "/".join(dict.fromkeys(x.dtype.name for x in c.inputs + c.outputs))
+            for c in self._combinations
+        ]
         self.axes = [
             *(Axis(name, _SIZES) for name in self._sizes),
             Axis.choice("dtypes", types),
@@ -77,7 +89,9 @@ class Family(Guess):
         self.axes = [self._unless_ignored(n) for n in range(len(self.axes))]
         self._lighten()
         lists = {each.name for each in definition.inputs if each.is_list}
-        holders = [[t] for x, own in self._inputs.items() for t in own] + [self._inputs[x] for x in lists & self._inputs.keys()]
+        holders = [[t] for x, own in self._inputs.items() for t in own] + [
+            self._inputs[x] for x in lists & self._inputs.keys()
+        ]
         self.is_plain = any(
             {name for shape in own for term in shape for name in term.names} == self._sizes.keys()
             for own in holders
@@ -134,11 +148,18 @@ class Family(Guess):
             others: Sequence[Any] = {"Bool": [not first], "String": words}.get(attribute.type, [])
             values = {self.answer.launch: first}
             if attribute.type == "String":  # a host that takes any word has only a default for it
-                values.setdefault(outcome(replace(example, attrs={**example.attrs, name: "?"})), first)
+                values.setdefault(
+                    outcome(replace(example, attrs={**example.attrs, name: "?"})), first
+                )
             for value in others:
-                values.setdefault(outcome(replace(example, attrs={**example.attrs, name: value})), value)
+                values.setdefault(
+                    outcome(replace(example, attrs={**example.attrs, name: value})), value
+                )
             if len(distinct := list(dict.fromkeys(map(repr, values.values())))) > 1:
-                yield name, [next(x for x in values.values() if repr(x) == each) for each in distinct]
+                yield (
+                    name,
+                    [next(x for x in values.values() if repr(x) == each) for each in distinct],
+                )
 
     def _unless_ignored(self, n: int) -> Axis:
         """A size that the host pays no heed is one that its kernel takes for granted."""
@@ -226,7 +247,9 @@ class Family(Guess):
             if given := example.values.get(port.name):
                 count = sum(map(prod, self.example.inputs[port.name]))
                 own = (list(given) * count)[: count if len(given) > 1 else 1]
-                made["values"] = [x if slot.dtype.is_float or isinstance(x, str) else int(x) for x in own]
+                made["values"] = [
+                    x if slot.dtype.is_float or isinstance(x, str) else int(x) for x in own
+                ]
             elif port.name in self._steering and not slot.dtype.is_float:
                 made["values"] = self._filling
         results = zip(definition.outputs, combination.outputs, strict=True)
@@ -234,11 +257,29 @@ class Family(Guess):
         return {"inputs": inputs, "outputs": outputs, "attrs": dict(example.attrs)}
 
     def case(self, point: Point) -> Case:
-        example = self.at(point)
-        if any(min(shape, default=1) < 1 for own in example.inputs.values() for shape in own):
+        return self._load(self.entries(self.at(point)))
+
+    def sketch(self, point: Point) -> Sketch:
+        """Straight from the host: to make a case takes several times as long."""
+        example, cores = self.at(point), self._host.chip.vector_cores
+        inputs, outputs = example.combination.inputs, example.combination.outputs
+        slots = zip(self._definition.inputs, inputs, strict=True)
+        given = [(x.dtype, each) for port, x in slots for each in example.inputs.get(port.name, ())]
+        if any(min(shape, default=1) < 1 for _, shape in given):
             raise InputError("an input would be empty")
-        case = self._load(self.entries(example))
-        case.operator.validate()
-        if not any(each.size_bytes for each in case.operator.arguments if each.is_result):
+        tensors = [(dtype, prod(shape)) for dtype, shape in given]
+        if sum(dtype.size * count for dtype, count in tensors) > self.most_bytes:
+            return Sketch(tensors, (), cores, {}, 0)
+        answer = raised(self._ask(example))
+        results = zip(self._definition.outputs, outputs, answer.output_shapes, strict=True)
+        made = [(port, x.dtype, shape) for port, x, own in results for shape in own]
+        if made and not any(prod(shape) for _, _, shape in made):
             raise InputError("every output would be empty")
-        return case
+        if any(x is int4 and shape[-1:] and shape[-1] % 2 for *_, x, shape in (*given, *made)):
+            raise InputError("a byte holds two int4, so a row of them is even")
+        tensors += [(dtype, prod(shape)) for port, dtype, shape in made if not port.in_place]
+        struct = self._kernels.struct(answer)
+        fields = struct.unpack(answer.data.ljust(struct.size_bytes, b"\0"))
+        tiling = fields | {"tilingKey": answer.key, "blockDim": answer.block_dim}
+        dtypes = tuple(each.dtype.name for each in inputs + outputs)
+        return Sketch(tensors, dtypes, cores, tiling, answer.branches)

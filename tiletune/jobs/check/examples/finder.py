@@ -6,13 +6,13 @@ from dataclasses import replace
 from itertools import islice
 from math import prod
 
-from tiletune.ascendc.framework.host import Host
 from tiletune.ascendc.framework.repository import text_of
 from tiletune.ground.findings import Code, Finding, Refusal
 from tiletune.jobs.check.examples import trials
 from tiletune.jobs.check.examples.example import Example, from_test, plain_combinations
 from tiletune.jobs.check.examples.family import Entries, Family
 from tiletune.jobs.check.examples.unit_tests import calls_in
+from tiletune.ops.folder.opened import Opened
 from tiletune.spec.case import Case
 
 _MOST_TESTS, _MOST_WORDS, _MOST_TRIAL_TYPES = 300, 40, 3
@@ -22,7 +22,8 @@ _WORD = re.compile(r'(?:==|!=|compare\(|strn?cmp\([^";]*|=|\{)\s*"([A-Za-z][A-Za
 class Finder:
     """`load` makes a case from a spec's entries."""
 
-    def __init__(self, host: Host, load: Callable[[Entries], Case]) -> None:
+    def __init__(self, opened: Opened, load: Callable[[Entries], Case]) -> None:
+        self._opened, host = opened, opened.host
         self._host, self._load, self._definition = host, load, host.definition
         self.refusal: Finding | None = None  # the most telling so far
         code = "".join(map(text_of, host.built.sources))
@@ -49,10 +50,14 @@ class Finder:
             for side in (example.inputs, example.outputs)
         )
         flat = replace(example, inputs=inputs, outputs=outputs)
-        return flat if self._host.call(flat.call(self._definition)).launch == answer.launch else example
+        return (
+            flat
+            if self._host.call(flat.call(self._definition)).launch == answer.launch
+            else example
+        )
 
     def family(self, example: Example) -> Family:
-        return Family(self._host, self._flat(example), self._load, self._words)
+        return Family(self._opened, self._flat(example), self._load, self._words)
 
     def readings(self, example: Example) -> Iterator[Example]:
         """With InferShape's outputs, then with the example's, and then with others."""

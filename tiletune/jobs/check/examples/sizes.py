@@ -70,7 +70,11 @@ class _Sizer:
                 product = Term()
                 for axis in range(first, len(shape)):
                     product = product.times(term := self.term(shape[axis], axis))
-                    if len(product.names) > 1 and not term.offset and product.at(self.sizes) == value:
+                    if (
+                        len(product.names) > 1
+                        and not term.offset
+                        and product.at(self.sizes) == value
+                    ):
                         yield product
         apart = {size for each in others for size in each} - {x for each in holders for x in each}
         for size in sorted(apart & self.by_value.keys(), reverse=True):

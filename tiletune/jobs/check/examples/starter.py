@@ -30,5 +30,7 @@ def folder_spec(found: Found, folder: Path) -> str:
         lines += [f"  {_flow(name)}: {_flow(each)}" for name, each in entries[key].items()]
     if attrs := family.defaults | entries["attrs"]:
         lines.append(f"attrs: {_flow(attrs)}")
-    lines.append("# reference: reference.py:NAME  # else outputs are compared with a run on one core")
+    lines.append(
+        "# reference: reference.py:NAME  # else outputs are compared with a run on one core"
+    )
     return "\n".join(lines) + "\n"

@@ -82,9 +82,11 @@ def with_other_outputs(definition: Definition, example: Example) -> Iterator[Exa
     (shape, *_), *_ = example.inputs.values()
     fresh = [each.name for each in definition.outputs if not (each.in_place or each.is_list)]
     for other in _related(shape)[:6] if fresh else ():
-        yield replace(example, outputs={name: (other,) for name in fresh})
+        yield replace(example, outputs=dict.fromkeys(fresh, (other,)))
         if len(fresh) > 1 and other != shape:
-            yield replace(example, outputs={x: (other if n else shape,) for n, x in enumerate(fresh)})
+            yield replace(
+                example, outputs={x: (other if n else shape,) for n, x in enumerate(fresh)}
+            )
 
 
 def with_optional_inputs(definition: Definition, example: Example) -> Iterator[Example]:
