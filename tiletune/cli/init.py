@@ -1,5 +1,6 @@
 """`tiletune init`."""
 
+import os
 import re
 import sys
 from pathlib import Path
@@ -29,6 +30,21 @@ def _starter_spec(op: str, folder: Path) -> str:
     return text.replace(f"op: {operator.name}", f"op: {op}", 1) if ".py" in op else text
 
 
+def _folder_spec(op: str, folder: Path) -> str:
+    """A document for each operator in it. `folder` is the spec's."""
+    from tiletune.ascendc.framework.folders import is_operator_folder, operators_in
+    from tiletune.ground.findings import Refusal
+    from tiletune.jobs.check.examples.starter import folder_spec
+
+    if not is_operator_folder(Path(op)):
+        raise InputError(Problem("is no operator's folder: it has no op_host", op))
+    try:
+        return "---\n".join(folder_spec(each, folder) for each in operators_in(Path(op)))
+    except Refusal as refusal:
+        found = refusal.finding
+        raise InputError(Problem("; ".join([found.message, *found.where]), op)) from None
+
+
 def _new_operator(name: str, spec: Path | None) -> None:
     """Both files go into the spec's folder."""
     name = name.removesuffix(".py")
@@ -48,7 +64,7 @@ def _new_operator(name: str, spec: Path | None) -> None:
 
 def init(
     op: Annotated[
-        str, typer.Argument(help="An operator that 'tiletune ops' lists, or a new one's name.")
+        str, typer.Argument(help="A built-in operator, an operator's folder, or a new name.")
     ],
     output: Annotated[
         Path | None, typer.Option("-o", "--output", metavar="FILE", help="Write it to a new file.")
@@ -60,9 +76,14 @@ def init(
     """Print a commented starter spec, or start an operator of your own."""
     if python:
         _new_operator(op, output)
-    elif output is None:
-        sys.stdout.write(_starter_spec(op, Path()))
+        return
+    from tiletune.ops.registry import BUILT_IN
+
+    is_folder = op not in BUILT_IN and os.path.isdir(op)  # noqa: PTH112
+    home = output.parent if output else Path()
+    text = _folder_spec(op, home) if is_folder else _starter_spec(op, Path())
+    if output is None:
+        sys.stdout.write(text)
     else:
-        text = _starter_spec(op, Path())
         _check_new(output)
         write_whole(output, text)

@@ -153,10 +153,9 @@ class Hunt:
             return
         if len(self.witnesses) >= MOST_WITNESSES:
             return
-        if alike := next((x for x in self.witnesses if x.fault.is_like(fault)), None):
-            if not self._is_of_scale(run, fault):
-                alike.aliases.append(fault)
-                return
+        alike = next((each for each in self.witnesses if each.fault.is_like(fault)), None)
+        if alike and not self._is_of_scale(run, fault):
+            return
         if known and run.probe.size_bytes < 8 * known.tries * known.run.probe.size_bytes:
             return  # too like the last
         if doubt := self.doubts.about(run, fault):

@@ -33,7 +33,7 @@ class Example:
         def operand(name: str, dtype: DType, layout: str) -> Operand:
             shapes, given = self.inputs[name], self.values.get(name, [1])
 
-            def values(n: int) -> Any:
+            def values(n: int, dtype: DType) -> Any:
                 return np.resize(np.array(given), prod(shapes[n])).astype(dtype.numpy)
 
             return Operand(dtype, shapes, layout, values)

@@ -108,7 +108,7 @@ class Family(Guess):
         return other
 
     def _name_sizes(self) -> None:
-        """A number among the attributes or the values that equals a size follows it, or fixes it."""
+        """An attribute or a value that equals a size follows it, or else fixes it."""
         example = self.example
         free = {x: own for x, own in example.inputs.items() if x not in example.values}
         given = [each for own in free.values() for each in own]
@@ -146,7 +146,7 @@ class Family(Guess):
         for attribute in self._definition.attributes:
             name, first = attribute.name, example.attrs.get(attribute.name, attribute.default)
             others: Sequence[Any] = {"Bool": [not first], "String": words}.get(attribute.type, [])
-            values = {self.answer.launch: first}
+            values: dict[object, Any] = {self.answer.launch: first}
             if attribute.type == "String":  # a host that takes any word has only a default for it
                 values.setdefault(
                     outcome(replace(example, attrs={**example.attrs, name: "?"})), first
@@ -275,7 +275,8 @@ class Family(Guess):
         made = [(port, x.dtype, shape) for port, x, own in results for shape in own]
         if made and not any(prod(shape) for _, _, shape in made):
             raise InputError("every output would be empty")
-        if any(x is int4 and shape[-1:] and shape[-1] % 2 for *_, x, shape in (*given, *made)):
+        every = [*given, *(each[1:] for each in made)]
+        if any(dtype is int4 and shape[-1:] and shape[-1] % 2 for dtype, shape in every):
             raise InputError("a byte holds two int4, so a row of them is even")
         tensors += [(dtype, prod(shape)) for port, dtype, shape in made if not port.in_place]
         struct = self._kernels.struct(answer)
