@@ -29,6 +29,7 @@ class Call(NamedTuple):
     inputs: Mapping[str, Operand]
     attributes: Mapping[str, Any] = {}
     outputs: Mapping[str, Operand] = {}
+    deterministic: bool = False  # the framework's switch for results that repeat bit for bit
 
 
 class Answer(NamedTuple):

@@ -65,4 +65,5 @@ def node_words(
     words.append(len(definition.attributes))
     for each in definition.attributes:
         words += _attribute(each, call.attributes.get(each.name, each.default))
+    words.append(int(call.deterministic))
     return " ".join(map(str, words))

@@ -32,8 +32,7 @@ class Shrinker:
         self._effort_left = float(_EFFORT)
         found = fault.shown_by(run)
         self._is_static = not isinstance(found, StrayRead) and (
-            (run.result.checked == "static"
-            and fault.code is not Code.RACE)
+            (run.result.checked == "static" and fault.code is not Code.RACE)
             or bool(fault.shown_by(runs.launch(run.probe, runs.seed, static=True)))
         )
 

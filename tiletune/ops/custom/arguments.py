@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from tiletune.comparison.tolerance import Tolerance
 from tiletune.fingerprints import digest
 from tiletune.ground.dtypes import DType
-from tiletune.ground.errors import suggest
+from tiletune.ground.errors import InputError, suggest
 from tiletune.operator.array_values import ArrayValues, GivenArray
 from tiletune.ops.custom.expressions import Expression
 from tiletune.ops.custom.keys import InFolder, Tolerances, dump_formula, one_or_more, parse_each
@@ -31,6 +31,9 @@ class Bounds(NamedTuple):
     max: Expression
 
 
+Values = Bounds | GivenArray | list[Expression] | str
+
+
 def _shape(node: Node) -> Shape:
     return parse_each(one_or_more(node), Expression)
 
@@ -46,9 +49,16 @@ def _shapes(parts: Mapping[str, Node]) -> list[Shape] | None:
     return [parse_each(each.items("a shape, as in [[64], [3, 5]]"), Expression) for each in items]
 
 
-def _values(node: Node, folder: Path) -> Bounds | GivenArray | str:
+def _values(node: Node, folder: Path) -> Values:
     if not isinstance(node.value, dict):
-        return ArrayValues().parse_in(node, folder)
+        try:
+            return ArrayValues().parse_in(node, folder)
+        except InputError:
+            if not (
+                isinstance(node.value, list) and all(isinstance(x.value, str) for x in node.value)
+            ):
+                raise
+        return parse_each(node.items(), Expression)
     bounds = node.fields(Bounds._fields, Bounds._fields)
     return Bounds(Expression(bounds["min"]), Expression(bounds["max"]))
 
@@ -68,7 +78,7 @@ class Argument:
     is_list: bool
     is_absent: bool
     same_as: str | None
-    values: Bounds | GivenArray | str | None
+    values: Values | None
     tolerance: Tolerance | None
 
     @classmethod
@@ -117,6 +127,8 @@ class Argument:
             entries["same_as"] = self.same_as
         if isinstance(self.values, Bounds):
             entries["values"] = {name: each.dump() for name, each in self.values._asdict().items()}
+        elif isinstance(self.values, list):
+            entries["values"] = dump_formula(self.values)
         elif self.values is not None:
             entries["values"] = ArrayValues().dump_in(self.values, folder)
         if self.tolerance:

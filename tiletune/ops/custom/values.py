@@ -110,10 +110,17 @@ def _bounds(
     return (low, high) if dtype.is_float else (ceil(low), floor(high))
 
 
+def _given(argument: Argument, constants: dict[str, Number]) -> Bounds | GivenArray | str | None:
+    """With a list of expressions worked out."""
+    if isinstance(argument.values, list):
+        return GivenArray(np.array([constant(each, constants) for each in argument.values]))
+    return argument.values
+
+
 def _check_values(
     argument: Argument, dtype: DType, count: int, constants: dict[str, Number]
 ) -> None:
-    given, name = argument.values, argument.name
+    given, name = _given(argument, constants), argument.name
     if isinstance(given, GivenArray):
         if given.values.size not in (1, count):
             message = f"{name} has {count} elements, but {given.values.size} values are given"
@@ -146,11 +153,12 @@ def input_values(
         for start in range(0, count, PAGE_ELEMENTS):
             values[start : start + PAGE_ELEMENTS] = pages(start // PAGE_ELEMENTS)
         return values.reshape(tensor.stored_shape)
-    assert isinstance(argument.values, GivenArray)
+    given = _given(argument, constants)
+    assert isinstance(given, GivenArray)
     earlier = pointer.tensors[: pointer.tensors.index(tensor)]
     first = sum(prod(each.shape) for each in earlier)
     with np.errstate(over="ignore"):
-        own = argument.values.values.reshape(-1)[first : first + prod(tensor.shape)]
+        own = given.values.reshape(-1)[first : first + prod(tensor.shape)]
         return _stored(own, tensor.dtype).reshape(tensor.stored_shape)
 
 
@@ -162,7 +170,7 @@ def input_pages(
     seed: Sequence[int],
 ) -> Pages | None:
     """None where every value is given."""
-    given, dtype = argument.values, tensor.dtype
+    given, dtype = _given(argument, constants), tensor.dtype
     if isinstance(given, GivenArray) and given.values.size != 1:
         return None
     low, high = _bounds(argument, dtype, constants)

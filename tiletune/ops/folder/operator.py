@@ -57,6 +57,7 @@ class FolderOperator(CompiledOperator):
     auto_sync = optional(Flag(), "over what the repository's build says", "auto_sync")
     choices = Key(keys.SPACE, "the values of each knob, and more knobs", {}, "space")
     formulas = Key(keys.DERIVE, "expressions for fields, over the host's", {}, "derive")
+    deterministic = Key(Flag(), "whether the framework asks the host for that", False)
     padded = Key(Flag(), "whether tensors are allocated in whole 32 B blocks", True)
     time_limit = Key(Number(0.01), "seconds of CPU time for one run of the kernel", 20.0)
 
@@ -92,7 +93,7 @@ class FolderOperator(CompiledOperator):
         parts = self.given_inputs, self.given_outputs, self.attrs, self._constants
         self._operands = Operands(self.host.definition, *parts, self.folder.node)
         self._operands.check()
-        self.call = self._operands.call()
+        self.call = self._operands.call()._replace(deterministic=self.deterministic)
         self.answer = self.host.call(self.call)
 
     def _take_answer(self) -> None:

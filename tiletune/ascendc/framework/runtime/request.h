@@ -37,6 +37,7 @@ public:
         std::vector<bool> is_given;
         while (is_given.size() < node.outputs.count) is_given.push_back(number());
         for (void*& each : Span(node.attrs.values, number())) each = attribute();
+        node.deterministic = static_cast<int32_t>(number());
         return is_given;
     }
 

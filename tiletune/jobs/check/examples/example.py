@@ -28,6 +28,7 @@ class Example:
     outputs: Shapes = field(default_factory=dict)
     attrs: Mapping[str, Any] = field(default_factory=dict)
     values: Mapping[str, Sequence[float]] = field(default_factory=dict)
+    deterministic: bool = False
 
     def call(self, definition: Definition) -> Call:
         def operand(name: str, dtype: DType, layout: str) -> Operand:
@@ -47,6 +48,7 @@ class Example:
                 port.name: Operand(x.dtype, self.outputs.get(port.name), x.format)
                 for port, x in outputs
             },
+            self.deterministic,
         )
 
 

@@ -20,6 +20,7 @@ from tiletune.spec.case import Case
 
 Entries = dict[str, Any]
 
+_DETERMINISTIC = "deterministic_mode"
 _SIZES = range(1, (1 << 33) + 1)
 _DEVICE_BYTES = 64 << 30  # the largest of these chips has no more memory
 _LEAST_TIED = 5  # a smaller number that equals a size may well be an axis, or a mode
@@ -138,6 +139,9 @@ class Family(Guess):
             is_fit = other.outputs == {} or answer.output_shapes == self.answer.output_shapes
             return answer.launch if is_fit and not answer.refusal else self.answer.launch
 
+        # It may show only on large tensors, so that the host calls it has to do.
+        if any("GetDeterministic" in text for text in self._host.built.sources.values()):
+            yield _DETERMINISTIC, [False, True]
         for port in self._definition.inputs:
             if port.is_optional and port.name in example.inputs:
                 rest = {x: own for x, own in example.inputs.items() if x != port.name}
@@ -222,6 +226,7 @@ class Family(Guess):
         attrs = {name: numbers(each) for name, each in example.attrs.items()}
         return replace(
             example,
+            deterministic=chosen.pop(_DETERMINISTIC, False),
             combination=self._combinations[types],
             inputs={name: own for name, own in inputs.items() if chosen.get(name) != "absent"},
             outputs={name: tuple(map(shape, own)) for name, own in self._outputs.items()},
@@ -254,7 +259,8 @@ class Family(Guess):
                 made["values"] = self._filling
         results = zip(definition.outputs, combination.outputs, strict=True)
         outputs = {port.name: tensor(port, slot, example.outputs) for port, slot in results}
-        return {"inputs": inputs, "outputs": outputs, "attrs": dict(example.attrs)}
+        mode = {"deterministic": True} if example.deterministic else {}
+        return {"inputs": inputs, "outputs": outputs, "attrs": dict(example.attrs), **mode}
 
     def case(self, point: Point) -> Case:
         return self._load(self.entries(self.at(point)))

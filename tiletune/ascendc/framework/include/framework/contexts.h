@@ -67,6 +67,7 @@ struct ComputeNodeInfo {
     tiletune::framework::Items<Tensor> inputs, outputs;
     tiletune::framework::Items<AnchorInstanceInfo> declared_inputs, declared_outputs;
     RuntimeAttrs attrs;
+    int32_t deterministic = 0;
 };
 
 struct KernelContext {
@@ -175,8 +176,8 @@ struct TilingContext : ExtendedKernelContext {
     const StorageShape* GetOutputShape(size_t at) const { return tiletune_node->outputs.at(at); }
     bool InputIsView(size_t) const { return false; }
     bool OutputIsView(size_t) const { return false; }
-    int32_t GetDeterministic() const { return 0; }
-    int32_t GetDeterministicLevel() const { return 0; }
+    int32_t GetDeterministic() const { return tiletune_node->deterministic; }
+    int32_t GetDeterministicLevel() const { return GetDeterministic(); }
     fe::PlatFormInfos* GetPlatformInfo() const;
     template <typename T = void>
     const T* GetCompileInfo() const {
