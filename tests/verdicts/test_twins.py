@@ -54,6 +54,7 @@ FAULTS = {
     "flush_from_mid_line": "warning race: .*before its address in the line",
     "atomic_onto_nothing": "warning uninitialized: an atomic store lands",
     "source_as_work_buffer": "error uninitialized: .*overwritten by .*ReduceMax",
+    "atomic_under_software_sync_all": "error sync: .*with an atomic mode still on",
     "dirty_line_over_a_store": "error core-overlap: .*the other: core 0, SetValue",
 }
 HABITS = {"tail_backs_off": "warning race: .*with the same bytes.*"}  # of the sound twin

@@ -8,8 +8,17 @@ from tests.support import codes
 
 pytestmark = needs_compiler
 
-WAYS = "scalar", "copy", "raw", "handshake", "counter"
-FAULTS = "none", "early flag", "no wait", "no flush", "no signal", "early load", "shared line"
+WAYS = "scalar", "copy", "raw", "handshake", "counter", "tally"
+FAULTS = (
+    "none",
+    "early flag",
+    "no wait",
+    "no flush",
+    "no signal",
+    "early load",
+    "shared line",
+    "one short",
+)
 
 
 def relay(way, fault="none", backwards=False, cores=3, **keys):
@@ -46,6 +55,7 @@ def test_a_sound_relay_passes(way, backwards):
         *[(way, "early flag") for way in ("scalar", "copy", "counter")],
         *[(way, "early load") for way in ("scalar", "handshake")],
         ("copy", "no wait"),
+        ("tally", "one short"),
         ("scalar", "no flush"),
     ],
 )

@@ -3,8 +3,8 @@
 
 using namespace AscendC;
 
-enum Way { SCALAR, COPY, RAW, HANDSHAKE, COUNTER };
-enum Fault { NONE, EARLY_FLAG, NO_WAIT, NO_FLUSH, NO_SIGNAL, EARLY_LOAD, SHARED_LINE };
+enum Way { SCALAR, COPY, RAW, HANDSHAKE, COUNTER, TALLY };
+enum Fault { NONE, EARLY_FLAG, NO_WAIT, NO_FLUSH, NO_SIGNAL, EARLY_LOAD, SHARED_LINE, ONE_SHORT };
 struct Tiling { int32_t way, fault, backwards, rounds; };
 
 constexpr int N = 64, LINE = 16;
@@ -53,6 +53,22 @@ extern "C" __global__ __aicore__ void polling(GM_ADDR x, GM_ADDR zeros, GM_ADDR 
     Relay relay = {t, {}, wordBuffer.Get<int32_t>()};
     relay.flags.SetGlobalBuffer((__gm__ int32_t*)zeros);
     int cores = GetBlockNum(), place = t.backwards ? cores - 1 - GetBlockIdx() : GetBlockIdx();
+    if (t.way == TALLY) {  // all count up one word, and the first then takes the last one's tiles
+        relay.t.way = COUNTER;
+        for (int round = 0; round < t.rounds; ++round) {
+            DataCopy(tile, xGm[round * N], N), PipeBarrier<PIPE_ALL>();
+            Adds(tile, tile, float(cores), N), PipeBarrier<PIPE_ALL>();
+            DataCopy(relayed[(place * t.rounds + round) * N], tile, N), PipeBarrier<PIPE_ALL>();
+        }
+        relay.Signal(0, 0);
+        if (!place) relay.Wait(0, cores - 1 - (t.fault == ONE_SHORT));
+        for (int round = 0; !place && round < t.rounds; ++round) {
+            for (int core = 0; core < cores; ++core)
+                DataCopy(tile, relayed[(core * t.rounds + round) * N], N), PipeBarrier<PIPE_ALL>();
+            DataCopy(zGm[round * N], tile, N), PipeBarrier<PIPE_ALL>();
+        }
+        return;
+    }
     for (int round = 0; round < t.rounds; ++round) {
         auto from = place ? relayed[(round * cores + place - 1) * N] : xGm[round * N];
         if (t.fault == EARLY_LOAD) DataCopy(tile, from, N), PipeBarrier<PIPE_ALL>();

@@ -200,11 +200,16 @@ TWIN(source_as_work_buffer, 37) {
     ReduceMax(t, a, faulty ? a : u, N);
     Adds(out, a, 0.0f, N);
 }
+TWIN(atomic_under_software_sync_all, 38) {
+    Duplicate(t, 0.0f, 8), Drain(), DataCopy(work, t, 8), Drain();
+    if (faulty) SetAtomicAdd<int32_t>();
+    SyncAll(work.ReinterpretCast<int32_t>(), As<int32_t>(u)), SetAtomicNone();
+}
 
 template <int kNumber = 0>
 void RunTwin(Bench& bench, int number) {
     if (number == kNumber) return bench.Run<kNumber>();
-    if constexpr (kNumber < 37) RunTwin<kNumber + 1>(bench, number);
+    if constexpr (kNumber < 38) RunTwin<kNumber + 1>(bench, number);
 }
 
 extern "C" __global__ __aicore__ void twins(GM_ADDR x, GM_ADDR z, GM_ADDR work, int number,

@@ -139,12 +139,12 @@ class _Child:
     def _refusal(self, words: Array) -> Refusal:
         core, *stack = words[: 1 + FAULT_FRAMES].tolist()
         name, _, message = _text(words[1 + FAULT_FRAMES :]).partition(": ")
-        code = code_named(name)
+        code, (message, _, fix) = code_named(name), message.partition("\v")
         line = quoted(symbols_of(self._executable).source(*stack))
         where = [f"core {core}, {line}".removesuffix(", ")] if core >= 0 else []
         if code == Code.UNSUPPORTED_CALL:
             return unsupported(message, *where)
-        return Refusal(code, message, *where)
+        return Refusal(code, message, *where, fix=fix)
 
 
 def _text(words: Array) -> str:

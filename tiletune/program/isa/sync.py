@@ -107,6 +107,10 @@ class Synchronisation(Recorder):
 
     def _software_sync_all(self, counters: View, work: View, cores: int) -> None:
         """Each core counts up in its own block of `counters`, and polls those of `cores` cores."""
+        if atomic := self._registers.atomic:
+            message = "a software SyncAll stores its counters with an atomic mode still on"
+            is_certain = atomic == ("add", int32)  # they then count too fast
+            self._flaw(Code.SYNC, message, warning=not is_certain, fix="call SetAtomicNone first")
         polled, landing = (
             each.region(BLOCK_BYTES, (cores, BLOCK_BYTES)) for each in (counters, work)
         )

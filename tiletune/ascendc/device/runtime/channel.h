@@ -64,7 +64,8 @@ inline Words as_words(const char* text) {
     return words;
 }
 
-// Ends the run with a finding: the core, the call stack, and `code: message`. It allocates nothing.
+// Ends the run with a finding: the core, the call stack, and `code: message`, in which a \v may
+// start the fix. It allocates nothing.
 [[noreturn]] inline void send_fault(int64_t core, const char* code, const char* message) {
     constexpr int kTextBytes = 1024;
     static struct {

@@ -12,7 +12,7 @@
 namespace tiletune {
 
 void settle_raw_store();
-bool is_awaited(View view);
+Core* waiter_for(View view);
 void give_way_if_signalled();
 
 inline int64_t cpu_microseconds() { return clock() / (CLOCKS_PER_SEC / 1'000'000); }
@@ -163,7 +163,7 @@ inline Memory& mark_written(View view) {
 inline void overwritten(View view) {
     Memory& memory = mark_written(view);
     if (!memory.pages.empty()) memory.pages.clear();
-    core->has_signalled |= is_awaited(view);
+    if (Core* waiter = waiter_for(view)) core->signalled = waiter;
 }
 
 inline void loaded(Site site, View view) {

@@ -111,7 +111,8 @@ void flush_now_and_then() {
         flush(), last_us = now_us;
 }
 
-void run_turn(Core* next) {
+// Returns the core that this one has signalled to, if any.
+Core* run_one_turn(Core* next) {
     core = next, core->state = CoreState::AT_BARRIER;
     block_idx = core->number, block_num = launch.block_dim;
     take_turn();
@@ -119,10 +120,11 @@ void run_turn(Core* next) {
     swapcontext(&scheduler, &core->context);
     save_block_locals(core->block_locals);
     settle_raw_store();
+    Core* signalled = std::exchange(core->signalled, nullptr);
     if (core->state == CoreState::POLLING) {
         journal.send_progress();
         polling.push_back(core);
-        return;
+        return signalled;
     }
     journal.end_phase();
     flush_now_and_then();
@@ -131,6 +133,16 @@ void run_turn(Core* next) {
         delete std::exchange(core, nullptr);
     } else {
         at_barrier.push_back(core);
+    }
+    return signalled;
+}
+
+// A core that has been signalled to goes next, so that it sees no more than it has waited for.
+void run_turn(Core* next) {
+    while (true) {
+        auto waiter = std::find(polling.begin(), polling.end(), next = run_one_turn(next));
+        if (waiter == polling.end()) return;
+        polling.erase(waiter);
     }
 }
 

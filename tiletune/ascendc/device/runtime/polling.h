@@ -9,7 +9,7 @@ namespace tiletune {
 
 // Rounds before a core gives way. To read one input over and over is mostly just a habit.
 constexpr int64_t kPatience = 2, kPatienceWithInputs = 1024;
-constexpr int64_t kMostFruitlessCalls = 2'000'000;
+constexpr int64_t kLeastFruitlessTurns = 3, kMostFruitlessCalls = 2'000'000;
 
 inline bool takes_turns = false;  // whether the cores' order is other than by number
 inline int64_t turns = 0;
@@ -26,7 +26,8 @@ inline void end_if_all_are_stuck() {
     if (std::exchange(seen_news, news) != news) calls_then = journal.calls, then = Clock::now();
     if (journal.calls - calls_then > kMostFruitlessCalls ||
         Clock::now() - then > std::chrono::milliseconds(launch.max_milliseconds / 4)) {
-        fail("sync", "the kernel hangs: this core polls for a value that no core stores");
+        fail("sync", "the kernel hangs: this core polls for a value that no core stores\v"
+ "let every wait have its signal, and poll for a value that cannot be skipped");
     }
 }
 
@@ -38,35 +39,38 @@ inline bool loads_only_inputs(const Round& round) {
 }
 
 inline void give_way() {
-    takes_turns = true, core->state = CoreState::POLLING, core->has_signalled = false;
+    takes_turns = true, core->state = CoreState::POLLING;
     swapcontext(&core->context, &scheduler);
 }
 
-// Whether a store that starts here may be what another core is polling for.
-bool is_awaited(View view) {
+// The first core that may be polling for a store that starts here, if any is.
+Core* waiter_for(View view) {
     constexpr int64_t kLineBytes = 64, kFlagBytes = 4096;
-    return view.memory < 0 && std::any_of(polling.begin(), polling.end(), [&](Core* other) {
-        const auto& loads = other->awaited.loads;
-        return std::any_of(loads.begin(), loads.end(), [&](const GmLoad& load) {
+    if (view.memory > 0) return nullptr;
+    for (Core* other : polling) {
+        for (const GmLoad& load : other->awaited.loads) {
             int64_t gap = view.offset_bytes - load.offset_bytes;
-            return load.argument == view.memory && -kLineBytes < gap && gap < kFlagBytes;
-        });
-    });
+            if (load.argument == view.memory && -kLineBytes < gap && gap < kFlagBytes) return other;
+        }
+    }
+    return nullptr;
 }
 
 // A poll has to see each signal as early as it can, or later work would seem to come before it.
 void give_way_if_signalled() {
-    if (core->has_signalled) give_way();
+    if (core->signalled) give_way();
 }
 
-void flushed_cache() { core->has_signalled |= std::exchange(core->has_signal_in_cache, false); }
+void flushed_cache() {
+    if (core->signalled_in_cache) core->signalled = std::exchange(core->signalled_in_cache, {});
+}
 
 // Called before each scalar read.
 inline void give_way_if_polling(ScalarRead read) {
     if (launch.block_dim == 1) return;
     int64_t rounds = core->spins.rounds_before(read);
     if (rounds < kPatience) return;
-    if (core->fruitless_turns) end_if_all_are_stuck();
+    if (core->fruitless_turns >= kLeastFruitlessTurns) end_if_all_are_stuck();
     if (rounds < kPatience << core->fruitless_turns || rounds & (rounds - 1)) return;
     Round round = core->spins.last_round();
     bool runs_alone = launch.guesses || launch.only_core >= 0;

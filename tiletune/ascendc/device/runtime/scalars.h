@@ -142,7 +142,7 @@ inline uint64_t peek(View view, int size_bytes, Site site) {
 
 inline void poke(View view, int size_bytes, uint64_t bits) {
     Memory& memory = mark_written(view);
-    core->has_signal_in_cache |= is_awaited(view);
+    if (Core* waiter = waiter_for(view)) core->signalled_in_cache = waiter;
     for (int64_t n = 0, offset = view.offset_bytes; n < size_bytes; ++n, ++offset) {
         auto page = memory.pages.find(offset / kPageBytes);
         if (offset < 0 || page == memory.pages.end()) continue;

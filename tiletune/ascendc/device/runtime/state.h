@@ -74,7 +74,7 @@ struct Core {
     Round awaited;  // the round in which it last gave way
     int fruitless_turns = 0;
     bool next_load_polls = false;
-    bool has_signalled = false, has_signal_in_cache = false;  // to a core that is polling
+    Core *signalled = nullptr, *signalled_in_cache = nullptr;  // polling cores that it has stored for
 };
 
 inline Settings launch;

@@ -174,7 +174,7 @@ private:
     TILETUNE_CALL tiletune::View left(tiletune::View tensor) {
         if (order_[head_++ % kPlaces] != tensor.memory && !has_overflowed_) {
             tiletune::fail("queue-misuse",
-                           "DeQue gives a stale tensor, since a copy of the queue was used; "
+                           "DeQue gives a stale tensor, since a copy of the queue was used\v"
                            "pass queues by reference");
         }
         return tensor;
