@@ -23,11 +23,11 @@ from tiletune.program.isa.vec_index import VecIndices
 from tiletune.program.library.add_deq_relu import AddDeqRelus
 from tiletune.program.library.bilinear import Interpolations
 from tiletune.program.library.broadcast import Broadcasts
-from tiletune.program.library.fills import Fills
 from tiletune.program.library.functions import Functions
 from tiletune.program.library.nz_copies import NzCopies
 from tiletune.program.library.reduce import AxisReductions
 from tiletune.program.library.sort import FullSorts
+from tiletune.program.library.topk import TopKs
 from tiletune.program.library.transpose import ImageTransposes
 from tiletune.program.memory import Tensor
 from tiletune.program.program import CoreGroup, Program, cite
@@ -48,7 +48,7 @@ _LASTING = {
 
 class Core(
     Functions,
-    Fills,
+    TopKs,
     Broadcasts,
     AxisReductions,
     FullSorts,

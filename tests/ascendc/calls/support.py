@@ -51,6 +51,15 @@ def taken(scores, lengths):
     return [(each >= max(each[-1] for each in lists)).sum() for each in lists]
 
 
+def tops(scores, inner, k, pitch, sign=1, renumbered=lambda order: order):
+    """The highest k of each row, and from element 128 on their indices."""
+    rows = scores.reshape(-1, inner)
+    order = np.argsort(-rows, kind="stable")[:, :k]
+    places = bursts(len(rows), k, pitch - k)
+    best = sign * np.take_along_axis(rows, order, 1)
+    return put(np.r_[places, 128 + places], np.r_[best.ravel(), renumbered(order).ravel()])
+
+
 class CallCase(NamedTuple):
     source: Path
     line: int
@@ -69,7 +78,7 @@ class CallCase(NamedTuple):
         inputs, outputs = run(case or self.case())
         names = {"a": inputs["x"], "b": inputs["y"], "i": np.arange(N), "bfloat16": bfloat16}
         names |= {"at": at, "bursts": bursts, "put": put}
-        names |= {"pairs": pairs, "merged": merged, "taken": taken}
+        names |= {"pairs": pairs, "merged": merged, "taken": taken, "tops": tops}
         with np.errstate(all="ignore"):
             start = np.asarray(
                 eval(self.formula, vars(np) | vars(matrices) | names), np.float64

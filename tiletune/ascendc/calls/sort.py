@@ -5,12 +5,16 @@ from typing import Annotated
 from tiletune.ascendc.calls.declaring.forms import Form
 from tiletune.ascendc.calls.declaring.parameters import LEFT_OUT, Dst, Src, Use, tensor
 from tiletune.ascendc.calls.declaring.registry import call, note, written_in_cpp
+from tiletune.ascendc.calls.declaring.structs import fields_of
+from tiletune.ascendc.calls.scratch import Scratch
 from tiletune.program.builder import Core
 from tiletune.program.isa.sort import MAX_LISTS, MrgSort4Info
+from tiletune.program.library.topk import TopKTensors
+from tiletune.program.library.topk_tiling import TopKInfo, TopKOptions, TopkTiling
 from tiletune.program.tensors import LocalTensor
 
 written_in_cpp(
-    __name__, "MrgSort", "GetMrgSortResult", "Sort", "Concat", "GetSortLen", "GetSortOffset"
+    __name__, "MrgSort", "GetMrgSortResult", "Sort", "Concat", "GetSortLen", "GetSortOffset", "TopK"
 )
 
 Indices = Annotated[LocalTensor, tensor("LocalTensor<uint32_t>")]
@@ -64,3 +68,25 @@ def extract(
     repeatTime: int,
 ) -> None:
     core.Extract(dstValue, dstIndex, sorted, repeatTime)
+
+
+@note("TopK")
+def top_k(
+    core: Core,
+    dstValue: Dst,
+    dstIndex: Annotated[LocalTensor, tensor("LocalTensor<int32_t>", Use.WRITTEN)],
+    src: Src,
+    srcIndex: Annotated[LocalTensor, tensor("LocalTensor<int32_t>")],
+    finish: Annotated[LocalTensor, tensor("LocalTensor<bool>")],
+    tmp: Scratch,
+    k: int,
+    tiling: Annotated[TopkTiling, fields_of(TopkTiling, "const TopkTiling& $")],
+    info: Annotated[TopKInfo, fields_of(TopKInfo, "const TopKInfo& $")],
+    isLargest: bool,
+    isInitIndex: bool,
+    isHasfinish: bool,
+    isSmall: bool,
+) -> None:
+    optional = srcIndex if isInitIndex else None, finish if isHasfinish else None
+    tensors = TopKTensors(dstValue, dstIndex, src, *optional)
+    core.TopK(tensors, tmp, k, tiling, info, TopKOptions(isLargest, isSmall))

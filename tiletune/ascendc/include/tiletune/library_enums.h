@@ -5,6 +5,7 @@
 
 namespace AscendC {
 
+enum class TopKMode { TOPK_NORMAL, TOPK_NSMALL };
 enum class DataFormat : uint8_t { ND, NZ, NCHW, NC1HWC0, NHWC, NCDHW, NDC1HWC0, FRACTAL_Z_3D };
 struct TransDataConfig {
     DataFormat srcFormat, dstFormat;

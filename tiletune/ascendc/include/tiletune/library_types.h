@@ -7,6 +7,10 @@
 
 namespace AscendC {
 
+struct TopKInfo {
+    int32_t outter = 1, inner, n;
+};
+
 enum class SoftmaxMode { SOFTMAX_NORMAL, SOFTMAX_OUTPUT_WITHOUT_BRC };
 struct SoftmaxConfig {
     bool isCheckTiling;

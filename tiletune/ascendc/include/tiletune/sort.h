@@ -76,6 +76,33 @@ TILETUNE_CALL void Sort(const LocalTensor<T>& dst, const LocalTensor<T>& concat,
     }
 }
 
+#define TILETUNE_TOPK_TEMPLATE                                                 \
+    template <typename T, bool kHasIndices = false, bool kHasFinish = false, \
+              bool kReusesSource = false, TopKMode kMode = TopKMode::TOPK_NORMAL>
+
+// A tensor that the template parameters leave out may point nowhere, so `src` stands in for it.
+#define TILETUNE_TOPK(...)                                                                   \
+    tiletune::note::TopK(tiletune::kCaller, values, indices, src,                            \
+                         kHasIndices ? src_indices : src.template ReinterpretCast<int32_t>(), \
+                         kHasFinish ? finish : src.template ReinterpretCast<bool>(),          \
+                         __VA_ARGS__, tiling, info, isLargest, kHasIndices, kHasFinish,       \
+                         kMode == TopKMode::TOPK_NSMALL)
+
+TILETUNE_TOPK_TEMPLATE
+TILETUNE_CALL void TopK(const LocalTensor<T>& values, const LocalTensor<int32_t>& indices,
+                        const LocalTensor<T>& src, const LocalTensor<int32_t>& src_indices,
+                        const LocalTensor<bool>& finish, const LocalTensor<uint8_t>& tmp, int32_t k,
+                        const TopkTiling& tiling, const TopKInfo& info, bool isLargest = true) {
+    TILETUNE_TOPK(tmp, k);
+}
+TILETUNE_TOPK_TEMPLATE
+TILETUNE_CALL void TopK(const LocalTensor<T>& values, const LocalTensor<int32_t>& indices,
+                        const LocalTensor<T>& src, const LocalTensor<int32_t>& src_indices,
+                        const LocalTensor<bool>& finish, int32_t k, const TopkTiling& tiling,
+                        const TopKInfo& info, bool isLargest = true) {
+    TILETUNE_TOPK(k);
+}
+
 // This chip sorts bare scores, so there is nothing to put together.
 template <typename T>
 TILETUNE_CALL void Concat(LocalTensor<T>& concat, const LocalTensor<T>& src, const LocalTensor<T>&,

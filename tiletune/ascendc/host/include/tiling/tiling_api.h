@@ -16,4 +16,5 @@
 #include "tiling/library/quant.h"
 #include "tiling/library/reduce.h"
 #include "tiling/library/softmax.h"
+#include "tiling/library/sort.h"
 #include "tiling/platform/platform_ascendc.h"
