@@ -61,7 +61,8 @@ TILETUNE_CALL void TransDataTo5HD(const LocalTensor<T> (&dst)[16], const LocalTe
 
 // With the addresses in the UB. The call packs each list into its first four elements.
 template <typename T>
-TILETUNE_CALL void TransDataTo5HD(const LocalTensor<uint64_t>& dst, const LocalTensor<uint64_t>& src,
+TILETUNE_CALL void TransDataTo5HD(const LocalTensor<uint64_t>& dst,
+                                  const LocalTensor<uint64_t>& src,
                                   const TransDataTo5HDParams& params) {
     uint64_t dst_list[16], src_list[16];
     for (int n = 0; n < 16; ++n) dst_list[n] = dst.GetValue(n), src_list[n] = src.GetValue(n);

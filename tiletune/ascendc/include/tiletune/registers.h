@@ -55,7 +55,8 @@ TILETUNE_CALL void Select(const LocalTensor<T>& dst, const LocalTensor<T>& src0,
     if constexpr (kMode == SELMODE::VSEL_CMPMASK_SPR) {
         note::Select(kCaller, dst, src0, src1, repeatTime, params);
     } else if constexpr (kMode == SELMODE::VSEL_TENSOR_TENSOR_MODE) {
-        uint64_t address = dst.GetPhyAddr() >> 32 << 32 | uint32_t(read_result(ResultRegister::COMPARE));
+        uint64_t address =
+            dst.GetPhyAddr() >> 32 << 32 | uint32_t(read_result(ResultRegister::COMPARE));
         LocalTensor<uint8_t> bits(view_at(address, kType<uint8_t>), 0);
         if (bits.view.memory <= 0)
             fail("bad-index", "Select takes the compare register as an address, and it holds none");

@@ -76,16 +76,16 @@ TILETUNE_CALL void Sort(const LocalTensor<T>& dst, const LocalTensor<T>& concat,
     }
 }
 
-#define TILETUNE_TOPK_TEMPLATE                                                 \
+#define TILETUNE_TOPK_TEMPLATE                                               \
     template <typename T, bool kHasIndices = false, bool kHasFinish = false, \
               bool kReusesSource = false, TopKMode kMode = TopKMode::TOPK_NORMAL>
 
 // A tensor that the template parameters leave out may point nowhere, so `src` stands in for it.
-#define TILETUNE_TOPK(...)                                                                   \
-    tiletune::note::TopK(tiletune::kCaller, values, indices, src,                            \
-                         kHasIndices ? src_indices : src.template ReinterpretCast<int32_t>(), \
-                         kHasFinish ? finish : src.template ReinterpretCast<bool>(),          \
-                         __VA_ARGS__, tiling, info, isLargest, kHasIndices, kHasFinish,       \
+#define TILETUNE_TOPK(...)                                                                        \
+    tiletune::note::TopK(tiletune::kCaller, values, indices, src,                                 \
+                         kHasIndices ? src_indices : src.template ReinterpretCast<int32_t>(),     \
+                         kHasFinish ? finish : src.template ReinterpretCast<bool>(), __VA_ARGS__, \
+                         tiling, info, isLargest, kHasIndices, kHasFinish,                        \
                          kMode == TopKMode::TOPK_NSMALL)
 
 TILETUNE_TOPK_TEMPLATE
