@@ -65,7 +65,7 @@ def _target() -> Target:
         caller="",
         runtime=Path(__file__).with_name("runtime") / "main.cpp",
         options=(*_OPTIONS, *dialect),
-        gcc_options=(),
+        gcc_options=("--param=ggc-min-heapsize=1048576",),
         generated={},
         include=(OWN_INCLUDE, HOST_INCLUDE),
         links=False,

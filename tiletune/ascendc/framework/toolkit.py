@@ -14,6 +14,7 @@ _HEADERS = {
     r"util/(fp16|bfloat16)\.h": "framework/halves.h",
     r"template_argument\.h": "framework/template_keys.h",
     r"(slog|alog_pub|dlog_pub)\.h": "framework/slog.h",
+    r"graph/operator_reg\.h": "framework/prototype.h",
     r"kernel_tiling\.h": "framework/kernel_tiling.h",
     r"(tiling|lib|adv_api)/(\w+/)*\w*tiling(_api|_intf|_base|data)?\.h": "tiling/tiling_api.h",
 }

@@ -4,7 +4,8 @@ import os
 import re
 from collections.abc import Callable, Collection
 from contextlib import suppress
-from functools import partial
+from contextlib import suppress
+from functools import lru_cache, partial
 from itertools import starmap
 from pathlib import Path
 from string import Template
@@ -31,11 +32,23 @@ _NOT_CPP = re.compile(rb"<<<|\[ ?(host, ?)?aicore")
 _DEVICE_MARK = re.compile(r"\[ ?(?:host, ?)?aicore(?:, ?host)? ?\](?=\s*[\w#])")
 
 
-def _precompiled(target: Target, compiler: Compiler) -> bytes:
-    """The target's header, precompiled. It is most of what a small kernel's build would read."""
+@lru_cache(maxsize=8)
+def _is_whole(path: Path, _state: object) -> bool:
+    return read_kept(path) is not None
+
+
+def _place_precompiled(target: Target, compiler: Compiler, place: Path) -> None:
+    """The target's header, precompiled. It is most of what a small kernel's build would read.
+
+    Another run may drop it from the cache at any time, so the build gets a link or a copy.
+    """
     folder, options = cache_folder(), options_for(target, compiler)
     facts = target.header, own_digest(target), compiler, options
     path = folder / f"precompiled-{build_digest([], *facts)}"
+    with suppress(OSError):
+        state = path.stat()
+        if _is_whole(path, (state.st_ino, state.st_size, state.st_mtime_ns)):
+            return place.hardlink_to(path)
     if (content := read_kept(path)) is None:
         with draft_folder(folder) as draft:
             write_headers(draft, {**target.generated, "own.h": f'#include "{target.header}"'})
@@ -44,7 +57,7 @@ def _precompiled(target: Target, compiler: Compiler) -> bytes:
             run_compiler(compiler, *options, *source, "-o", draft / "own.h.gch")
             keep(path, content := (draft / "own.h.gch").read_bytes())
         drop_all_but_latest(folder, "precompiled-*")
-    return content
+    place.write_bytes(content)
 
 
 def _definition(name: str, value: str) -> str:
@@ -71,7 +84,7 @@ def _unit(
     write_headers(draft, own)
     (draft / "own.h.gch").unlink(missing_ok=True)
     if not (is_rewritten and compiler.is_clang):  # which cannot preprocess with it
-        (draft / "own.h.gch").write_bytes(_precompiled(target, compiler))
+        _place_precompiled(target, compiler, draft / "own.h.gch")
     options, folders = options_for(target, compiler), (*recipe.include, *target.include, stand_ins)
     unit: list[str | Path] = [
         *(f"-I{each}" for each in (recipe.source.parent, *folders)),
