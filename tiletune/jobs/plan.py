@@ -34,7 +34,8 @@ def _as_given(case: Case, stock: Evaluation | None) -> Evaluation | None:
     """The stock knobs, with the user's fields in their place."""
     operator, given = case.operator, case.tiling
     start = stock.tiling if stock else {}
-    if any(start.get(name) != given[name] for name in operator.knobs if name in given):
+    differs = any(start.get(name) != given[name] for name in operator.knobs if name in given)
+    if differs or operator.remakes_fields:
         start = operator.restock(
             {name: start[name] for name in operator.knobs if name in start}, given
         )

@@ -164,7 +164,7 @@ class Loader:
             with problems.collect():
                 given = entries["tiling"]
                 if operator.remakes_fields:
-                    given, former = _remade(given, operator, is_entry=bool(stored))
+                    given, former = _remade(given, operator, stored)
                     stored |= {"tiling": former} if stored else {}
                 tiling = parse_tiling(given, operator)
         problems.raise_any()
@@ -176,10 +176,10 @@ class Loader:
         return Case(name, operator, cache, tiling, stored, node.file, node.line, family, allow)
 
 
-def _remade(node: Node, operator: BaseOperator, *, is_entry: bool) -> tuple[Node, dict[str, Any]]:
+def _remade(node: Node, operator: BaseOperator, stored: Mapping[str, Any]) -> tuple[Node, dict[str, Any]]:
     """The fields to take literally, and all that can be read, for an operator that remakes them.
 
-    A table's entry may be older than the host, so only its knobs are taken.
+    A table's entry may be older than the host, so it gives only its knobs and its held fields.
     """
     given = {} if node.value is None else node.mapping()
     knobs = node.holding({name: each for name, each in given.items() if name in operator.knobs})
@@ -189,7 +189,9 @@ def _remade(node: Node, operator: BaseOperator, *, is_entry: bool) -> tuple[Node
     for name in given.keys() & operator.fields.keys():
         with suppress(InputError):
             former[name] = operator.fields[name].parse(given[name])
-    return knobs if is_entry else node, {name: former[name] for name in given if name in former}
+    kept = {*operator.knobs, *former.keys() & set(map(str, stored.get("held") or ()))}
+    taken = {name: each for name, each in given.items() if name in kept or not stored}
+    return node.holding(taken), {name: former[name] for name in given if name in former}
 
 
 def parse_tiling(node: Node, operator: BaseOperator) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from tiletune.jobs.result import Result, bare_result
 from tiletune.jobs.tables.identity import identities, identity
 from tiletune.jobs.tables.table import fingerprints
 from tiletune.jobs.verify import verify
+from tiletune.operator.space import Tiling
 from tiletune.spec.case import Case
 
 _SUBJECTS = {"kernel": "the kernel", "chip": "the chip", "timing": "the timing model"}
@@ -92,6 +93,10 @@ def _lacks_its_sources(old: Case, case: Case) -> bool:
     return bool(files) and is_stale and files == case.operator.kernel_files()
 
 
+def _changes(before: Tiling, now: Tiling) -> dict[str, tuple[Any, Any]]:
+    return {name: (x, now[name]) for name, x in before.items() if now.get(name, x) != x}
+
+
 def _compare(case: Case, verdict: Verdict, old: Case, options: GateOptions) -> None:
     """Times the baseline's tiling on its own kernel, with today's chip and timing model."""
     operator = case.operator
@@ -100,18 +105,14 @@ def _compare(case: Case, verdict: Verdict, old: Case, options: GateOptions) -> N
         verdict.notes.append("the kernel has changed, so the baseline is timed on its own sources")
     elif _lacks_its_sources(old, case):
         verdict.notes.append(_NO_SOURCES)
-    if operator is case.operator and old.tiling == verdict.tiling:
+    whole = old.stored.get("tiling") or old.tiling
+    if operator is case.operator and whole == verdict.tiling:
         verdict.baseline_time_us = verdict.time_us
         return
-    tiling = {name: value for name, value in old.tiling.items() if name in operator.fields}
+    tiling = {name: value for name, value in whole.items() if name in operator.fields}
     former = replace(case, operator=operator, tiling=tiling)
     before = verify(former, static=True, seed=options.seed, stock=bool(tiling))
-    now = verdict.tiling or case.tiling
-    verdict.changes = {
-        name: (value, now[name])
-        for name, value in (before.tiling or tiling).items()
-        if now.get(name, value) != value
-    }
+    verdict.changes = _changes(before.tiling or tiling, verdict.tiling or case.tiling)
     verdict.baseline_time_us = before.time_us
     percent, limit = verdict.change_percent, options.max_regression_percent
     is_slower = percent is not None and percent > limit
@@ -194,6 +195,9 @@ def gate(
         verdict = Verdict(**vars(as_it_stands(case, options)), file=case.file, line=case.line)
         if old := _match(case, former):
             _compare(case, verdict, old, options)
+        elif changes := _changes(case.stored.get("tiling", {}), verdict.tiling or {}):
+            verdict.changes = changes
+            verdict.notes.append(f"today's host gives other fields than the entry's: {verdict.diff}")
         verdict.findings += [repeats[case]] if case in repeats else []
         verdict.findings += _staleness(case, options.strict)
         verdict.findings = case.with_allowed(verdict.findings)

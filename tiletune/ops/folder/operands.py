@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -96,7 +96,7 @@ class Operands(NamedTuple):
     def call(self) -> Call:
         """Raises InputError."""
         inputs = {
-            name: self._operand(each)._replace(values=partial(self._read_values, name))
+            name: self._operand(each)._replace(values=cache(partial(self._read_values, name)))
             for name, each in self.inputs.items()
         }
         attributes: dict[str, Any] = {

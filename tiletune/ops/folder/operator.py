@@ -26,12 +26,10 @@ from tiletune.ops.folder.one_core import OneCoreReference, outputs_of
 from tiletune.ops.folder.opened import Folder
 from tiletune.ops.folder.operands import READ_SEED, Operands
 from tiletune.ops.folder.rule import CORES, HostRule, raised
-from tiletune.program.isa.sync import CoreBarrier
+from tiletune.ops.folder.launch import remark_on
 from tiletune.program.memory import Tensor
 from tiletune.program.program import Program
 from tiletune.text.kinds import Flag, Number, Text
-
-_BATCH_MODE = 1
 
 
 class FolderOperator(CompiledOperator):
@@ -99,9 +97,9 @@ class FolderOperator(CompiledOperator):
     def _take_answer(self) -> None:
         answer, operands = self.answer, self._operands
         sizes = [prod(shape) for each in answer.output_shapes for shape in each]
-        if sizes and not any(sizes) and (answer.refusal or not answer.block_dim):
-            message = "every output is empty, and the host has no tiling for that"
-            raise Refusal(Code.INVALID_CASE, message, fix="none: the framework skips such a call")
+        if sizes and not any(sizes) and not (answer.refusal or answer.block_dim):
+            message = "every output is empty, and the host gives no core any work"
+            raise Refusal(Code.INVALID_CASE, message, fix="leave the case out: nothing is launched")
         arguments = operands.arguments(raised(answer))
         self._arguments, self.pads_tensors = operands.as_launched(arguments, answer), self.padded
         self.pointers = pointers_of(self._arguments, self._constants, self.padded)
@@ -190,15 +188,7 @@ class FolderOperator(CompiledOperator):
         return self._rule.packed(tiling)
 
     def _with_cut_fields(self, program: Program, tiling: Tiling) -> Program:
-        barriers = (x for x, _ in program.instructions if isinstance(x, CoreBarrier))
-        is_batched = self._rule.answer(tiling).schedule_mode == _BATCH_MODE
-        if tiling["blockDim"] > 1 and not is_batched and self.mentions("SyncAll") and any(barriers):
-            message = (
-                "the kernel calls SyncAll on several cores, but the host sets no schedule mode, "
-                "so it can deadlock beside a kernel of another stream"
-            )
-            fix = "call context->SetScheduleMode(1) in the tiling function"
-            program.flaws.append(finding(Code.SYNC, message, fix=fix, warning=True))
+        remark_on(program, self._rule.answer(tiling), tiling["blockDim"])
         return super()._with_cut_fields(program, tiling)
 
     def mentions(self, word: str) -> bool:

@@ -125,6 +125,9 @@ class HostRule(TilingRule):
         return 0
 
     def restock(self, knobs: Tiling, given: Tiling) -> Tiling:
+        """With a `space`, `derive` is for the tilings that are not the host's own."""
+        if self._space and all(given.get(name, each) == each for name, each in knobs.items()):
+            return self.stock()
         made = self._made(self.answer(knobs | given))
         return {name: made.get(name, value) for name, value in knobs.items()}
 

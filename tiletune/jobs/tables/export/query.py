@@ -81,13 +81,19 @@ def _seen_of(pointer: Pointer) -> dict[str, Any]:
     return {"shape": [size for each in pointer.tensors for size in each.shape], "dtype": dtype}
 
 
+def _askable(value: Any) -> Any:
+    """A list of anything but whole numbers is asked as text."""
+    is_text = isinstance(value, list) and not all(isinstance(each, int) for each in value)
+    return json.dumps(value) if is_text else value
+
+
 def asked(case: Case) -> dict[str, Any]:
-    """The case's keys or, where those describe source code, its inputs and variables."""
+    """The case's keys or, where those describe source code, its inputs and vars or attrs."""
     keys = {name: value for name, value in call_keys(case).items() if name not in _UNSEEN_BY_HOST}
     if case.operator.checked_code == "source":
         pointers = case.operator.pointers
         inputs = [each for each in pointers if each.role != "output"] or pointers
-        keys = dict(keys.get("vars", {}))
+        keys = {k: _askable(v) for k, v in keys.get("attrs", keys.get("vars", {})).items()}
         for position, pointer in enumerate(inputs):
             prefix = f"{pointer.name}_" * bool(position)
             keys |= {prefix + name: value for name, value in _seen_of(pointer).items()}

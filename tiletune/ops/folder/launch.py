@@ -1,0 +1,31 @@
+"""What a host has to ask of the framework, given what its kernel does."""
+
+from tiletune.ascendc.framework.calls import Answer
+from tiletune.ground.findings import Code, finding
+from tiletune.operator.parts import SYSTEM_WORKSPACE_BYTES
+from tiletune.program.isa.sync import CoreBarrier
+from tiletune.program.program import Program
+
+_BATCH_MODE = 1
+
+
+def _uses_workspace(program: Program) -> bool:
+    regions = (x for each, _ in program.instructions for x in each.reads + each.writes)
+    return any(each.memory.name == "workspace" for each in regions)
+
+
+def remark_on(program: Program, answer: Answer, block_dim: int) -> None:
+    """Adds to the Program's flaws and notes."""
+    barriers = (each for each, _ in program.instructions if isinstance(each, CoreBarrier))
+    if block_dim > 1 and answer.schedule_mode != _BATCH_MODE and any(barriers):
+        message = (
+            "the kernel calls SyncAll on several cores, but the host does not set the schedule "
+            "mode, so it can deadlock beside a kernel of another stream"
+        )
+        fix = "call context->SetScheduleMode(1) in the tiling function"
+        program.flaws.append(finding(Code.SYNC, message, fix=fix, warning=True))
+    if answer.workspace_bytes <= SYSTEM_WORKSPACE_BYTES and _uses_workspace(program):
+        program.notes.append(
+            f"the host asks for a workspace of {answer.workspace_bytes} B, and the kernel's pointer "
+            "lies 16 MiB into that; add its own bytes to GetLibApiWorkSpaceSize()"
+        )
