@@ -69,6 +69,7 @@ def _target() -> Target:
         generated={},
         include=(OWN_INCLUDE, HOST_INCLUDE),
         links=False,
+        runtime_options=("-O0",),  # a call's time goes into its fork
         unset="zero",
     )
 
@@ -192,15 +193,15 @@ class _Builder:
 
 
 def _of_the_host(failure: Finding, sources: Sources) -> Finding:
+    cause = failure.message.replace("the kernel does not", "the host does not")
     if helper := unmodelled_helper(sources.files.values()):
         message, fix = f"{helper} is not modelled", "only vector operators can be run"
-        return replace(failure, code=Code.UNSUPPORTED_CALL, message=message, fix=fix)
-    message = failure.message.replace("the kernel does not", "the host does not")
+        return Finding(Code.UNSUPPORTED_CALL, "error", message, fix, (*failure.where[:1], cause))
     fix = failure.fix.replace(
         "is Ascend C, docs/calls.md lists the calls",
         "is the toolkit's, docs/folders.md lists the parts",
     )
-    return replace(failure, message=message, fix=fix)
+    return replace(failure, message=cause, fix=fix)
 
 
 def build_host(found: Found, include: Sequence[Path], defines: Mapping[str, str]) -> Built:

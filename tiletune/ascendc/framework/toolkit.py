@@ -15,7 +15,7 @@ _HEADERS = {
     r"template_argument\.h": "framework/template_keys.h",
     r"(slog|alog_pub|dlog_pub)\.h": "framework/slog.h",
     r"graph/operator_reg\.h": "framework/prototype.h",
-    r"kernel_tiling\.h": "framework/kernel_tiling.h",
+    r"kernel_tiling\.h": "tiling/tiling_api.h",
     r"(tiling|lib|adv_api)/(\w+/)*\w*tiling(_api|_intf|_base|data)?\.h": "tiling/tiling_api.h",
 }
 _TOOLKIT = re.compile(

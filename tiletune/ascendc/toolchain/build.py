@@ -35,7 +35,7 @@ def runtime_object(target: Target, compiler: Compiler, folder: Path) -> Path:
         with draft_folder(folder) as draft:
             generated = write_headers(draft, target.generated)
             folders = (f"-I{each}" for each in (INCLUDE, *target.include, generated))
-            options = (*LANGUAGE, "-O2", "-fno-exceptions", *folders)
+            options = (*LANGUAGE, *target.runtime_options, "-fno-exceptions", *folders)
             run_compiler(compiler, *options, "-c", target.runtime, "-o", draft / "runtime.o")
             keep(path, (draft / "runtime.o").read_bytes())
     return path

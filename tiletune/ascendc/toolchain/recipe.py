@@ -33,6 +33,7 @@ class Target(NamedTuple):
     link_options: Sequence[str] = ()
     launches: bool = False
     links: bool = True
+    runtime_options: Sequence[str] = ("-O2",)
     unset: Unset | None = None
 
 

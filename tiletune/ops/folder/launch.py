@@ -16,7 +16,7 @@ def _uses_workspace(program: Program) -> bool:
 
 def remark_on(program: Program, answer: Answer, block_dim: int) -> None:
     """Adds to the Program's flaws and notes."""
-    barriers = (each for each, _ in program.instructions if isinstance(each, CoreBarrier))
+    barriers = (isinstance(each.step, CoreBarrier) for each in program.sites)
     if block_dim > 1 and answer.schedule_mode != _BATCH_MODE and any(barriers):
         message = (
             "the kernel calls SyncAll on several cores, but the host does not set the schedule "

@@ -157,7 +157,7 @@ void log_error(const char* file, int line, const char* format, ...) {
 }  // namespace tiletune::framework
 
 // The digest is of the set of jumps between blocks, so a loop's count does not change it.
-extern "C" void __sanitizer_cov_trace_pc() {
+extern "C" __attribute__((optimize("O2"))) void __sanitizer_cov_trace_pc() {
     using namespace tiletune::framework;
     auto block = reinterpret_cast<uintptr_t>(__builtin_return_address(0));
     uint64_t jump = (block << 32 ^ last_block) * 0x9E3779B97F4A7C15;

@@ -15,19 +15,12 @@
     X(mxTypePara) 
 // clang-format on
 #define TILETUNE_HOST_INT32(name) TILING_DATA_FIELD_DEF(int32_t, name)
-#define TILETUNE_PLAIN_INT32(name) int32_t name = 0;
 
 namespace optiling {
 BEGIN_TILING_DATA_DEF(TCubeTiling)
 TILETUNE_CUBE_FIELDS(TILETUNE_HOST_INT32)
 END_TILING_DATA_DEF
 }  // namespace optiling
-
-namespace AscendC::tiling {
-struct TCubeTiling {
-    TILETUNE_CUBE_FIELDS(TILETUNE_PLAIN_INT32)
-};
-}  // namespace AscendC::tiling
 
 #define TILETUNE_REFUSED_HELPER(Name)                                                \
     struct Name : MatmulApiTilingBase {                                              \

@@ -1,0 +1,1 @@
+add_modules_sources(OPTYPE column_sum ACLNNTYPE aclnn DEPENDENCIES splitting)

@@ -1,0 +1,2 @@
+def column_sum(x, scale):
+    return scale * x.sum(axis=0)

@@ -1,0 +1,2 @@
+def rotate(x):
+    return x[1:] + x[:1]
