@@ -17,7 +17,8 @@ int main() {
     GetTopKMaxMinTmpSize(chip, 256, 32, false, false, TopKMode::TOPK_NORMAL, true, 2, most, least);
     optiling::TopkTiling tiling;
     TopKTilingFunc(chip, 256, 32, 9, 2, false, TopKMode::TOPK_NORMAL, true, tiling);
-    printf("%u %u %u %d %d ", most, least, small, tiling.get_tmpLocalSize(), tiling.get_maskOffset());
+    printf("%u %u %u ", most, least, small);
+    printf("%d %d ", tiling.get_tmpLocalSize(), tiling.get_maskOffset());
     printf("%u %u", GetSortTmpSize(chip, 256, 2), GetConcatTmpSize(chip, 256, 2));
 }
 """
