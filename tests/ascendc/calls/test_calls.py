@@ -49,7 +49,7 @@ def swappable(form):
     """For the tensors, the integers and the flags: where each is in a traced call, by name."""
     sorts = (
         ("operands", r"\{(?:tiletune::first_block\()?(\w+).*"),
-        ("numbers", r"([\w.]+?(?:\[[^\]]*\])?)(?:\.given)?"),
+        ("numbers", r"(?:tiletune::given\()?([\w.]+?(?:\[[^\]]*\])?)\)?"),
         ("numbers", r"bool\((.*)\)"),
     )
     for part, pattern in sorts:

@@ -5,16 +5,20 @@
 #include "lib/matmul_intf.h"
 #include "pad/broadcast.h"
 
-#define REACH(words, ...) if (TILING_KEY_IS(__LINE__)) { __VA_ARGS__; }
+#define REACH(words, ...) if TILING_KEY_IS(__LINE__) { __VA_ARGS__; }
 
 // With no using-directive, a call is found by its arguments.
 [aicore] inline void Twice(const AscendC::LocalTensor<float>& tile) { Muls<float>(tile, tile, 2, 64); }
 
 using namespace AscendC;
 using namespace matmul;
+using AscendC::InitDump;
 
 // The kernel's own names, which a later toolkit has too.
-constexpr int HALF_FACTOR = 3;
+#ifndef FORMAT_FRACTAL_NZ
+#define FORMAT_FRACTAL_NZ
+#endif
+constexpr int HALF_FACTOR = 3, VA0 = 1;
 constexpr int64_t INT_MAX = 2147483647;
 struct Where { int n = 1; };
 namespace inner { constexpr int ONE_BLK_FLOAT_NUM = 5; }

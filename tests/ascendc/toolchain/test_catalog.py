@@ -46,3 +46,22 @@ def test_every_entry_compiles_beside_our_headers(tmp_path):
     names = f"#if 0\nDetail, {', '.join(entries())}\n#endif\n"
     result = verify_source(tmp_path, names + "void k(GM_ADDR x, GM_ADDR z) {}")
     assert codes(result) == {"unwritten-output"}
+
+
+PLAIN_FIELDS = """
+using namespace AscendC;
+template <typename T> T Smaller(T a, T b) { return a < b ? a : b; }
+void k(GM_ADDR x, GM_ADDR z) {
+    GlobalTensor<float> out;
+    out.SetGlobalBuffer((float*)z);
+    LocalTensor<float> tile(TPosition::VECCALC, 0, 64);
+    Duplicate(tile, 1, 64), PipeBarrier<PIPE_ALL>();
+    DataCopyParams params(1, 65536 + 9, 0, 0);
+    params.blockLen = x ? Smaller(params.blockLen, uint16_t{8}) : params.blockLen;
+    DataCopy(out, tile, params);
+}
+"""
+
+
+def test_a_member_of_parameters_can_be_a_plain_integer(tmp_path):
+    assert codes(verify_source(tmp_path, PLAIN_FIELDS)) == set()

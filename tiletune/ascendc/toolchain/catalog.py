@@ -20,7 +20,7 @@ _SCOPES = {"AscendC": "AscendC", "Simt": "AscendC::Simt"}
 _SCOPES |= dict.fromkeys(("MicroAPI", "Reg"), "AscendC::Reg")
 _WORD = re.compile(r"\b[A-Za-z_]\w*")
 _QUALIFIED = re.compile(r"\bAscendC ?:: ?(\w+)")
-_QUALIFIED_CALL = re.compile(r"\b(AscendC|MicroAPI|Reg|Simt)::(\w+) ?(?:<[^;{}]*?> ?)?\(")
+_QUALIFIED_CALL = re.compile(r"\b(AscendC|MicroAPI|Reg|Simt)::(\w+) ?(?:<[^;{}]*?> ?)?[(;]")
 _BARE_TEMPLATE = re.compile(r"(?<![\w:.>])(\w+) ?<")
 _TYPE_OR_VARIABLE = re.compile(
     r"\b(?:struct|class|union|define|(?<!using )namespace|enum(?! class| struct)) (\w+)"
@@ -28,6 +28,7 @@ _TYPE_OR_VARIABLE = re.compile(
     r"|(?<!return)(?<!else)(?<!namespace)(?<=[\w>,*&])[ \n]?\b(\w+) ?(?:=[^=]|\[[^\]]*\] ?[=;{])"
 )
 _ENUMERATORS = re.compile(r"(enum class [^{;]*)\{[^}]*\}")
+_MACRO = re.compile(r"\bdefine (\w+)")
 _ASSIGNED = re.compile(r"\b([A-Z]\w+) ?=[^=]")
 _C_MACRO = re.compile(r"[A-Z\d]+_(MAX|MIN|EPSILON|BIT|WIDTH)|INFINITY|NAN|BUFSIZ|EOF")
 _FUNCTION = re.compile(r"(?<!return)(?<!else)(?<=[\w>*&])[ \n](\w+) ?\(")
@@ -151,6 +152,7 @@ class _Declarations:
         self._words |= {"Reg"} if "MicroAPI" in self._words else set()
         certain = {*_QUALIFIED.findall(code), *missed}
         self._own_names = _declared(code) - certain
+        self._own_macros = set(_MACRO.findall(code))
         self._own_functions = set(_FUNCTION.findall(code)) - certain
         self._lines: dict[str, None] = {}
         self._seen: set[Entry] = set()
@@ -165,8 +167,10 @@ class _Declarations:
         if entry.is_call:
             is_lacking = not self._is_ours(entry) or entry.name in self._missed
             return is_lacking and entry.name not in self._own_names
-        is_function = entry.name in self._own_functions and not entry.text.startswith("#define")
-        is_own = entry.name in self._own_names or is_function
+        if entry.text.startswith("#define"):  # the source's own is most often under an #ifndef
+            is_own = entry.name in self._own_names - self._own_macros
+        else:
+            is_own = entry.name in self._own_names or entry.name in self._own_functions
         return not is_own and not self._is_ours(entry)
 
     def _add(self, entry: Entry) -> None:
@@ -209,7 +213,8 @@ class _Declarations:
     def header(self) -> str:
         for word in sorted(self._words & entries().keys()):
             for entry in filter(self._is_wanted, entries()[word]):
-                self._add(entry)
+                if word == entry.name or word in self._missed:  # an enumerator is a common word
+                    self._add(entry)
         for entry in self._unlisted_calls():
             self._add(entry)
         return "\n".join([*self._lines, *self._lookups(), *self._undefined_macros(), ""])

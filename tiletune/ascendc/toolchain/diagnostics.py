@@ -52,6 +52,7 @@ class CompileRefusal(Refusal):
 
     missed: frozenset[str] = frozenset()
     may_be_dialect = False  # whether another compiler might accept the source
+    needs_plain_fields = False  # whether a member of a struct of parameters has to be an integer
 
 
 def unsupported(what: str, *where: str) -> Refusal:
@@ -148,4 +149,5 @@ def build_refusal(output: str) -> CompileRefusal:
         for each in errors
     )
     refusal.may_be_dialect = not re.search(f"{_MISSING_FILE}|{REFUSAL_MARK}", errors[0].text)
+    refusal.needs_plain_fields = any("Field<" in each.text for each in errors)
     return refusal

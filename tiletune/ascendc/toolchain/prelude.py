@@ -97,17 +97,17 @@ def struct_prelude(
     name = "::".join([*struct.scope, struct.name])
     is_included = header.resolve() in {each.resolve() for each in files}
     code = "\n".join(files.values())
-    registered = set(_DEFAULT_STRUCT.findall(code))
+    registered = {each.rpartition(":")[2]: each for each in _DEFAULT_STRUCT.findall(code)}
+    twins = registered.keys() & _DECLARED.findall(code)  # of the host's, in the kernel's own files
     if not is_included and struct.macro:
         headers = header, *_neighbours_needed(header, code)
         structs = [each for file in headers for each in macro_structs(file, include, defines)]
-        first = {each.name: each for each in reversed([struct, *structs])}
+        first = {each.name: each for each in reversed([struct, *structs]) if each.name not in twins}
         lines += dict.fromkeys(line for each in first.values() for line in declarations_of(each))
-        name = struct.name
+        name = registered[struct.name] if struct.name in twins else struct.name
     elif not is_included:
         lines.append(f'#include "{header}"')
-    has_twin = not is_included and struct.name in _DECLARED.findall(code)
-    others = has_twin or {each.rpartition(":")[2] for each in registered} - {struct.name}
+    others = registered.keys() - {struct.name}
     if others and not re.search(rf"REGISTER_TILING_FOR_TILINGKEY\b[^;]*\b{struct.name}\b", code):
         lines.append(_FOLLOW_REGISTRATION)
         name = f"tiletune::RegisteredOr<tiletune_registered, {name}>"

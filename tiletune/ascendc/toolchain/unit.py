@@ -25,7 +25,8 @@ from tiletune.ascendc.toolchain.launches import without_chevrons
 from tiletune.ascendc.toolchain.options import options_for
 from tiletune.ascendc.toolchain.recipe import Recipe, Target, own_digest, write_headers
 
-_MAX_ATTEMPTS = 4
+_MAX_ATTEMPTS = 5
+_PLAIN_FIELDS = "-DTILETUNE_PLAIN_FIELDS"
 _THIS_CHIP = {"__NPU_ARCH__": "2201", "__CCE_AICORE__": "220"}
 _NOT_CPP = re.compile(rb"<<<|\[ ?(host, ?)?aicore")
 # `[aicore]` before a function, as against an index of that name.
@@ -139,18 +140,22 @@ def _catalog_for(recipe: Recipe) -> Callable[[Collection[str]], str]:
 
 
 def _compile_declaring(recipe: Recipe, compiler: Compiler, draft: Path) -> list[Path]:
-    """Tries again while the compiler misses names that the catalog can then declare."""
+    """Tries again while the compiler's errors show something that we can change."""
     declare = _catalog_for(recipe)
     missed: set[str] = set()
-    declarations = declare(missed)
     for _ in range(_MAX_ATTEMPTS - 1):
+        tried = declare(missed), recipe
         try:
-            return _compile_with(declarations, recipe, compiler, draft)
+            return _compile_with(*tried, compiler, draft)
         except CompileRefusal as refusal:
+            if refusal.needs_plain_fields and _PLAIN_FIELDS not in recipe.target.options:
+                options = *recipe.target.options, _PLAIN_FIELDS
+                recipe = recipe._replace(target=recipe.target._replace(options=options))
+                continue
             missed |= refusal.missed
-            if declarations == (declarations := declare(missed)):
+            if tried == (declare(missed), recipe):
                 raise
-    return _compile_with(declarations, recipe, compiler, draft)
+    return _compile_with(declare(missed), recipe, compiler, draft)
 
 
 def compile_unit(recipe: Recipe, compiler: Compiler, draft: Path) -> list[Path]:

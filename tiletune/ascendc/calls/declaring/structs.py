@@ -16,7 +16,7 @@ def _member_form(member: Member) -> Form:
     """An integer remembers what it was given, so that a wrap can be reported."""
     if isinstance(member, CInt):
         declared = f"tiletune::Field<{member.name}_t> $"
-        return Form(lambda each: each.number(), (declared,), numbers=("$.given",))
+        return Form(lambda each: each.number(), (declared,), numbers=("tiletune::given($)",))
     if isinstance(member, Form):
         return member
     return Form(lambda each: bool(each.number()), ("bool $",), numbers=("bool($)",))

@@ -107,26 +107,40 @@ TILETUNE_CALL T from_bits(uint64_t bits) {
 
 // A parameter of type T that remembers what it was given, so that a wrap can be reported.
 template <typename T>
-struct Field {
+struct WideField {
     int64_t given;
 
     template <typename U, typename = decltype(static_cast<int64_t>(std::declval<U>()))>
-    TILETUNE_CALL constexpr Field(U value) : given(static_cast<int64_t>(value)) {}
+    TILETUNE_CALL constexpr WideField(U value) : given(static_cast<int64_t>(value)) {}
     TILETUNE_CALL constexpr operator T() const { return static_cast<T>(given); }
-    TILETUNE_CALL Field& operator+=(int64_t other) { return given += other, *this; }
-    TILETUNE_CALL Field& operator-=(int64_t other) { return given -= other, *this; }
-    TILETUNE_CALL Field& operator*=(int64_t other) { return given *= other, *this; }
-    TILETUNE_CALL Field& operator/=(int64_t other) { return given = T(given) / other, *this; }
-    TILETUNE_CALL Field& operator%=(int64_t other) { return given = T(given) % other, *this; }
-    TILETUNE_CALL Field& operator<<=(int other) { return given <<= other, *this; }
-    TILETUNE_CALL Field& operator>>=(int other) { return given = T(given) >> other, *this; }
-    TILETUNE_CALL Field& operator&=(int64_t other) { return given &= other, *this; }
-    TILETUNE_CALL Field& operator|=(int64_t other) { return given |= other, *this; }
-    TILETUNE_CALL Field& operator++() { return *this += 1; }
-    TILETUNE_CALL Field& operator--() { return *this -= 1; }
+    TILETUNE_CALL WideField& operator+=(int64_t other) { return given += other, *this; }
+    TILETUNE_CALL WideField& operator-=(int64_t other) { return given -= other, *this; }
+    TILETUNE_CALL WideField& operator*=(int64_t other) { return given *= other, *this; }
+    TILETUNE_CALL WideField& operator/=(int64_t other) { return given = T(given) / other, *this; }
+    TILETUNE_CALL WideField& operator%=(int64_t other) { return given = T(given) % other, *this; }
+    TILETUNE_CALL WideField& operator<<=(int other) { return given <<= other, *this; }
+    TILETUNE_CALL WideField& operator>>=(int other) { return given = T(given) >> other, *this; }
+    TILETUNE_CALL WideField& operator&=(int64_t other) { return given &= other, *this; }
+    TILETUNE_CALL WideField& operator|=(int64_t other) { return given |= other, *this; }
+    TILETUNE_CALL WideField& operator++() { return *this += 1; }
+    TILETUNE_CALL WideField& operator--() { return *this -= 1; }
     TILETUNE_CALL T operator++(int) { return given++; }
     TILETUNE_CALL T operator--(int) { return given--; }
 };
+
+// A member of a struct of parameters. It is plain for a kernel that needs it to be a real integer.
+#ifdef TILETUNE_PLAIN_FIELDS
+template <typename T>
+using Field = T;
+TILETUNE_CALL constexpr int64_t given(int64_t field) { return field; }
+#else
+template <typename T>
+using Field = WideField<T>;
+template <typename T>
+TILETUNE_CALL constexpr int64_t given(const Field<T>& field) {
+    return field.given;
+}
+#endif
 
 // A mask argument: a count of lanes, or two words of bits.
 struct Mask {

@@ -15,7 +15,7 @@ TILETUNE_CALL uint64_t gather_mask(const AscendC::LocalTensor<T>& dst,
                                    Count kept_in) {
     int64_t lanes = counts ? count : AscendC::ONE_REPEAT_BYTE_SIZE / sizeof(T), kept = 0;
     // Shipped kernels count on 0 repeats being 1 with a count.
-    if (counts && params.repeatTimes.given == 0) params.repeatTimes = 1;
+    if (counts && given(params.repeatTimes) == 0) params.repeatTimes = 1;
     for (int64_t repeat = 0; repeat < params.repeatTimes; ++repeat) kept += kept_in(repeat, lanes);
     note::GatherMask(kCaller, dst, src, pattern, kept, counts, count, params);
     return last_kept_count = kept;

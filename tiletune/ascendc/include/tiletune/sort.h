@@ -44,8 +44,8 @@ TILETUNE_CALL void MrgSort(const LocalTensor<T>& dst, const MrgSortSrcList<T>& s
         if (!lengths[n]) lists[n] = dst;
     }
     tiletune::note::MrgSort(tiletune::kCaller, dst, lists[0], lists[1], lists[2], lists[3], lengths,
-                            params.ifExhaustedSuspension, params.validBit.given,
-                            params.repeatTimes.given);
+                            params.ifExhaustedSuspension, tiletune::given(params.validBit),
+                            tiletune::given(params.repeatTimes));
 }
 
 TILETUNE_CALL void GetMrgSortResult(uint16_t& first, uint16_t& second, uint16_t& third,

@@ -34,7 +34,7 @@ const uint8_t* bytes_at(T* pointer) {
 #define REGISTER_NONE_TILING static_assert(true)
 
 // One build serves every key, unless the source needs the key as a constant.
-#define TILING_KEY_IS(key) tiletune::tiling_key_is(key)
+#define TILING_KEY_IS(key) (tiletune::tiling_key_is(key))
 
 enum KernelMetaType {
     KERNEL_TYPE_AIV_ONLY,
