@@ -30,6 +30,9 @@ INTERCHANGEABLE = {
     ],
     "select.select_of_register": [{"repeatParams.src1BlkStride", "repeatParams.src1RepStride"}],
     "elementwise.mul_add_dst": [{"src0", "src1"}],  # a product
+    "softmax.gradient_front": [{"grad", "src"}],
+    "filters.xor_sum": [{"src0", "src1"}],
+    "formats.trans_data": [{"shape[3]", "shape[4]"}],
     "library.sum_rows": [{"isReuseSource", "isBasicBlock"}],  # both are reserved
     "library.mean_rows": [{"isReuseSource", "isBasicBlock"}],
     # The mask and the destination's strides are dropped.

@@ -25,4 +25,5 @@ void Compute(OPERANDS)
     CASE(UnPadTiling tiling; UnPadTilingFunc(ge::Shape({3, 16}), 1024, 4, tiling); UnPadParams params(0, 3); UnPad(out, a, params, bits, tiling))  // a[:48].reshape(3, 16)[:, :13]
     CASE(ConfusionTransposeTiling tiling; GetTransposeTilingInfo(ge::Shape({16, 16}), 1024, 4, 7, tiling); Transpose(out, a, bits, TransposeType::TRANSPOSE_ND2ND_ONLY, tiling))  // a.reshape(16, 16).T
     CASE(auto from = MakeLayout(MakeShape(1, 16, 1, 4, 4), MakeStride()); auto to = MakeLayout(MakeShape(1, 1, 1, 4, 4, 16), MakeStride()); TransData<TO_BLOCKS>(As<half>(b), Narrow<half>(t, a), Room(4096), TransDataParams<decltype(from), decltype(to)>{from, to}), Widen(out, As<half>(b)))  // a.astype(float16).reshape(16, 16).T
+    CASE(auto from = MakeLayout(MakeShape(2, 3, 1, 4, 4), MakeStride()); auto to = MakeLayout(MakeShape(2, 1, 1, 4, 4, 16), MakeStride()); TransData<TO_BLOCKS>(As<half>(b), Narrow<half>(t, a), TransDataParams<decltype(from), decltype(to)>{from, to}), Widen(out, As<half>(b)[N]))  // pad(a[48:96].astype(float16).reshape(3, 16).T, [(0, 0), (0, 13)])
 }

@@ -10,17 +10,14 @@ SoftMaxTiling Tiled(int rows, int pitch, uint32_t bytes = 1024)
     return tiling;
 }
 
-// The second of two tiles of 512 halves, and its mean, sum and maximum.
-template <bool UPDATES>
-void FlashV3(OPERANDS)
+// Puts a and b in one row of 512 halves, and the statistics of an earlier tile in t.
+SoftMaxTiling SecondTile(const LocalTensor<half>& tile, LocalTensor<float> a, LocalTensor<float> b, LocalTensor<float> t)
 {
-    LocalTensor<half> tile = Room(16384)[8192].ReinterpretCast<half>(), weights = tile[512], factor = tile[1024];
     Cast(tile, a, RoundMode::CAST_RINT, N), Cast(tile[N], b, RoundMode::CAST_RINT, N);
     Duplicate(t, 0.25f, 8), Duplicate(t[8], 3.0f, 8), Duplicate(t[16], 9.0f, 8);
     SoftMaxTiling tiling;
-    SoftMaxFlashV3TilingFunc(ge::Shape({1, 512}), 2, 4, 8192, tiling, UPDATES);
-    SoftmaxFlashV3<half, float, UPDATES>(weights, out, out[8], out[16], tile, factor, t, t[8], t[16], Room(8192), tiling, {1, 512, 1, 512, 2, 8, 0});
-    if (UPDATES) Widen(out[24], factor, 8);
+    SoftMaxFlashV3TilingFunc(ge::Shape({1, 512}), 2, 4, 8192, tiling, true);
+    return tiling;
 }
 
 void Compute(OPERANDS)
@@ -28,6 +25,7 @@ void Compute(OPERANDS)
     SoftMaxShapeInfo padded = {2, 24, 2, 20}, whole = {2, 24, 2, 24}, basic = {2, 64, 2, 64}, strips = {2, 32, 2, 32};
     SoftMaxTiling none;
     LocalTensor<float> sum = out[128], max = out[192], factor = out[224], oldSum = t[192], oldMax = t[224];
+    LocalTensor<half> tile = Room(16384)[8192].ReinterpretCast<half>();
     auto Old = [&] { Duplicate(oldSum, 3.0f, 16), Duplicate(oldMax, 0.5f, 16), bits.SetSize(768); };
 
     CASE(SoftMax(out, sum, max, a, bits, Tiled(2, 24), padded))  // lay(e := weights(a[:48].reshape(2, 24), 20), s := sums(e, 20), a[:48].reshape(2, 24)[:, :20].max(1)) / r_[repeat(s, 24), ones(208)]
@@ -48,8 +46,8 @@ void Compute(OPERANDS)
     CASE(Old(), SoftmaxFlashV2<float, true>(out, sum, max, a, factor, oldSum, oldMax, bits, none, whole))  // lay(e := weights(x := a[:48].reshape(2, 24)), sums(e) + 3 * (f := exp(0.5 - x.max(1)[:, None])), x.max(1), f)
     CASE(Old(), SoftmaxFlashV2<float, false, false, false, true>(out, sum, max, a, factor, oldSum, oldMax, none, strips))  // lay(nz(e := weights(x := nz(a[:64].reshape(2, 32)))), sums(e), x.max(1))
     CASE(Old(), Duplicate(oldMax, 9.0f, 8), SoftmaxFlashV2<float, true, false, false, false, PACKED>(out, out[64], sum, max, a, factor, oldSum, oldMax, bits, Tiled(2, 24), whole))  // lay(r_[(e := exp((x := a[:48].reshape(2, 24)) - 9)).ravel(), zeros(16), x.max(1)], sums(e) + 3, [9, 9], [1, 1], copies=1)
-    CASE(FlashV3<false>(out, a, b, t, bits, x, z))  // repeat([(x := r_[a, b].astype(float16).astype(float)).mean(), exp(x - x.max()).sum(), x.max()], 8)
-    CASE(FlashV3<true>(out, a, b, t, bits, x, z))  // repeat([((x := r_[a, b].astype(float16).astype(float)).mean() + 0.25) / 2, exp(x - 9).sum() + 3, 9, 1], 8)
+    CASE(SoftmaxFlashV3<half, float, false>(tile[512], out, out[8], out[16], tile, tile[1024], t, t[8], t[16], Room(8192), SecondTile(tile, a, b, t), {1, 512, 1, 512, 2, 8, 0}))  // repeat([(x := r_[a, b].astype(float16).astype(float)).mean(), exp(x - x.max()).sum(), x.max()], 8)
+    CASE(SoftmaxFlashV3<half, float, true>(tile[512], out, out[8], out[16], tile, tile[1024], t, t[8], t[16], Room(8192), SecondTile(tile, a, b, t), {1, 512, 1, 512, 2, 8, 0}), Widen(out[24], tile[1024], 8))  // repeat([((x := r_[a, b].astype(float16).astype(float)).mean() + 0.25) / 2, exp(x - 9).sum() + 3, 9, 1], 8)
     CASE(SoftmaxGrad(out, a, b, bits, none, false, padded))  // ((g := a[:48].reshape(2, 24)) - sums(g * (y := b[:48].reshape(2, 24)), 20)) * y
     CASE(SoftmaxGrad(out, a, b, none, true, whole))  // repeat(sums((a * b)[:48].reshape(2, 24)), 8)
     CASE(SoftmaxGradFront(out, a, b, bits, none, padded))  // repeat(sums((a * b)[:48].reshape(2, 24), 20), 8)
