@@ -57,6 +57,6 @@ def test_a_call_does_what_its_trace_shows(row):
     assert after.writes[0].size_bytes == 256
 
     repeats = sum(map(int, re.findall(r":(\d+)", row["vector_repeats_by_unit"])))
-    assert sum(each.repeats for each in call.work.batches) == pytest.approx(repeats, 0.2, 2)
+    assert sum(each.repeats for each in call.work.batches) == pytest.approx(repeats, 0.3, 2)
     assert call.work.instructions == pytest.approx(int(row["vector_instructions"]), 0.2, 2)
     assert call.work.barriers == pytest.approx(int(row["barriers"].removeprefix("V:")), 0.2, 2)

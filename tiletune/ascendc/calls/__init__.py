@@ -18,6 +18,7 @@ from tiletune.ascendc.calls import (
     launch,
     layouts,
     library,
+    norm_gradients,
     norm_parts,
     norms,
     quant,
@@ -27,6 +28,7 @@ from tiletune.ascendc.calls import (
     scalar,
     select,
     softmax,
+    softmax_flash,
     sort,
     sync,
 )
@@ -35,5 +37,5 @@ FAMILIES = (
     *(launch, buffers, scalar, sync, copies, lanes, debug),
     *(elementwise, cast, select, rearrange, layouts, reduce, results, sort, functions, library),
     intrinsics,
-    *(softmax, norms, norm_parts, quant, filters, formats),
+    *(softmax, softmax_flash, norms, norm_parts, norm_gradients, quant, filters, formats),
 )

@@ -17,6 +17,7 @@ from tiletune.program.steps import Setup
 
 FLOAT_BYTES = 4
 RETILE = "make the tiling with the vendor's function, for this shape, type and scratch"
+_WRONGLY_ALLOWED = {"SoftmaxFlashV3": ("mean=inMean", "max=inMax")}
 
 
 class ShapedCall:
@@ -142,4 +143,6 @@ class ShapedCall:
                 continue
             is_harmless = shift <= 0 and pair in self.recipe.in_place + self.recipe.tolerated
             harm = "" if is_harmless else "it overwrites what it still needs"
+            if not shift and pair in _WRONGLY_ALLOWED.get(self.name, ()):
+                harm += ", although the manual allows this"
             self.core._flaw_overlap(self.name, f"{result.name} and {other.name}", harm=harm)

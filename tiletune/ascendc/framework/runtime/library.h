@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "framework/platform_info.h"
-#include "framework/securec.h"
+#include "tiletune/bounded.h"
 #include "framework/template_keys.h"
 #include "request.h"
 
@@ -204,23 +204,3 @@ std::string ToString(const std::vector<const gert::Shape*>& shapes) {
 }
 
 }  // namespace Ops::Base
-
-errno_t memset_s(void* to, size_t room_bytes, int byte, size_t size_bytes) {
-    if (!to || !room_bytes) return EINVAL;
-    memset(to, byte, std::min(size_bytes, room_bytes));
-    return size_bytes > room_bytes ? ERANGE : EOK;
-}
-
-errno_t memcpy_s(void* to, size_t room_bytes, const void* from, size_t size_bytes) {
-    if (!to || !from || !room_bytes) return EINVAL;
-    if (size_bytes > room_bytes) return memset(to, 0, room_bytes), ERANGE;
-    return memmove(to, from, size_bytes), EOK;
-}
-
-errno_t strcpy_s(char* to, size_t room_bytes, const char* from) {
-    return memcpy_s(to, room_bytes, from, strlen(from) + 1);
-}
-
-errno_t strcat_s(char* to, size_t room_bytes, const char* from) {
-    return strcpy_s(to + strlen(to), room_bytes - strlen(to), from);
-}

@@ -28,7 +28,6 @@
 #include "framework/log.h"
 #include "framework/op_def.h"
 #include "framework/platform_info.h"
-#include "framework/securec.h"
 #include "register/tilingdata_base.h"
 
 using std::map, std::string, std::vector;

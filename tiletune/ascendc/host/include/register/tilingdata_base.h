@@ -8,6 +8,8 @@
 #include <cstdint>
 #include <cstring>
 
+#include "tiletune/bounded.h"
+
 namespace optiling {}
 
 #undef BEGIN_TILING_DATA_DEF

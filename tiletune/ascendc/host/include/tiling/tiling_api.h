@@ -15,6 +15,7 @@
 #include "tiling/library/norm_parts.h"
 #include "tiling/library/quant.h"
 #include "tiling/library/reduce.h"
+#include "tiling/library/refused.h"
 #include "tiling/library/softmax.h"
 #include "tiling/library/sort.h"
 #include "tiling/platform/platform_ascendc.h"
