@@ -6,7 +6,6 @@ import pytest
 
 from tests.ascendc.support import KERNELS, arg, kernel_case, needs_compiler, program_of
 from tests.support import rows
-from tiletune.ascendc.toolchain.includes import HOST_INCLUDE
 from tiletune.program.library.call import LibraryCall
 from tiletune.program.steps import Barrier, EventFlag, event_name, steps_in
 
@@ -39,7 +38,7 @@ def steps_of(row):
         "most": int(row["max_scratch_bytes"]),
     }
     args, struct = [arg("z", "float32", 8, output=True)], str(KERNELS / "traced.h")
-    case = kernel_case("traced", args, struct=struct, include=[str(HOST_INCLUDE)], tiling=tiling)
+    case = kernel_case("traced", args, struct=struct, tiling=tiling)
     return list(steps_in(program_of(case).groups[0].phases[0]))
 
 

@@ -9,7 +9,6 @@ from ml_dtypes import bfloat16
 from tests.ascendc.calls import matrices
 from tests.ascendc.support import arg, run
 from tests.support import case_of
-from tiletune.ascendc.toolchain.includes import HOST_INCLUDE
 
 N = 256
 
@@ -71,7 +70,6 @@ class CallCase(NamedTuple):
     def case(self):
         args = [arg("x", "float32", N), arg("y", "float32", N), arg("z", "float32", N, output=True)]
         keys = {"source": str(self.source), "entry": "calls<float>", "args": args}
-        keys["include"] = [str(HOST_INCLUDE)]
         return case_of(op="custom", tiling={"tilingKey": self.line}, **keys)
 
     def check(self, case=None):

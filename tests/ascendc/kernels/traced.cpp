@@ -1,4 +1,5 @@
 // One call of the library, which is made only if the host's bounds for its scratch are as told.
+#include "acl/acl.h"  // only sources with host code are given the host's headers
 #include "kernel_operator.h"
 #include "tiling/tiling_api.h"
 #include "traced.h"

@@ -1,4 +1,5 @@
 // For the library's calls, whose tilings the host's functions make here.
+#include "acl/acl.h"  // only sources with host code are given the host's headers
 #include "harness.h"
 #include "tiling/tiling_api.h"
 
