@@ -21,6 +21,7 @@ from tiletune.program.index import (
 )
 from tiletune.program.isa.scalar import Load, ScalarInstruction, Store
 from tiletune.program.isa.trans5hd import Trans5HD
+from tiletune.program.library.call import LibraryCall
 from tiletune.program.memory import UB, Buffer, Region, Tensor
 from tiletune.program.program import Program, Site
 from tiletune.program.steps import Instruction
@@ -89,7 +90,14 @@ def _out_of_bounds(region: Region, writes: bool, site: Site, passes: Env) -> Fin
     else:
         holder = f"each {name} buffer" if memory.home.slots > 1 else name
         message = f"a tile needs {end_bytes} B, but {holder} holds {memory.size_bytes} B"
-        if isinstance(site.step, ScalarInstruction) and high >= memory.size_bytes:
+        if isinstance(site.step, LibraryCall) and site.step.is_scratch(region):
+            scratch = "tmp" if site.step.name == "Sort" else "scratch"
+            message = (
+                f"{site.step.name} writes {region.reach_bytes} B of its {scratch} from byte {high} "
+                f"of {holder}, which holds {memory.size_bytes} B"
+            )
+            fix = f"give it a {scratch} with that much room"
+        elif isinstance(site.step, ScalarInstruction) and high >= memory.size_bytes:
             message = (
                 f"the kernel {verb} at byte {high} of {holder}, which has {memory.size_bytes} B"
             )

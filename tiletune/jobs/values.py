@@ -26,7 +26,7 @@ from tiletune.jobs.result import Checked
 from tiletune.operator.base import BaseOperator
 from tiletune.program.index import extremes
 from tiletune.program.library.accuracy import exact_functions
-from tiletune.program.library.functions import function_of
+from tiletune.program.library.call import LibraryCall
 from tiletune.program.memory import GM, Tensor
 from tiletune.program.program import Program, cite, ub_bytes
 from tiletune.spec.case import Case
@@ -146,14 +146,13 @@ def _largest(inputs: Mapping[str, Array]) -> float:
     return max((each[np.isfinite(each)].max(initial=0) for each in samples), default=0.0)
 
 
-def _function_limits(program: Program) -> list[str]:
-    """What the library functions of a Program do that their formulas do not."""
-    limits = [
-        f"the cause: on the chip, {function.limit}{cite(instruction.source)}"
-        for instruction, _ in program.instructions
-        if (function := function_of(instruction)) and function.limit
-    ]
-    return list(dict.fromkeys(limits))
+def _function_limits(program: Program) -> dict[str, str]:
+    """What the library calls of a Program do that their formulas do not, each with its fix."""
+    return {
+        f"the cause: on the chip, {deviation.cause}{cite(call.source)}": deviation.fix
+        for call, _ in program.instructions
+        if isinstance(call, LibraryCall) and (deviation := call.deviation)
+    }
 
 
 def _tolerance_notes(comparisons: list[Comparison]) -> tuple[str, ...]:
@@ -244,7 +243,7 @@ def check_values(
     comparisons = [compared(*each) for each in outputs.items()]
     faults = [found for each in comparisons for found in each.findings()]
     if faults and not sample and (limits := _function_limits(program)) and passes_if_exact():
-        fix = "keep the function's argument in its good range, or work in a wider type"
+        fix = "; or ".join(dict.fromkeys(limits.values()))
         faults = [replace(each, where=(*limits, *each.where), fix=fix) for each in faults]
     findings += faults
     tolerances = {x: operator.tolerance_for(x, evaluation.tiling, program) for x in outputs}

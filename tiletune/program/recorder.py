@@ -104,7 +104,9 @@ class Recorder:
     def _reset_mask(self) -> None:
         """A full mask in normal mode, as a call with a count leaves it."""
         self._set_mask(FULL_MASK)
-        self._set_counter_mode(False)
+        if self._registers.counter_mode:
+            self._set_counter_mode(False)
+            self._registers = self._registers._replace(counter_mode_lost_at=self._source())
 
     def _reset_atomic(self) -> None:
         self._registers = self._registers._replace(atomic=None)

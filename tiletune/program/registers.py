@@ -32,6 +32,7 @@ class Registers(NamedTuple):
     floats_saturate: bool = False  # half and bfloat16 results are never infinite or NaN
     casts_wrap: bool = False  # casts to integers keep the low bits of what does not fit
     compare: object = None  # the instruction whose bits the compare register holds
+    counter_mode_lost_at: tuple[str, int] | None = None  # the call that ended it in passing
 
     @property
     def modes(self) -> tuple[object, ...]:

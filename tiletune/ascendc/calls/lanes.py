@@ -117,4 +117,6 @@ def set_mask_length(
 ) -> None:
     """`mode` alone says how the length is written, whichever mode the core is in."""
     is_count = mode is MaskMode.COUNTER
+    if not is_count:
+        core._forget_lost_counter_mode()
     core.SetVectorMask(length if length < 0 else (length, 0) if is_count else leading_lanes(length))

@@ -6,6 +6,7 @@ from functools import lru_cache
 from tiletune.ground.arith import INT32, UINT64
 from tiletune.ground.findings import Code
 from tiletune.program.index import Int
+from tiletune.program.program import cite
 from tiletune.program.recorder import Recorder
 from tiletune.program.registers import FULL_MASK
 
@@ -42,13 +43,32 @@ class Masks(Recorder):
     def SetMaskCount(self) -> None:
         """Makes the mask an element count; repeatTime is then ignored."""
         self._set_counter_mode(True)
+        self._forget_lost_counter_mode()
         self._set_by_hand["counter_mode", True] = self._source()
 
     def SetMaskNorm(self) -> None:
         self._set_counter_mode(False)
+        self._forget_lost_counter_mode()
 
     def ResetMask(self) -> None:
         self._set_mask(FULL_MASK)
+        self._forget_lost_counter_mode()
+
+    def _forget_lost_counter_mode(self) -> None:
+        if self._registers.counter_mode_lost_at:
+            self._registers = self._registers._replace(counter_mode_lost_at=None)
+
+    def _note_lost_counter_mode(self) -> None:
+        """For a call that obeys the mask register, and may have been meant to find a count."""
+        if source := self._registers.counter_mode_lost_at:
+            self._flaw(
+                Code.PARAM_RANGE,
+                f"counter mode is off here: an earlier call{cite(source)} reset it and the mask, "
+                "as library calls and calls with a count do",
+                fix="call SetMaskCount and SetVectorMask again after it, or SetMaskNorm if "
+                "normal mode is meant",
+                warning=True,
+            )
 
     def _require_normal_mode(self) -> None:
         """For a call that turns a length into mask bits, and trusts the caller's mode."""
@@ -69,6 +89,7 @@ class Masks(Recorder):
     def _active_lanes(self, mask: Mask, per_repeat: int) -> Sequence[int]:
         """The lanes of each repeat in normal mode. A call's own mask stays in the register."""
         if mask is None:
+            self._note_lost_counter_mode()
             held = self._read_registers().mask
             return _lanes_of(held if isinstance(held, tuple) else leading_lanes(held), per_repeat)
         if not isinstance(mask, tuple):

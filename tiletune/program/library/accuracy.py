@@ -48,6 +48,13 @@ def exact_functions() -> Iterator[None]:
         _IS_EXACT.reset(token)
 
 
+class Deviation(NamedTuple):
+    """How a call leaves its formula on the chip, as in "Tanh cancels inside", and what to do."""
+
+    cause: str
+    fix: str = "keep the function's argument in its good range, or work in a wider type"
+
+
 class Accuracy(NamedTuple):
     """One row. The defaults are those of an exact function."""
 

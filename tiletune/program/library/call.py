@@ -9,6 +9,7 @@ from tiletune.program.index import Int, depends_on_data
 from tiletune.program.isa.lanes import VectorInstruction, Vectors
 from tiletune.program.isa.scratch import leave_undefined
 from tiletune.program.isa.sync import LIBRARY_EVENT_ID
+from tiletune.program.library.accuracy import Deviation
 from tiletune.program.library.figures import Span
 from tiletune.program.library.stack import STACK_END_ADDRESS, Stack, Stacks
 from tiletune.program.library.work import Work
@@ -50,6 +51,13 @@ class LibraryCall(VectorInstruction):
         super().__init__(effect.name, effect.unit, effect.element_bytes, effect.lanes)
         self.effect, self.work, self.dtype = effect, work, effect.dtype
         self.reads, self.writes, self.may_overlap = effect.reads, effect.writes, effect.may_overlap
+
+    @property
+    def deviation(self) -> Deviation | None:
+        return getattr(self.effect, "deviation", None)
+
+    def is_scratch(self, region: Region) -> bool:
+        return region not in self.effect.writes and region not in self.reads
 
     def describe(self) -> str:
         return self.name

@@ -11,13 +11,15 @@ from tiletune.ground.arith import (
     align_up,
     ceil_div,
 )
+from tiletune.ground.dtypes import Array
 from tiletune.program.index import Affine, Int
 from tiletune.program.isa.copies import Copies, DataCopyExtParams
 from tiletune.program.isa.elementwise import Elementwise
-from tiletune.program.isa.lanes import Lanes, VectorInstruction
+from tiletune.program.isa.lanes import BLOCKS_PER_REPEAT, Lanes, VectorInstruction
 from tiletune.program.isa.masks import leading_lanes
 from tiletune.program.isa.operations import ARITHMETIC, MOVABLE
 from tiletune.program.isa.scalar import Scalar, ScalarInstruction, Value, scalar_data
+from tiletune.program.library.accuracy import Deviation, are_functions_exact
 from tiletune.program.library.call import Calls, LibraryCall
 from tiletune.program.library.work import Batch, Work
 from tiletune.program.steps import Barrier, Data, Machine, Pipe, Setup, any_undefined
@@ -28,7 +30,7 @@ _FILL_BYTES, _INIT_OUTPUT_BYTES = 65280, 8160
 
 
 class Progression(VectorInstruction):
-    """Writes `first`, `first` + `step` and so on."""
+    """Writes `first`, `first` + `step` and so on. Floats drift, as rounding errors add up."""
 
     def __init__(self, dst: LocalTensor, count: int, first: Scalar, step: Scalar) -> None:
         size = dst.dtype.size
@@ -38,9 +40,31 @@ class Progression(VectorInstruction):
     def execute(self, machine: Machine) -> None:
         (dst,) = self.writes
         first, step = [scalar_data(machine, each, self.dtype, dst) for each in self.scalars]
-        numbers = np.arange(self.count, dtype=np.float64 if self.dtype.is_float else np.int64)
-        values = (first.values + numbers * step.values).astype(self.dtype.numpy)
+        if self.dtype.is_float and not are_functions_exact():
+            values = self._drifting(first.values, step.values.astype(np.float32))
+        else:
+            numbers = np.arange(self.count, dtype=np.float64 if self.dtype.is_float else np.int64)
+            values = (first.values + numbers * step.values).astype(self.dtype.numpy)
         machine.write(dst, Data(values, any_undefined(first, step)))
+
+    def _drifting(self, first: Array, step: Array) -> Array:
+        """Each block of the first repeat comes from the one before, and then so does each repeat."""
+        dtype, size = self.dtype.numpy, self.dtype.size
+        values = (first + np.arange(BLOCK_BYTES // size, dtype=np.float32) * step).astype(dtype)
+        for pieces in (BLOCKS_PER_REPEAT, ceil_div(self.count * size, REPEAT_BYTES)):
+            terms = np.empty((max(pieces, 1), *values.shape), dtype)
+            terms[0], terms[1:] = values, step * values.shape[-1]
+            values = np.concatenate(list(np.cumsum(terms, 0, dtype)), -1)
+        return values[..., : self.count]
+
+    @property
+    def deviation(self) -> Deviation | None:
+        if not self.dtype.is_float:
+            return None
+        return Deviation(
+            f"Arange of {self.dtype} adds up its steps and rounds each sum, so it drifts",
+            "count in int32 or in whole floats, and then scale and shift the result",
+        )
 
 
 class ScalarProgression(ScalarInstruction):

@@ -13,7 +13,7 @@ from tiletune.program.isa.elementwise import Elementwise
 from tiletune.program.isa.lanes import Extent, Lanes, VectorInstruction
 from tiletune.program.isa.scalar import Scalar, scalar_data
 from tiletune.program.isa.undefined import are_same
-from tiletune.program.library.accuracy import Accuracy, accuracy_of, are_functions_exact
+from tiletune.program.library.accuracy import Accuracy, Deviation, accuracy_of, are_functions_exact
 from tiletune.program.library.call import Calls, GivenScratch, LibraryCall, Workspace, overlap_shift
 from tiletune.program.library.figures import (
     Figures,
@@ -48,11 +48,10 @@ class Function(VectorInstruction):
         self.accuracy = Accuracy()
 
     @property
-    def limit(self) -> str:
-        """Where it leaves its formula, if anywhere, as in "Tanh cancels inside"."""
+    def deviation(self) -> Deviation | None:
         invalid = f"is invalid beyond {self.largest}" if self.largest else ""
         limits = " and ".join(filter(None, (self.accuracy.limit, invalid)))
-        return limits and f"{self.name} of {self.dtype} {limits}"
+        return Deviation(f"{self.name} of {self.dtype} {limits}") if limits else None
 
     def execute(self, machine: Machine) -> None:
         typed = zip(self.reads, self.source_dtypes, strict=True)

@@ -13,6 +13,7 @@ from tiletune.program.isa.reduce import Reducer, tree_sum
 from tiletune.program.library import reduce_work
 from tiletune.program.library.call import Calls, GivenScratch, LibraryCall, overlap_shift
 from tiletune.program.library.figures import Span
+from tiletune.program.library.reduce_limits import broken_limit
 from tiletune.program.memory import Region
 from tiletune.program.steps import Data, Machine, Setup, any_undefined
 from tiletune.program.tensors import LocalTensor, Rows
@@ -21,6 +22,7 @@ AxisReducer = Reducer | Literal["Mean", "Prod", "Any", "All"]
 
 _NUMPY: dict[str, np.ufunc] = {"Max": np.maximum, "Min": np.minimum, "Prod": np.multiply}
 _NUMPY |= {"Any": np.maximum, "All": np.minimum}
+_BITWISE: dict[str, np.ufunc] = {"Any": np.bitwise_or, "All": np.bitwise_and}
 _DTYPES = {"Max": REAL, "Min": REAL, "Any": (float32, uint8), "All": (float32, uint8)}
 
 
@@ -45,6 +47,8 @@ class AxisReduction(VectorInstruction):
         if self.reducer in ("Sum", "Mean"):
             addends = np.moveaxis(data.values, self.axis, -1).astype(self.sum_dtype.numpy)
             values = (tree_sum(addends)[..., 0] * (1 / self.divisor)).astype(self.dtype.numpy)
+        elif self.dtype == uint8 and self.axis == -2 and self.reducer in _BITWISE:
+            values = _BITWISE[self.reducer].reduce(data.values, self.axis)
         else:
             values = _NUMPY[self.reducer].reduce(data.values, self.axis)
         undefined = any_undefined(data)
@@ -81,7 +85,12 @@ class AxisReductions(Calls):
             self._flaw(Code.PARAM_RANGE, message, warning=True, fix="pad each row, and pass true")
         if not self._takes_matrix(name, matrix, _DTYPES.get(reducer, (float32,))):
             return
+        if axis and (limit := broken_limit(reducer, (rows, columns, size), isReuseSource)):
+            message = f"the library's {name} of {rows} x {columns} is wrong on the chip"
+            self._flaw(Code.PARAM_RANGE, f"{message}: {limit.harm}", fix=limit.fix)
         reducing = reduce_work.of_axis(reducer, axis, (rows, columns, size), isReuseSource)
+        if size == 1 and not axis:  # bytes are taken in pairs
+            matrix = matrix._replace(columns=align_up(columns, 2))
         call = LibraryCall(AxisReduction(name, reducer, dst, matrix, axis), reducing.work)
         if reducing.needs_normal_mode:
             self._require_normal_mode()
@@ -167,4 +176,6 @@ def _all_but_the_result(call: LibraryCall) -> tuple[Region, ...]:
     shift = overlap_shift(result, source)
     skipped_bytes = 0 if shift is None else align_up(shift + result.run_bytes, BLOCK_BYTES)
     left_bytes = source.reach_bytes - skipped_bytes
+    if call.name == "ReduceProd" and source.run_bytes < BLOCK_BYTES:  # a block for each product
+        left_bytes = align_up(left_bytes, BLOCK_BYTES)
     return (Region(source.memory, source.start + skipped_bytes, left_bytes),) * (left_bytes > 0)
