@@ -8,6 +8,7 @@ from xml.etree import ElementTree
 import pytest
 
 import tiletune
+from tests.jobs.check.test_doubts import OPERATOR
 from tests.support import ENVIRONMENT, cli
 
 SPEC = "op: transpose\ndtype: float32\nperm: [1, 0, 2]\nshape: [2, 3, {range: [2, %d]}]\n"
@@ -44,6 +45,12 @@ def test_a_sound_range_passes_and_a_seed_gives_one_report(tmp_path):
 def test_a_small_domain_is_run_whole(tmp_path):
     (operator,) = tiletune.check(spec(tmp_path, SPEC % 8)).operators
     assert (operator.status, operator.shapes, operator.shapes_with_values) == ("passed", 7, 7)
+
+
+def test_with_no_rule_a_case_that_nothing_fits_is_a_fault(tmp_path):
+    spec(tmp_path, OPERATOR.replace("def stock", "def other"), "copy.py")
+    path = spec(tmp_path, "op: copy.py\nheld: 8\nmoved: {range: [8, 9]}")
+    assert [each.point for each in tiletune.check(path).cases] == ["moved=9"]
 
 
 def test_refusals_are_counted_and_all_skipped_is_bad_input(tmp_path):

@@ -21,7 +21,6 @@ _BREACHES = (
     Code.CORE_OVERLAP,
     Code.BAD_INDEX,
     Code.DIV_BY_ZERO,
-    Code.CRASH,
     Code.TIMEOUT,
     Code.TOO_LARGE,
     Code.LAUNCH,
@@ -29,9 +28,14 @@ _BREACHES = (
 _EVERYDAY_SIZES = (64, 256, 16)
 
 
+def _is_breach(code: Code, run: Run) -> bool:
+    """No shape makes a kernel crash, but an input that is left out may."""
+    return code in _BREACHES or (code is Code.CRASH and run.has_absent)
+
+
 def _is_in_order(run: Run | None) -> bool:
     """Whether it has run to its end, with no sign that its inputs are wrong."""
-    return bool(run and not run.gap and not any(each.code in _BREACHES for each in run.faults))
+    return bool(run and not run.gap and not any(_is_breach(x.code, run) for x in run.faults))
 
 
 class Doubts:
@@ -57,7 +61,7 @@ class Doubts:
             others.append(self._runs.launch(run.probe, self._runs.seed + 1))
         for other in others:
             again = fault.shown_by(other)
-            is_exact = fault.code in _BREACHES and fault.code is not Code.WRONG_RESULT
+            is_exact = _is_breach(fault.code, run) and fault.code is not Code.WRONG_RESULT
             if again is None or (is_exact and again.message != found.message):
                 return "it depends on the values of the inputs, which are guessed"
         if others and fault.code is Code.WRONG_RESULT:
@@ -72,20 +76,18 @@ class Doubts:
             yield self.allowed(domain, domain.with_sizes(point, size))
 
     def anchor(self, domain: Guess, point: Point) -> Point | None:
-        """An everyday case with the point's choices, on which the kernel runs in good order."""
+        """An everyday case with the point's choices, which shows no sign of wrong inputs."""
         for anchor in self._anchors(domain, point):
             run = self._runs.at(domain, anchor)
-            if _is_in_order(run):
+            if _is_in_order(run) or (run and run.gap):
                 return anchor
-            if run and run.gap:
-                break
         return None
 
     def _of_shapes(self, domain: Guess, run: Run, fault: Fault) -> str | None:
         example = next(self._anchors(domain, run.probe.point))
         anchor = self.anchor(domain, run.probe.point)
         if anchor is None:
-            is_independent = fault.code not in _BREACHES and fault.shown_by(
+            is_independent = not _is_breach(fault.code, run) and fault.shown_by(
                 self._runs.at(domain, example)
             )
             return None if is_independent else "no everyday case passes, and the shapes are guessed"

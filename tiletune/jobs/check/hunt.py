@@ -107,17 +107,19 @@ class Hunt:
             batch = coverage.best(pool, until - len(self.chosen), cost)
             pool[:] = [each for each in pool if each not in batch]
             for probe in sorted(batch, key=lambda each: each.size_bytes):
-                if not self._try(probe):
+                if not self.visit(probe):
                     coverage.count(probe, -1)
             if len(self.chosen) >= until or not pool:
                 return
 
     def _is_hopeless(self, probe: Probe) -> bool:
+        if len(self.chosen) > _TRIES and all(run.gap for run in self.chosen):
+            return True
         builds = (probe.key, probe.dtypes), (probe.key, probe.is_large)
         return any(self._gaps[each] >= _TRIES for each in builds)
 
-    def _try(self, planned: Probe) -> bool:
-        """Whether the kernel could be checked there."""
+    def visit(self, planned: Probe) -> bool:
+        """Runs the kernel, and follows up what fails. Returns whether it could be checked."""
         probe = self.probes.at(planned.domain, self.doubts.allowed(planned.domain, planned.point))
         if probe is None or probe.is_refused or self._is_hopeless(probe):
             return False

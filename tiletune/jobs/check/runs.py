@@ -1,13 +1,14 @@
 """Runs the kernel on a probe's case, with values where those are cheap enough."""
 
+import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from math import inf, prod
 
 from tiletune.ground.errors import InputError
 from tiletune.ground.findings import Code, Finding, Refusal, errors, finding
-from tiletune.jobs.check.domain import Domain, Point
-from tiletune.jobs.check.probe import REFUSALS, Probe, Probes
+from tiletune.jobs.check.domain import Domain, Guess, Point
+from tiletune.jobs.check.probe import Probe, Probes
 from tiletune.jobs.plan import make_plan
 from tiletune.jobs.result import Result, bare_result, result_of
 from tiletune.jobs.verify import add_values
@@ -33,11 +34,12 @@ class Run:
     gap: Finding | None = None
     calls: int = 0
     stores: frozenset[object] = frozenset()
+    has_absent: bool = False
     faults: list[Finding] = field(default_factory=list)
 
     @property
     def is_refused(self) -> bool:
-        return any(each.code in REFUSALS for each in errors(self.result.findings))
+        return any(each.code is Code.INVALID_CASE for each in errors(self.result.findings))
 
     @property
     def passed(self) -> bool:
@@ -58,6 +60,7 @@ class Runs:
         self._made: dict[tuple[Probe, bool], Run] = {}
         self._lines_seen: set[object] = set()
         self._has_unset = False
+        self._used_outputs: dict[tuple[Domain, Point], set[str]] = {}
 
     def __iter__(self) -> Iterator[Run]:
         return iter(list(self._made.values()))
@@ -89,6 +92,7 @@ class Runs:
     def launch(self, probe: Probe, seed: int, *, static: bool = False) -> Run:
         case = probe.domain.case(probe.point).for_seed(seed)
         run = Run(probe, bare_result(case))
+        run.has_absent = any(each.is_absent for each in case.operator.pointers)
         try:
             chosen, stock = make_plan(case, unrepaired=True)
             run.result = result_of(case, chosen, stock)
@@ -99,6 +103,8 @@ class Runs:
                 unset = self._may_show_unset(run, chosen.program)
                 add_values(case, chosen, run.result, seed=seed, unset=unset)
                 self._has_unset |= any(_UNSET in each.message for each in run.result.findings)
+            if chosen.program and isinstance(probe.domain, Guess):
+                self._excuse_unused_outputs(run, chosen.program)
         except Refusal as refusal:
             run.result = bare_result(case, refusal.finding)
         except InputError as error:
@@ -106,9 +112,24 @@ class Runs:
         for each in errors(run.result.findings):
             if each.code in _OURS and not self._is_hang(run, each):
                 run.gap = run.gap or each
-            elif each.code not in REFUSALS:
+            elif each.code is not Code.INVALID_CASE:  # with no rule to decline, no-tiling is a fault
                 run.faults.append(each)
         return run
+
+    def _excuse_unused_outputs(self, run: Run, program: Program) -> None:
+        """Many operators have an output that only some modes fill. One that was filled is not so."""
+        domain, outputs = run.probe.domain, {x for x in program.tensors if x.role == "output"}
+        stored = {region.memory for each, _ in program.instructions for region in each.writes}
+        known = self._used_outputs.setdefault((domain, domain.setting(run.probe.point)), set())
+        known |= {each.name for each in outputs if each in stored}
+        if not any(each.is_result and each in stored for each in program.tensors):
+            return
+        unused = [re.escape(each.name) for each in outputs if each.name not in known]
+        for n, found in enumerate(run.result.findings if unused else ()):
+            is_about = re.search(rf" of ({'|'.join(unused)})[ ,]", found.message)
+            if found.code is Code.UNWRITTEN_OUTPUT and is_about:
+                message = f"{found.message}. This output may not be used in this mode"
+                run.result.findings[n] = replace(found, severity="warning", message=message)
 
     def _may_show_unset(self, run: Run, program: Program) -> bool:
         """Looking for unset variables takes more builds and runs, so it is kept for new lines."""

@@ -19,7 +19,7 @@ from tiletune.spec.case import Case
 from tiletune.spec.loader import Loader
 from tiletune.text.tree import Node
 
-_MOST_OF_TESTS, _MOST_TRIED, _MOST_BY_TRIAL, _MOST_READINGS = 5, 10, 2, 6
+_MOST_OF_TESTS, _MOST_TRIED, _MOST_BY_TRIAL, _MOST_READINGS = 5, 10, 3, 6
 
 
 def head_of(found: Found, folder: Path = Path()) -> Entries:

@@ -131,7 +131,7 @@ class Family(Guess):
         self._outputs = {name: own for name, own in every.items() if name in example.outputs}
 
     def _other_choices(self, words: Sequence[str]) -> Iterator[tuple[str, list[Any]]]:
-        """Optional inputs, flags and modes, where the host takes another value and heeds it."""
+        """Optional inputs, flags, modes and axes, where the host takes another value and heeds it."""
         example = self.example
 
         def outcome(other: Example) -> object:
@@ -150,6 +150,8 @@ class Family(Guess):
         for attribute in self._definition.attributes:
             name, first = attribute.name, example.attrs.get(attribute.name, attribute.default)
             others: Sequence[Any] = {"Bool": [not first], "String": words}.get(attribute.type, [])
+            if attribute.type == "Int" and name in ("axis", "dim"):
+                others = range(len(next(iter(example.inputs.values()))[0]))
             values: dict[object, Any] = {self.answer.launch: first}
             if attribute.type == "String":  # a host that takes any word has only a default for it
                 values.setdefault(

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice
 from math import prod
 
 from tiletune.ascendc.framework.repository import text_of
@@ -15,7 +15,7 @@ from tiletune.jobs.check.examples.unit_tests import calls_in
 from tiletune.ops.folder.opened import Opened
 from tiletune.spec.case import Case
 
-_MOST_TESTS, _MOST_WORDS, _MOST_TRIAL_TYPES = 300, 40, 3
+_MOST_TESTS, _MOST_WORDS, _MOST_TRIAL_TYPES, _MOST_VARIANTS = 300, 40, 3, 2
 _WORD = re.compile(r'(?:==|!=|compare\(|strn?cmp\([^";]*|=|\{)\s*"([A-Za-z][A-Za-z_]{1,15})"')
 
 
@@ -37,6 +37,14 @@ class Finder:
 
     def _first(self, examples: Iterable[Example]) -> list[Example]:
         return list(islice(filter(self._takes, examples), 1))
+
+    def _distinct(self, examples: Iterable[Example]) -> Iterator[Example]:
+        """The first that it takes, and those soon after to which it gives other tilings."""
+        launches, rest = set[object](), iter(examples)
+        for example in chain(self._first(rest), filter(self._takes, islice(rest, _MOST_VARIANTS))):
+            if (launch := self._host.call(example.call(self._definition)).launch) not in launches:
+                launches.add(launch)
+                yield example
 
     def _flat(self, example: Example) -> Example:
         """With one axis, if all tensors have one shape and the host only counts their elements."""
@@ -102,14 +110,14 @@ class Finder:
             yield best[0]
 
     def by_trial(self) -> Iterator[Example]:
-        """The first that the host takes, for each of a few shapes."""
+        """The first two that the host takes, for each of a few shapes."""
         for combination in plain_combinations(self._definition)[:_MOST_TRIAL_TYPES]:
             is_taken = False
             for shape in trials.SHAPES if self._definition.inputs else ():
                 if self.refusal and self.refusal.code is Code.BUILD_FAILED:
                     return
                 tried = trials.trials(self._definition, combination, shape, self._words)
-                for example in self._first(tried):
+                for example in islice(self._distinct(tried), 2):
                     is_taken = True
                     yield example
             if is_taken:
