@@ -81,9 +81,9 @@ class CompiledKernel:
     def with_entry(self, entry: str, declarations: str) -> "CompiledKernel":
         """Another kernel of the same sources, which are not read again."""
         other = copy(self)
+        vars(other).update(may_print=self.may_print, _key_is_constant=self._key_is_constant)
         other.entry, other.declarations, other._executables = entry, declarations, {}
-        for name in "recipe", "_key_is_constant":
-            vars(other).pop(name, None)
+        vars(other).pop("recipe", None)
         return other
 
     @cached_property

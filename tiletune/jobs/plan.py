@@ -67,7 +67,7 @@ def make_plan(case: Case, *, unrepaired: bool = False) -> Plan:
     try:
         repaired = repair(case, wanted, variant | given)
     except NoTiling as refusal:
-        if given and (shown := start or refusal.nearest):
+        if (given or operator.remakes_fields) and (shown := start or refusal.nearest):
             return Plan(shown, stock)
         raise
     if repaired.prediction and (start or refused):

@@ -44,13 +44,17 @@ class Part(NamedTuple):
 
 
 class Source(NamedTuple):
-    """`entries` have each name, and whether it is a template. `keyed` has structs by condition."""
+    """`entries` have each name, and whether it is a template. `keyed` has structs by condition.
+
+    `defined` are the structs that the kernel's own files define.
+    """
 
     entries: list[tuple[str, bool]]
     default_struct: str
     keyed: list[tuple[str, str]]
     declared: list[Part]
     selections: list[list[Part]]
+    defined: list[str]
 
 
 class Instance(NamedTuple):
@@ -93,6 +97,7 @@ def _read(text: str) -> Source:
         [("".join(each[1:-1]), each[-1].strip(", \n")) for each in keyed],
         _parts("".join(declarations[-1:]), "DECL"),
         [_parts(words, "SEL") for _, words in _inside(text, "ASCENDC_TPL_ARGS_SEL")],
+        re.findall(r"\b(?:struct|class)\s+(?:alignas\(\d+\)\s*)?(\w+)\s*[{:]", text),
     )
 
 
@@ -102,9 +107,9 @@ def read_source(recipe: Recipe) -> Source:
     path = cache_folder() / f"entry-{build_digest([*recipe.files, Path(__file__)], facts)}"
     if (content := read_kept(path)) is None:
         keep(path, content := json.dumps(_read(preprocessed(recipe))).encode())
-    entries, default, keyed, declared, selections = json.loads(content)
+    entries, default, keyed, declared, selections, defined = json.loads(content)
     parts = [[Part(*each) for each in listed] for listed in (declared, *selections)]
-    return Source(entries, default, keyed, parts[0], parts[1:])
+    return Source(entries, default, keyed, parts[0], parts[1:], defined)
 
 
 def _number(word: str) -> int:
@@ -137,19 +142,20 @@ def _values(part: Part, words: Sequence[str]) -> list[int]:
 
 
 def _decoded(declared: Sequence[Part], key: int) -> dict[str, int]:
-    """Arguments are packed from bit 0 up. An unsigned one is stored as its position in its list."""
+    """Arguments are packed from bit 0 up. An unsigned one is stored as its position in its list.
+
+    The host does not cut one to its width, so the last may have more bits than it declares.
+    """
     values, rest = {}, key
     for part in declared:
         bits = _number(part.words[1]) if part.kind == "UINT" else _BITS.get(part.kind, 8)
-        rest, value = divmod(rest, 1 << bits)
+        rest, value = divmod(rest, 1 << (64 if part is declared[-1] else bits))
         if part.kind == "UINT":
             listed = _values(part, part.words[2:])
             if value >= len(listed):
                 raise _no_instance(key, f"its {part.words[0]} is none of the declared values")
             value = listed[value]
         values[part.words[0]] = value
-    if rest:
-        raise _no_instance(key, "it is no choice of the declared template arguments")
     return values
 
 

@@ -25,6 +25,7 @@ from tiletune.ground.findings import Code, Refusal
 TIME_LIMIT_S = 2.0
 MAX_READ_ELEMENTS = 1 << 22
 
+_UNKNOWN_RANK = (-2,)
 _KEPT_BYTES = 256  # of the L1, by the system
 
 
@@ -169,7 +170,8 @@ class Host:
         answer = Answer(None, reply.get("branches", 0), combination, tuple(shapes))
         for port, own in zip(self.definition.outputs, shapes, strict=True):
             if unknown := [each for each in own if min(each, default=0) < 0]:
-                message = f"InferShape gives {list(unknown[0])} for {port.name}"
+                given = "no shape" if unknown[0] == _UNKNOWN_RANK else list(unknown[0])
+                message = f"InferShape gives {given} for {port.name}"
                 refusal = Refusal(Code.INVALID_CASE, message, fix="give its shape under outputs")
                 return answer._replace(refusal=refusal.finding)
         if "key" not in reply:

@@ -13,11 +13,11 @@ from tiletune.ascendc.framework.definition import Combination
 from tiletune.ascendc.framework.enums import format_numbers, type_name, type_number
 from tiletune.ascendc.framework.host import Host, NoKernel
 from tiletune.ascendc.framework.repository import plain_name
-from tiletune.ascendc.framework.structs import declares, library_structs, saved_struct
+from tiletune.ascendc.framework.structs import declarations_of, library_structs, saved_struct
 from tiletune.ascendc.toolchain import prelude
 from tiletune.ascendc.toolchain.includes import find_sources
 from tiletune.ascendc.toolchain.stand_ins import toolkit_stand_in
-from tiletune.fingerprints import code_fingerprint
+from tiletune.fingerprints import code_fingerprint, digest
 from tiletune.ground.dtypes import uint8, uint32
 from tiletune.ground.findings import Code, Refusal
 from tiletune.operator.structs import Field, Struct
@@ -40,7 +40,7 @@ class Kernels:
         self.code = "\n".join(sources.files.values())
         self._words = set(re.findall(r"\w+", " ".join([self.code, *self._defines.values()])))
         self.files = list(dict.fromkeys([*sources.all_files, *host.built.sources]))
-        self.fingerprint = code_fingerprint(self.files)
+        self.fingerprint = digest(code_fingerprint(self.files), self.settings)
         self._probes: dict[str, CompiledKernel] = {}
         self._sources: dict[tuple[Combination, int], entries.Source] = {}
         self._kernels: dict[tuple[Combination, int, str], CompiledKernel] = {}
@@ -116,14 +116,6 @@ class Kernels:
         arguments = self._instance(answer).arguments if found[names[0]] else None
         return names[0] if arguments is None else f"{names[0]}<{', '.join(arguments)}>"
 
-    def _own_declarations(self, struct: Struct) -> Iterator[str]:
-        """Of a struct in the macro style and those that it holds, unless the kernel has them."""
-        for member in struct.members:
-            if isinstance(member.type, Struct):
-                yield from self._own_declarations(member.type)
-        if not declares(self.code, struct.name) and struct.name not in library_structs():
-            yield list(prelude.declarations_of(struct))[-1]
-
     def _declarations(self, answer: Answer) -> Iterator[str]:
         source, layouts = self._source(answer), self._host.layouts
         own = layouts.for_key(answer.key) or (
@@ -132,7 +124,7 @@ class Kernels:
         named = [each for each in layouts.registered.values() if each.name in self._words]
         yield entries.CONSTANTS
         for each in filter(None, [own, *named]):
-            yield from self._own_declarations(each)
+            yield from declarations_of(each, {*source.defined, *library_structs()})
         default = source.default_struct or (own.name if own else answer.type_name)
         if struct := self._instance(answer).struct:
             yield _STRUCT_IF.format(1, struct)

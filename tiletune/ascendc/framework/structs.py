@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -11,6 +11,7 @@ from typing import Any
 from tiletune.ascendc.framework.repository import text_of
 from tiletune.ascendc.toolchain.headers import read_struct
 from tiletune.ascendc.toolchain.includes import INCLUDE
+from tiletune.ascendc.toolchain.prelude import c_type
 from tiletune.ground.dtypes import DTYPES, bool_
 from tiletune.ground.errors import InputError
 from tiletune.operator.structs import Member, Struct
@@ -46,7 +47,22 @@ def library_structs() -> set[str]:
     }
 
 
-def declares(code: str, name: str) -> bool:
+def declarations_of(struct: Struct, known: Collection[str]) -> Iterator[str]:
+    """For a kernel: of a struct in the macro style and of those that it holds, but the `known`."""
+    members, follows_struct = [], False
+    for each in struct.members if struct.name not in known else ():
+        is_struct = isinstance(each.type, Struct)
+        if isinstance(each.type, Struct):
+            yield from declarations_of(each.type, known)
+        name = each.type.name if isinstance(each.type, Struct) else c_type(each.type)
+        length = f"[{each.length}]" if each.length else ""
+        members.append(f"{'alignas(8) ' * (is_struct or follows_struct)}{name} {each.name}{length};")
+        follows_struct = is_struct
+    if struct.name not in known:
+        yield f"struct alignas(8) {struct.name} {{ {' '.join(members)} }};"
+
+
+def _declares(code: str, name: str) -> bool:
     """Whether some code defines a type of this name."""
     defined = rf"\b(struct|class)\b[^;{{}}()]*?\b{name} ?(final ?)?[{{:](?!:)"
     return bool(re.search(rf"{defined}|\}} ?{name} ?;|\busing {name} ?=", " ".join(code.split())))
@@ -76,7 +92,7 @@ class Layouts:
             self._plain[name] = None
             known = re.sub(r"\{anonymous\}::|\(anonymous namespace\)::", "", name)
             bare = re.escape(known.partition("<")[0].rpartition(":")[2])
-            for file in (file for file, code in self._sources.items() if declares(code, bare)):
+            for file in (file for file, code in self._sources.items() if _declares(code, bare)):
                 with suppress(InputError):
                     self._plain[name] = read_struct(file, known, self._include, self._defines)
                     break

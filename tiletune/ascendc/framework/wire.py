@@ -61,7 +61,8 @@ def node_words(
         *_side(combination.outputs, output_shapes, [None] * len(output_shapes)),
     ]
     for port, shapes in zip(definition.outputs, output_shapes, strict=True):
-        words += [int(call.outputs.get(port.name, Operand()).shapes is not None)] * len(shapes)
+        is_given = port.in_place or call.outputs.get(port.name, Operand()).shapes is not None
+        words += [int(is_given)] * len(shapes)
     words.append(len(definition.attributes))
     for each in definition.attributes:
         words += _attribute(each, call.attributes.get(each.name, each.default))

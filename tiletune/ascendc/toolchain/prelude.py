@@ -54,7 +54,7 @@ def dtype_defines(pointers: Iterable[Pointer], sources: Sources) -> dict[str, st
     return defines if is_used else {}
 
 
-def declarations_of(struct: Struct) -> Iterator[str]:
+def _declarations(struct: Struct) -> Iterator[str]:
     members = []
     for member in struct.members:
         if not isinstance(member.type, Struct):
@@ -62,7 +62,7 @@ def declarations_of(struct: Struct) -> Iterator[str]:
         elif member.type.scope == _LIBRARY_SCOPE:
             name = f"alignas(8) {member.type.name}"
         else:
-            yield from declarations_of(member.type)
+            yield from _declarations(member.type)
             name = member.type.name
         members.append(f"{name} {member.name}{f'[{member.length}]' if member.length else ''};")
     yield f"struct alignas({struct.align_bytes}) {struct.name} {{ {' '.join(members)} }};"
@@ -103,7 +103,7 @@ def struct_prelude(
         headers = header, *_neighbours_needed(header, code)
         structs = [each for file in headers for each in macro_structs(file, include, defines)]
         first = {each.name: each for each in reversed([struct, *structs]) if each.name not in twins}
-        lines += dict.fromkeys(line for each in first.values() for line in declarations_of(each))
+        lines += dict.fromkeys(line for each in first.values() for line in _declarations(each))
         name = registered[struct.name] if struct.name in twins else struct.name
     elif not is_included:
         lines.append(f'#include "{header}"')

@@ -12,7 +12,7 @@ struct Registered : Notes {
     ops::OpAICoreConfig parameters;
     ops::OpAICoreDef chips;
     Named<ops::OpAttrDef> attributes, private_attributes;
-    std::vector<int64_t> read_inputs, computed_outputs;
+    std::vector<int64_t> read_inputs;
     InferShape infer_shape = nullptr;
     InferDataType infer_dtype = nullptr;
     Tiling tiling = nullptr;
@@ -48,7 +48,6 @@ inline std::string definition_of(Registered& op) {
     op.note("private_attributes", json(op.private_attributes));
     op.note("chips", op.chips.object());
     op.note("read_inputs", json(op.read_inputs));
-    op.note("computed_outputs", json(op.computed_outputs));
     op.note("infers_shapes", json(op.infer_shape != nullptr));
     op.note("tiles", json(op.tiling != nullptr));
     return op.object();
@@ -85,10 +84,6 @@ Register& Register::InputsDataDependency(Indices inputs) {
     for (int32_t each : inputs) registry()[name_].read_inputs.push_back(each);
     return *this;
 }
-Register& Register::OutputShapeDependOnCompute(Indices outputs) {
-    for (int32_t each : outputs) registry()[name_].computed_outputs.push_back(each);
-    return *this;
-}
 
 #define TILETUNE_PRIVATE(Name, Type)                                       \
     Register& Register::PrivateAttr(const char* name, Type value) {        \
@@ -117,7 +112,6 @@ TILETUNE_NOTED(FormatList, (const std::vector<ge::Format>& all), "format_choices
 TILETUNE_NOTED(ValueDepend, (Option, DependScope), "is_read", true)
 TILETUNE_NOTED(To, (ge::DataType type), "dtype_choices", std::vector{type})
 TILETUNE_NOTED(To, (const char* input), "dtype_like", input)
-TILETUNE_NOTED(Scalar, (), "is_scalar", true)
 TILETUNE_NOTED(InitValue, (uint64_t value), "first_values", std::vector{double(int64_t(value))})
 TILETUNE_NOTED(InitValue, (const ScalarVar& first), "first_values", std::vector{first.value})
 TILETUNE_NOTED(OutputShapeDependOnCompute, (), "is_computed", true)

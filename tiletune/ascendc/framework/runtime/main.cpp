@@ -34,7 +34,9 @@ void infer_dtypes(const Registered& op, Notes& answer) {
 // An output whose shape is given keeps it.
 bool infer_shapes(const Registered& op, const std::vector<bool>& is_given, Notes& answer) {
     std::vector<gert::Tensor> given(node.outputs.first, node.outputs.first + node.outputs.count);
-    for (size_t n = 0; n < given.size(); ++n) node.outputs.at(n)->MutableShape() = {};
+    gert::Shape unset;
+    unset.tiletune_is_unset = true;
+    for (size_t n = 0; n < given.size(); ++n) node.outputs.at(n)->MutableShape() = unset;
     gert::InferShapeContext context{{{&node}}};
     stage = "InferShape";
     if (op.infer_shape(&context) != ge::GRAPH_SUCCESS) return false;
@@ -44,8 +46,12 @@ bool infer_shapes(const Registered& op, const std::vector<bool>& is_given, Notes
         if (is_given[n]) output = given[n];
         const gert::Shape& shape = output.MutableStorageShape() = output.GetOriginShape();
         shapes.emplace_back(&shape[0], &shape[std::min(shape.GetDimNum(), shape.kMaxDimNum)]);
+        if (shape.IsScalar() && shape.tiletune_is_unset) shapes.back() = {ge::UNKNOWN_DIM_NUM};
     }
     answer.note("shapes", json(shapes));
+    for (const auto& each : shapes) {
+        if (!each.empty() && *std::min_element(each.begin(), each.end()) < 0) return false;
+    }
     return true;
 }
 

@@ -20,8 +20,6 @@ constexpr graphStatus GRAPH_NOT_CHANGED = 1343242304, GRAPH_PARAM_OUT_OF_RANGE =
 constexpr int64_t UNKNOWN_DIM = -1, UNKNOWN_DIM_NUM = -2;
 constexpr int32_t kDataTypeSizeBitOffset = 1000;
 
-class Operator;
-
 class AscendString {
 public:
     AscendString(const char* text = "") : text_(text ? text : "") {}
@@ -33,6 +31,28 @@ public:
 
 private:
     std::string text_;
+};
+
+// Only the functions that choose among kernels take these, and those are never called here.
+struct TensorDesc {
+    Shape GetShape() const;
+    Shape GetOriginShape() const;
+    DataType GetDataType() const;
+    Format GetFormat() const;
+    Format GetOriginFormat() const;
+};
+
+struct Operator {
+    graphStatus GetName(AscendString& name) const;
+    graphStatus GetOpType(AscendString& name) const;
+    size_t GetInputsSize() const;
+    size_t GetOutputsSize() const;
+    TensorDesc GetInputDesc(uint32_t index) const;
+    TensorDesc GetOutputDesc(uint32_t index) const;
+    TensorDesc GetInputDescByName(const char* name) const;
+    TensorDesc GetOutputDescByName(const char* name) const;
+    template <typename T>
+    graphStatus GetAttr(const char* name, T& value) const;
 };
 
 // A format's higher bytes tell its groups and its C0.

@@ -93,7 +93,7 @@ public:
     }
     OpImplRegisterV2& HostInputs(Indices) { return *this; }
     OpImplRegisterV2& NullableOutputs(Indices) { return *this; }
-    OpImplRegisterV2& OutputShapeDependOnCompute(Indices outputs);
+    OpImplRegisterV2& OutputShapeDependOnCompute(Indices) { return *this; }
     OpImplRegisterV2& PrivateAttr(const char* name, int64_t value = 0);
     OpImplRegisterV2& PrivateAttr(const char* name, const std::vector<int64_t>& value);
     OpImplRegisterV2& PrivateAttr(const char* name, const char* value);
@@ -101,6 +101,10 @@ public:
     OpImplRegisterV2& PrivateAttr(const char* name, bool value);
     TILETUNE_IGNORED(GenSimplifiedKey)
     TILETUNE_IGNORED(OpExecuteFunc)
+    TILETUNE_IGNORED(Op2StageExecuteFuncs)
+    TILETUNE_IGNORED(CalcOpParam)
+    TILETUNE_IGNORED(GenerateTask)
+    TILETUNE_IGNORED(ExceptionDumpParseFunc)
     TILETUNE_IGNORED(InferFormat)
     TILETUNE_IGNORED(CheckSupport)
     TILETUNE_IGNORED(OpSelectFormat)
@@ -141,7 +145,6 @@ struct OpParamDef : tiletune::framework::Notes {
     OpParamDef& Follow(const char* input, FollowType what = FollowType::ALL);
     OpParamDef& To(ge::DataType type);
     OpParamDef& To(const char* input);
-    OpParamDef& Scalar();
     OpParamDef& InitValue(uint64_t bits);
     OpParamDef& InitValue(const ScalarVar& value);
     OpParamDef& InitValue(const std::vector<ScalarVar>& column);
@@ -149,6 +152,7 @@ struct OpParamDef : tiletune::framework::Notes {
     OpParamDef& UnknownShapeFormat(const std::vector<ge::Format>&) { return *this; }
     OpParamDef& FormatForBinQuery(const std::vector<ge::Format>&) { return *this; }
     OpParamDef& DataTypeForBinQuery(const std::vector<ge::DataType>&) { return *this; }
+    TILETUNE_IGNORED(Scalar)
     TILETUNE_IGNORED(ScalarList)
     TILETUNE_IGNORED(AutoContiguous)
     TILETUNE_IGNORED(IgnoreContiguous)

@@ -21,12 +21,14 @@ struct Shape {
 
     int64_t GetShapeSize() const;  // 1 for a scalar
     bool IsScalar() const { return !rank_; }
-    void SetScalar() { rank_ = 0; }
+    void SetScalar() { SetDimNum(0); }
     size_t GetDimNum() const { return rank_; }
-    void SetDimNum(size_t rank) { rank_ = rank; }
+    void SetDimNum(size_t rank) { rank_ = rank, tiletune_is_unset = false; }
     int64_t GetDim(size_t axis) const;
     void SetDim(size_t axis, int64_t size);
     Shape& AppendDim(int64_t size);
+
+    bool tiletune_is_unset = false;  // tells an output that InferShape skips from a scalar
 
 private:
     size_t rank_ = 0;

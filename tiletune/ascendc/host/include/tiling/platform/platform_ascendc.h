@@ -90,6 +90,11 @@ public:
         if (memory == CoreMemType::L1) size = chip_->l1_bytes;
     }
 
+    void GetCoreMemBw(const CoreMemType&, uint64_t&) const {
+        tiletune::host::ask("unsupported", "GetCoreMemBw");
+    }
+    uint32_t GetVecRegLen() const { return tiletune::host::ask("unsupported", "GetVecRegLen"); }
+
     uint32_t CalcTschNumBlocks(uint32_t slices, uint32_t cubes, uint32_t vectors) const {
         if (!cubes || cubes > vectors) return slices;
         uint32_t ratio = vectors / cubes, blocks = (slices + ratio - 1) / ratio;
