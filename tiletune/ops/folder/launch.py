@@ -4,6 +4,7 @@ from tiletune.ascendc.framework.calls import Answer
 from tiletune.ground.findings import Code, finding
 from tiletune.operator.parts import SYSTEM_WORKSPACE_BYTES
 from tiletune.program.isa.sync import CoreBarrier
+from tiletune.program.memory import Tensor
 from tiletune.program.program import Program
 
 _BATCH_MODE = 1
@@ -11,7 +12,7 @@ _BATCH_MODE = 1
 
 def _uses_workspace(program: Program) -> bool:
     regions = (x for each, _ in program.instructions for x in each.reads + each.writes)
-    return any(each.memory.name == "workspace" for each in regions)
+    return any(isinstance(x.memory, Tensor) and x.memory.role == "workspace" for x in regions)
 
 
 def remark_on(program: Program, answer: Answer, block_dim: int) -> None:
