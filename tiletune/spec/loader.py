@@ -176,7 +176,9 @@ class Loader:
         return Case(name, operator, cache, tiling, stored, node.file, node.line, family, allow)
 
 
-def _remade(node: Node, operator: BaseOperator, stored: Mapping[str, Any]) -> tuple[Node, dict[str, Any]]:
+def _remade(
+    node: Node, operator: BaseOperator, stored: Mapping[str, Any]
+) -> tuple[Node, dict[str, Any]]:
     """The fields to take literally, and all that can be read, for an operator that remakes them.
 
     A table's entry may be older than the host, so it gives only its knobs and its held fields.

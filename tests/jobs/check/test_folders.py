@@ -65,6 +65,8 @@ def test_the_workflow_checks_only_the_folders_that_changed(tmp_path):
     )
     program = f'tiletune() {{ {sys.executable} -m tiletune "$@"; }}\n'
     environment = ENVIRONMENT | {"HOME": os.fspath(tmp_path)}
-    subprocess.run(["bash", "-ec", program + history + script], cwd=tmp_path, env=environment, check=True)
+    subprocess.run(
+        ["bash", "-ec", program + history + script], cwd=tmp_path, env=environment, check=True
+    )
     report = (tmp_path / "check.xml").read_text()
     assert 'tests="1"' in report and 'name="a b"' in report

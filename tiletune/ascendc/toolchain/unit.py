@@ -4,7 +4,6 @@ import os
 import re
 from collections.abc import Callable, Collection
 from contextlib import suppress
-from contextlib import suppress
 from functools import lru_cache, partial
 from itertools import starmap
 from pathlib import Path
@@ -49,7 +48,8 @@ def _place_precompiled(target: Target, compiler: Compiler, place: Path) -> None:
     with suppress(OSError):
         state = path.stat()
         if _is_whole(path, (state.st_ino, state.st_size, state.st_mtime_ns)):
-            return place.hardlink_to(path)
+            place.hardlink_to(path)
+            return
     if (content := read_kept(path)) is None:
         with draft_folder(folder) as draft:
             write_headers(draft, {**target.generated, "own.h": f'#include "{target.header}"'})

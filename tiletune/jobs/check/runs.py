@@ -112,12 +112,14 @@ class Runs:
         for each in errors(run.result.findings):
             if each.code in _OURS and not self._is_hang(run, each):
                 run.gap = run.gap or each
-            elif each.code is not Code.INVALID_CASE:  # with no rule to decline, no-tiling is a fault
+            elif (
+                each.code is not Code.INVALID_CASE
+            ):  # with no rule to decline, no-tiling is a fault
                 run.faults.append(each)
         return run
 
     def _excuse_unused_outputs(self, run: Run, program: Program) -> None:
-        """Many operators have an output that only some modes fill. One that was filled is not so."""
+        """Many operators have an output that only some modes fill. A filled one is judged."""
         domain, outputs = run.probe.domain, {x for x in program.tensors if x.role == "output"}
         stored = {region.memory for each, _ in program.instructions for region in each.writes}
         known = self._used_outputs.setdefault((domain, domain.setting(run.probe.point)), set())

@@ -197,7 +197,9 @@ def gate(
             _compare(case, verdict, old, options)
         elif changes := _changes(case.stored.get("tiling", {}), verdict.tiling or {}):
             verdict.changes = changes
-            verdict.notes.append(f"today's host gives other fields than the entry's: {verdict.diff}")
+            verdict.notes.append(
+                f"today's host gives other fields than the entry's: {verdict.diff}"
+            )
         verdict.findings += [repeats[case]] if case in repeats else []
         verdict.findings += _staleness(case, options.strict)
         verdict.findings = case.with_allowed(verdict.findings)

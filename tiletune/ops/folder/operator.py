@@ -22,11 +22,11 @@ from tiletune.ops.custom.rule import SpecRule
 from tiletune.ops.custom.values import constant, input_pages, input_values, pointers_of
 from tiletune.ops.folder.keys import ATTRS
 from tiletune.ops.folder.keys import Operands as OperandsKind
+from tiletune.ops.folder.launch import remark_on
 from tiletune.ops.folder.one_core import OneCoreReference, outputs_of
 from tiletune.ops.folder.opened import Folder
 from tiletune.ops.folder.operands import READ_SEED, Operands
 from tiletune.ops.folder.rule import CORES, HostRule, raised
-from tiletune.ops.folder.launch import remark_on
 from tiletune.program.memory import Tensor
 from tiletune.program.program import Program
 from tiletune.text.kinds import Flag, Number, Text

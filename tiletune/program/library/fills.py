@@ -48,7 +48,7 @@ class Progression(VectorInstruction):
         machine.write(dst, Data(values, any_undefined(first, step)))
 
     def _drifting(self, first: Array, step: Array) -> Array:
-        """Each block of the first repeat comes from the one before, and then so does each repeat."""
+        """Each block of the first repeat comes from the one before, and so does each repeat."""
         dtype, size = self.dtype.numpy, self.dtype.size
         values = (first + np.arange(BLOCK_BYTES // size, dtype=np.float32) * step).astype(dtype)
         for pieces in (BLOCKS_PER_REPEAT, ceil_div(self.count * size, REPEAT_BYTES)):

@@ -131,7 +131,7 @@ class Family(Guess):
         self._outputs = {name: own for name, own in every.items() if name in example.outputs}
 
     def _other_choices(self, words: Sequence[str]) -> Iterator[tuple[str, list[Any]]]:
-        """Optional inputs, flags, modes and axes, where the host takes another value and heeds it."""
+        """Optional inputs, flags, modes and axes, where the host heeds another value."""
         example = self.example
 
         def outcome(other: Example) -> object:
