@@ -4,7 +4,6 @@
 #include <algorithm>
 
 #include "framework/platform_info.h"
-#include "tiletune/bounded.h"
 #include "framework/template_keys.h"
 #include "request.h"
 

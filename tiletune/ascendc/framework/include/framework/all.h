@@ -29,5 +29,6 @@
 #include "framework/op_def.h"
 #include "framework/platform_info.h"
 #include "register/tilingdata_base.h"
+#include "tiletune/bounded.h"
 
 using std::map, std::string, std::vector;
