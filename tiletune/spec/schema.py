@@ -5,6 +5,7 @@ from typing import Any
 from tiletune.chips import DEFAULT_CHIP, chip_names
 from tiletune.operator.base import BaseOperator
 from tiletune.operator.keys import REQUIRED
+from tiletune.ops.folder.operator import FolderOperator
 from tiletune.ops.registry import BUILT_IN, built_in
 from tiletune.spec.loader import CACHE, CODE, TABLE_FORMAT
 
@@ -38,7 +39,8 @@ def _closed(properties: dict[str, Any]) -> dict[str, Any]:
 
 
 def spec_schema() -> dict[str, Any]:
-    operators = [built_in(name) for name in BUILT_IN]
+    operators = {name: built_in(name).spec_keys() for name in BUILT_IN}
+    operators["a folder"] = FolderOperator.spec_keys()
     keys: dict[str, Any] = {
         "name": {"type": ["string", "number", "boolean"]},
         "op": _sweepable([{"type": "string", "examples": list(BUILT_IN)}], "the operator"),
@@ -52,10 +54,8 @@ def spec_schema() -> dict[str, Any]:
         "tiling": {"type": ["object", "null"], "description": "fields to take literally"},
         "result": {"type": "object", "description": "what a table remembers of its entry"},
     }
-    for name in dict.fromkeys(name for operator in operators for name in operator.spec_keys()):
-        having = {
-            each.name: each.spec_keys()[name] for each in operators if name in each.spec_keys()
-        }
+    for name in dict.fromkeys(name for own in operators.values() for name in own):
+        having = {op: own[name] for op, own in operators.items() if name in own}
         description = "; ".join(f"{op}: {key.help}" for op, key in having.items())
         keys[name] = _sweepable([key.kind.schema() for key in having.values()], description)
     cases = {"type": "array", "items": _closed(keys)}

@@ -1,5 +1,6 @@
 """An operator of each layout, from its folder to a verdict."""
 
+import jsonschema
 import pytest
 
 from tests.ops.folder.support import REPOSITORIES, folder_cases, tensor
@@ -8,6 +9,7 @@ from tiletune import plan, verify
 from tiletune.ascendc.framework.folders import find_operators
 from tiletune.ground.errors import InputError
 from tiletune.spec.loader import parse
+from tiletune.spec.schema import spec_schema
 
 COLUMN_SUM, SHIFT = "ops/reduce/column_sum", "ops/experimental/shift"
 ROTATE = "plugin/csrc/lists/rotate"
@@ -137,3 +139,8 @@ def test_bad_input_names_its_cause(op, keys, message):
 def test_a_folder_is_user_code():
     with pytest.raises(InputError, match="--no-user-code"):
         parse(f"op: {SHIFT}", "op.yaml", REPOSITORIES, user_code=False)
+
+
+def test_the_schema_takes_a_folders_keys():
+    keys = shift_case(3) | {"operator": "Shift", "outputs": {"x": [4]}, "attrs": {"axes": [1]}}
+    jsonschema.validate({"op": SHIFT, "deterministic": True, **keys}, spec_schema())
