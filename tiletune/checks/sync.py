@@ -37,6 +37,7 @@ class _Core:
         self._events: Events[None] = Events(contested)
         self._env: dict[Index, int] = {}
         self._last_calls: dict[tuple[object, str], QueueCall] = {}
+        self._unused: set[Lease] = set()  # since their AllocTensor
 
     def run(self, group: CoreGroup) -> None:
         for phase in group.phases:
@@ -126,6 +127,13 @@ class _Core:
                 message = f"a tensor of {region.memory.home.name} is used after FreeTensor"
                 fix = "call FreeTensor after the tensor's last use"
                 self._add(finding(Code.QUEUE_MISUSE, message, fix=fix, warning=True), instruction)
+            if isinstance(lease := region.memory, Lease) and lease in self._unused:
+                self._unused.remove(lease)
+                if instruction.computes_from(lease):
+                    message = f"a new tensor of {lease.home.name} is read before it is written"
+                    fix = "keep the earlier tensor until its last use, if its values are meant"
+                    found = finding(Code.QUEUE_MISUSE, message, fix=fix, warning=True)
+                    self._add(found, instruction)
 
     def _queue_call(self, call: QueueCall) -> None:
         self._events.queue_call(call, None)
@@ -134,6 +142,7 @@ class _Core:
             leak = f"an earlier tensor was never freed{cite(earlier.source)}"
             self._add(replace(self._events.faults.pop()[0], where=(leak,)), call)
         self._last_calls[call.queue, call.name] = call
+        (self._unused.add if call.name == "AllocTensor" else self._unused.discard)(call.lease)
 
 
 def check_sync(program: Program) -> list[Finding]:

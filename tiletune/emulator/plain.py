@@ -18,7 +18,7 @@ from tiletune.ground.dtypes import Array
 from tiletune.ground.findings import Code, Finding, FindingMerger, finding
 from tiletune.program.index import Index, depends_on_data, evaluate, tabulated
 from tiletune.program.isa.scalar import ScalarInstruction
-from tiletune.program.memory import UB, Region, Tensor
+from tiletune.program.memory import UB, Memory, Region, Tensor
 from tiletune.program.program import CORE, CoreGroup, Program, ub_bytes
 from tiletune.program.queues import Queues
 from tiletune.program.steps import (
@@ -117,6 +117,8 @@ class CoreMachine:
         self._memory, self._sampled = memory, sampled
         self._ub = Dense.fresh(ub_size_bytes)
         self._queues: Queues[None] = Queues()
+        # For each slot that is allocated and not used yet, what was undefined in it before.
+        self._unused_slots: dict[Memory, Array] = {}
         self._step: Step = Setup("the start of the kernel")
 
     def run(self, body: Body) -> None:
@@ -147,9 +149,22 @@ class CoreMachine:
     def _queue_call(self, call: QueueCall) -> None:
         self._queues.apply(call, None)
         if call.name == "AllocTensor":
-            assert self._ub.undefined is not None
-            address = self._queues.address(call.lease)
-            self._ub.undefined[address : address + call.lease.size_bytes] = planes.UNDEFINED
+            undefined = self._undefined_in(call.lease)
+            self._unused_slots[call.lease] = undefined.copy()
+            undefined[:] = planes.UNDEFINED
+        else:
+            self._unused_slots.pop(call.lease, None)
+
+    def _undefined_in(self, slot: Memory) -> Array:
+        assert self._ub.undefined is not None
+        address = self._queues.address(slot)
+        return self._ub.undefined[address : address + slot.size_bytes]
+
+    def _first_use(self, slot: Memory) -> None:
+        """The chip keeps a slot's bytes, and some kernels allocate it again to get at them."""
+        before = self._unused_slots.pop(slot)
+        if isinstance(self._step, Instruction) and self._step.computes_from(slot):
+            self._undefined_in(slot)[:] &= before
 
     def _flush(self, flush: CacheFlush) -> None:
         for tensor, owners in self._memory.owners.items():
@@ -183,6 +198,8 @@ class CoreMachine:
     def read(self, region: Region, dtype: np.dtype[Any]) -> Data:
         store, start = self._place(region, READS)
         memory, offset = region.memory, evaluate(region.start, self.env)
+        if (rewrites := self._memory.rewrites) and store is self._ub:
+            rewrites.after_ub_read(self._step, region, start, self._ub)
         if store is self._ub and not 0 <= offset <= memory.size_bytes - region.reach_bytes:
             # What lies beside a buffer is not the kernel's to count on.
             return self._ub.part(start - offset, memory.size_bytes).read(region, offset, dtype)
@@ -195,9 +212,10 @@ class CoreMachine:
 
     def write(self, region: Region, data: Data) -> None:
         store, start = self._place(region, WRITES, data)
-        if (rewrites := self._memory.rewrites) and store is not self._ub:
+        if rewrites := self._memory.rewrites:
             assert isinstance(store, Dense)
-            rewrites.before_store(self._step, region, start, data, store)
+            watch = rewrites.before_ub_write if store is self._ub else rewrites.before_store
+            watch(self._step, region, start, data, store)
         store.write(region, start, data)
 
     def combine(self, region: Region, data: Data, operation: str) -> None:
@@ -217,6 +235,8 @@ class CoreMachine:
         if not fits and depends_on_data(region.start) and not tabulated(region.start):
             self._report_stray(region, start, access)
         if not isinstance(memory, Tensor):
+            if memory in self._unused_slots:
+                self._first_use(memory)
             return self._ub, start + self._queues.address(memory)
         store = self._memory.stores[memory]
         if isinstance(store, Logged):
@@ -361,7 +381,7 @@ def run_plain(program: Program, inputs: Inputs, sampled: bool = False) -> Emulat
 
 
 def changing_stores(program: Program, inputs: Inputs) -> set[tuple[Step, Step]]:
-    """The pairs of stores to GM of which the later changes a byte of the earlier."""
+    """Each store to GM with each later step that changes a byte that it stores."""
     run = PlainRun(program, inputs, sampled=False)
     run.memory.rewrites = rewrites = Rewrites()
     run.results()

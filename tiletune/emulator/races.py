@@ -16,6 +16,7 @@ from typing import assert_never
 from tiletune.emulator.accesses import Access, Stretch, access_of, conflict
 from tiletune.emulator.independence import Doubt
 from tiletune.emulator.plain import passes, sample_of
+from tiletune.emulator.rewrites import gathers_in_place
 from tiletune.ground.findings import Code, Finding, FindingMerger, finding
 from tiletune.program.events import Events, contested_events
 from tiletune.program.index import Index, Variable, steps, tabulated
@@ -40,7 +41,7 @@ from tiletune.program.steps import (
 
 Clock = tuple[int, ...]
 ChangingStores = Callable[[], set[tuple[Step, Step]]]
-"""Gives the pairs of stores of which the later changes a byte of the earlier."""
+"""Gives each store with each later step that changes a byte that it stores."""
 
 _ENOUGH_RACES = 1000
 
@@ -82,10 +83,11 @@ class _Search:
                 _Core(self, group, number, widen).run()
 
     def store_the_same(self, earlier: Instruction, later: Instruction) -> bool:
-        """Whether both are plain stores to GM that agree on each byte which they share."""
+        """Whether a store's bytes stay the same under another plain one, or a gather in place."""
         are_plain = all(each.kind == "store" and not each.atomic for each in (earlier, later))
+        is_watched = are_plain or (earlier.kind == "store" and gathers_in_place(later))
         changes = self.changing_stores
-        return bool(are_plain and changes and (earlier, later) not in changes())
+        return bool(is_watched and changes and (earlier, later) not in changes())
 
     def _cores_differ(self, group: CoreGroup) -> bool:
         """They cannot, if all accesses that may meet move equally far from core to core."""

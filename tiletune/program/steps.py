@@ -21,7 +21,7 @@ from tiletune.program.index import (
     evaluate,
     substitute,
 )
-from tiletune.program.memory import Buffer, Lease, Region
+from tiletune.program.memory import Buffer, Lease, Memory, Region
 from tiletune.program.reach import Routine
 from tiletune.program.tensors import View
 
@@ -118,6 +118,13 @@ class Instruction(_Step):  # not an ABC, which would slow every reader's isinsta
 
     @abstractmethod
     def execute(self, machine: Machine) -> None: ...
+
+    def computes_from(self, memory: Memory) -> bool:
+        """Whether it makes other values from those in `memory`, which it leaves as they are."""
+        is_read, is_written = (
+            any(each.memory is memory for each in side) for side in (self.reads, self.writes)
+        )
+        return is_read and not is_written and self.pipe in (Pipe.V, Pipe.S)
 
     def commutes_with(self, other: "Instruction") -> bool:
         """Whether both are atomic stores of one kind, which may land in any order."""

@@ -89,7 +89,10 @@ class VectorGather(VectorInstruction):
             return None
         if not self.may_overlap and self._reads_own_result(machine, offsets):
             fix = "give the destination its own bytes"
-            machine.fault(Code.RACE, f"{name} reads bytes that it overwrites itself", fix=fix)
+            message = f"{name} reads bytes that it overwrites itself"
+            if is_harmless := self._keeps_its_source(machine, offsets):
+                message += ", with the same bytes"
+            machine.fault(Code.RACE, message, fix=fix, warning=is_harmless)
         reached = Region(source.memory, source.start, highest + item_bytes)
         table = machine.read(reached, self.dtype.bits)
         positions = offsets >> self.dtype.size // 2
@@ -99,6 +102,17 @@ class VectorGather(VectorInstruction):
             None if part is None else take_along_last(part, positions, axes) for part in table
         ]
         return Data(*result)  # type: ignore[arg-type]
+
+    def _keeps_its_source(self, machine: Machine, offsets: Array) -> bool:
+        """Whether each element that is both read and written is gathered onto itself."""
+        (dst,), source = self.writes, self.reads[1]
+        gap = np.asarray(evaluate(dst.start - source.start, machine.env))
+        if self.items > 1 or gap.ndim:
+            return False
+        places = gap + dst.run_offsets()[..., None] + np.arange(0, dst.run_bytes, self.dtype.size)
+        return places.shape == offsets.shape and bool(
+            np.all((places == offsets) | ~np.isin(places, offsets))
+        )
 
     def _reads_own_result(self, machine: Machine, offsets: Array) -> bool:
         (dst,), source = self.writes, self.reads[1]
