@@ -3,7 +3,14 @@
 from math import prod
 
 from benchmarks.measured.row import dealt, pieces, share, sizes
-from tiletune.kernel import DataCopyExtParams, TransDataTo5HDParams, align_up, ceil_div, float16
+from tiletune.kernel import (
+    DataCopyExtParams,
+    TransDataTo5HDParams,
+    align_up,
+    ceil_div,
+    float16,
+    int64,
+)
 
 
 def _pass_through(core, queue, dtype, src, load, dst, store):
@@ -45,6 +52,7 @@ def strided_rows(row):
     """Each output row is gathered element by element: by DMA bursts, or by the scalar unit."""
     count, (tile,), dtype = prod(row.shape), row.tile, row.dtype
     (rows, length), stride = _output_rows(row), row.number("src_stride")
+    row_step = prod(row.shape[int(row.settings["perm"][-2]) + 1 :])  # in the input
 
     def kernel(core):
         x, y = map(core.GlobalTensor, "xy")
@@ -54,7 +62,10 @@ def strided_rows(row):
         first, mine = share(core, rows)
         for number in core.loop(mine):
             for start, size in pieces(core, length, tile):
-                src, dst = x[first + number + start * stride], y[(first + number) * length + start]
+                src, dst = (
+                    x[(first + number) * row_step + start * stride],
+                    y[(first + number) * length + start],
+                )
                 if by_dma:
                     load = DataCopyExtParams(size, dtype.size, (stride - 1) * dtype.size)
                     _pass_through(
@@ -155,8 +166,9 @@ def index_add(row):
         core.SetAtomicAdd(dtype)
         first, mine = share(core, slices)
         for number in core.loop(mine):
+            place = core.Compute(abs, int64).as_offset() * inner  # wherever its index says
             for start, size in pieces(core, inner, tile):
-                move(out[start], source[(first + number) * inner + start], size)
+                move(out[place + start], source[(first + number) * inner + start], size)
         core.SetAtomicNone()
 
     return row.program(kernel, {"self": count, "source": slices * inner}, {"out": count})

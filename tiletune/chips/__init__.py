@@ -4,7 +4,7 @@ import hashlib
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cache, cached_property, reduce
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +21,11 @@ _DATA = Path(__file__).parent / "data"
 _OTHER_FAMILIES = re.compile(r"(ascend|atlas|kirin)?(310|610|950|91095|910(a|b$|pro|premium|$)|a5)")
 _BASIS = Choice("measured", "vendor", "guess")
 
+# Older chip files may set these. They never timed a user's kernel.
+_RETIRED = ("triton_launch_us", "triton_launch_per_core_us")
+
+Range = tuple[float, float]
+
 SETTINGS: dict[str, Kind[Any]] = {
     "name": Text(),
     "family": Choice("A2", "A3"),
@@ -36,7 +41,10 @@ SETTINGS: dict[str, Kind[Any]] = {
 
 @dataclass(frozen=True, eq=False)
 class Chip:
-    """`timing` holds the cost model's constants, and `basis` says where each came from."""
+    """`timing` holds the cost model's constants, and `basis` says where each came from.
+
+    `ranges` has the least and the greatest value of those that are in doubt.
+    """
 
     name: str
     base: str
@@ -50,13 +58,13 @@ class Chip:
     clock_mhz: float
     timing: Mapping[str, float]
     basis: Mapping[str, str]
+    ranges: Mapping[str, Range]
 
     @cached_property
     def fingerprint(self) -> str:
         settings = [getattr(self, key) for key in SETTINGS if key != "name"]
-        return hashlib.sha256(repr([settings, sorted(self.timing.items())]).encode()).hexdigest()[
-            :12
-        ]
+        constants = sorted(self.timing.items()), sorted(self.ranges.items())
+        return hashlib.sha256(repr([settings, *constants]).encode()).hexdigest()[:12]
 
     def blocks_at_once(self, kind: BlockKind) -> int:
         """How many blocks of this kind the chip has the cores for."""
@@ -70,7 +78,23 @@ class Chip:
 
     def with_timing(self, constants: Mapping[str, float], basis: str = "measured") -> "Chip":
         bases = dict.fromkeys(constants, basis)
-        return replace(self, timing={**self.timing, **constants}, basis={**self.basis, **bases})
+        moved = {key: self._moved_range(key, value, basis) for key, value in constants.items()}
+        ranges = {key: ends for key, ends in {**self.ranges, **moved}.items() if ends}
+        timing = {**self.timing, **constants}
+        return replace(self, timing=timing, basis={**self.basis, **bases}, ranges=ranges)
+
+    def _moved_range(self, constant: str, value: float, basis: str) -> Range | None:
+        """A new value keeps its share of doubt, unless it was measured."""
+        if basis == "measured" or constant not in self.ranges:
+            return None
+        factor, least = value / (self.timing[constant] or 1), least_value(constant)
+        low, high = (max(float(f"{factor * end:.6g}"), least) for end in self.ranges[constant])
+        return min(low, value), max(high, value)
+
+    def described(self, constant: str) -> dict[str, Any]:
+        """As a chip file has it."""
+        ends = {"range": list(self.ranges[constant])} if constant in self.ranges else {}
+        return {"value": self.timing[constant], "basis": self.basis[constant], **ends}
 
     def dump(self) -> str | dict[str, Any]:
         """Its name, or its base and what differs from that: never a path."""
@@ -78,12 +102,12 @@ class Chip:
         changes = {
             key: value for key in SETTINGS if (value := getattr(self, key)) != getattr(base, key)
         }
-        if timing := {
-            key: {"value": value, "basis": self.basis[key]}
-            for key, value in self.timing.items()
-            if value != base.timing[key]
-        }:
-            changes["timing"] = timing
+        for key, value in self.timing.items():
+            ends, described = self.ranges.get(key), self.described(key)
+            if (value, ends) != (base.timing.get(key), base.ranges.get(key)):
+                if ends == base._moved_range(key, value, self.basis[key]):
+                    described.pop("range", None)
+                changes.setdefault("timing", {})[key] = described
         return {"base": self.base, **changes} if changes else self.base
 
 
@@ -94,31 +118,42 @@ def chip_names() -> list[str]:
 
 @cache
 def built_in(name: str) -> Chip:
-    settings: dict[str, Any] = {"name": name, "base": name, "timing": {}, "basis": {}}
-    for part in ("common", "cube", name):
-        _override(settings, read_document(_DATA / f"{part}.yaml").mapping())
-    return Chip(**settings)
+    files = (read_document(_DATA / f"{part}.yaml").mapping() for part in ("common", "cube", name))
+    blank: dict[str, Any] = dict.fromkeys(SETTINGS) | {"name": name, "base": name}
+    return reduce(_overridden, files, Chip(**blank, timing={}, basis={}, ranges={}))
 
 
-def _override(settings: dict[str, Any], entries: dict[str, Node]) -> None:
-    problems = Problems()
+def _overridden(chip: Chip, entries: dict[str, Node]) -> Chip:
+    problems, settings = Problems(), {}
+    timing, bases, ranges = dict(chip.timing), dict(chip.basis), dict(chip.ranges)
     constants = entries.get("timing", Node({})).mapping()
     for key, node in (entries | constants).items():
         with problems.collect():
             if key in SETTINGS:
                 settings[key] = SETTINGS[key].parse(node)
             elif key not in ("format", "base", "timing"):
-                settings["timing"][key], settings["basis"][key] = _constant(node)
+                timing[key], bases[key], ends = _constant(node)
+                ranges.pop(key, None)
+                if ends := ends or chip._moved_range(key, timing[key], bases[key]):
+                    ranges[key] = ends
     problems.raise_any()
+    return replace(chip, **settings, timing=timing, basis=bases, ranges=ranges)
 
 
-def _constant(node: Node) -> tuple[float, str]:
-    value, basis = node, "guess"
-    if isinstance(node.value, dict):
-        parts = node.fields(("value", "basis"), required=("value",))
-        value = node.holding(parts["value"].value)
-        basis = _BASIS.parse(parts["basis"]) if "basis" in parts else basis
-    return Number(least_value(node.key)).parse(value), basis
+def _constant(node: Node) -> tuple[float, str, Range | None]:
+    number = Number(least_value(node.key))
+    if not isinstance(node.value, dict):
+        return number.parse(node), "guess", None
+    parts = node.fields(("value", "basis", "range"), required=("value",))
+    value = number.parse(node.holding(parts["value"].value))
+    basis = _BASIS.parse(parts["basis"]) if "basis" in parts else "guess"
+    if "range" not in parts:
+        return value, basis, None
+    given = parts["range"].value
+    ends = [number.parse(each) for each in given] if isinstance(given, list) else []
+    if len(ends) != 2 or not ends[0] <= value <= ends[1]:
+        raise parts["range"].error(f"give [lowest, highest], with {value:g} between them")
+    return value, basis, (ends[0], ends[1])
 
 
 def least_value(constant: str) -> float:
@@ -154,14 +189,13 @@ def parse_chip(node: Node, folder: Path, depth: int = 0) -> Chip:
 
 def _derived(node: Node, folder: Path, depth: int) -> Chip:
     check_format(node, CHIP_FORMAT, "chip file")
-    constants = built_in(DEFAULT_CHIP).timing
+    constants = (*built_in(DEFAULT_CHIP).timing, *_RETIRED)
     entries = node.fields(("format", "base", "timing", *SETTINGS, *constants))
     base = parse_chip(entries.get("base", Node(DEFAULT_CHIP)), folder, depth + 1)
     if "timing" in entries:
         entries["timing"] = node.holding(entries["timing"].fields(constants, noun="constant"))
-    settings = {key: getattr(base, key) for key in (*SETTINGS, "base")}
-    settings |= {"timing": dict(base.timing), "basis": dict(base.basis)}
-    _override(settings, entries)
+    chip = _overridden(base, entries)
     if "ub_bytes" in entries and "ub_reported_bytes" not in entries:
-        settings["ub_reported_bytes"] += settings["ub_bytes"] - base.ub_bytes
-    return Chip(**settings)
+        reported_bytes = base.ub_reported_bytes + chip.ub_bytes - base.ub_bytes
+        return replace(chip, ub_reported_bytes=reported_bytes)
+    return chip

@@ -45,7 +45,7 @@ def chips(as_json: common.AsJson = False) -> None:
     if as_json:
         listing = [
             {key: getattr(chip, key) for key in SETTINGS}
-            | {"timing": {k: {"value": v, "basis": chip.basis[k]} for k, v in chip.timing.items()}}
+            | {"timing": {name: chip.described(name) for name in chip.timing}}
             for chip in parts
         ]
         _print_json({"format": 1, "chips": listing})

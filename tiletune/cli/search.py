@@ -40,6 +40,9 @@ def search(
     ] = None,
     seed: common.Seed = 0,
     exhaustive: Annotated[bool, typer.Option("--exhaustive", help="Prove the optimum.")] = False,
+    nominal: Annotated[
+        bool, typer.Option("--nominal", help="Take the fastest, even if it could lose to stock.")
+    ] = False,
     top: Annotated[int, typer.Option(min=0, metavar="K", help="Also give K runners-up.")] = 0,
     retune: Annotated[
         bool, typer.Option("--retune", help="Start from the given fields; do not hold them.")
@@ -70,8 +73,8 @@ def search(
         from tiletune.jobs.search.result import Settings
         from tiletune.jobs.tables.incremental import current_results
 
-        # A table cannot say whether an entry is proved, nor what came second.
-        reuses = output and not (retune or exhaustive or top)
+        # A table cannot say whether an entry is proved or the fastest, nor what came second.
+        reuses = output and not (retune or exhaustive or nominal or top)
         current = current_results(output, cases, seed) if output and reuses else {}
         results = {each: kept for each, kept in current.items() if kept.measured_us or not measure}
         left = [each for each in cases if each not in results]
@@ -80,6 +83,7 @@ def search(
             timeout_s=timeout,
             seed=seed,
             exhaustive=exhaustive,
+            nominal=nominal,
             top=top,
             retune=retune,
             storage=storage,

@@ -54,5 +54,7 @@ def judge(case: Case, tiling: Tiling, program: Program) -> Evaluation:
     faults = check(program, case.chip, case.operator.masked_bytes)
     findings = case.with_allowed(faults)
     can_be_timed = not errors(findings) and remains_after(faults) > Remains.NOTHING
-    prediction = predict(program, case.chip, case.warm) if can_be_timed else None
+    prediction = (
+        predict(program, case.chip, case.warm, direct=case.direct) if can_be_timed else None
+    )
     return Evaluation(tiling, program, findings, prediction, faults)

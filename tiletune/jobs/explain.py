@@ -66,6 +66,7 @@ class Explanation(NamedTuple):
 
 def _limit(prediction: Prediction, busy: dict[str, float]) -> str:
     shares = {"launch": prediction.launch_us, "HBM": prediction.hbm_us, "L2": prediction.l2_us}
+    shares["line"] = prediction.line_us
     if max(shares.values()) >= prediction.core_us:
         return max(shares, key=lambda name: shares[name])
     pipe = max(busy, key=lambda name: busy[name])
@@ -78,7 +79,7 @@ def _breakdown(case: Case, timed: Timed, bound_us: float) -> dict[str, Any]:
     pairs = zip(program.groups, prediction.group_us, strict=True)
     cores = min(program.core_count, case.chip.vector_cores)
     mean_us = sum(group.index.count * time_us for group, time_us in pairs) / cores
-    times = ("time_us", "launch_us", "core_us", "hbm_us", "l2_us")
+    times = ("time_us", "launch_us", "core_us", "hbm_us", "l2_us", "line_us")
     return {
         "tiling": evaluation.tiling,
         **{name: rounded_us(getattr(prediction, name)) for name in times},

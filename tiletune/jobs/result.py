@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, fields
 from math import floor
 from typing import Any, Literal
 
-from tiletune.ground.findings import Finding, errors
+from tiletune.ground.findings import Code, Finding, errors
 from tiletune.jobs.evaluate import Evaluation
 from tiletune.operator.parts import TilingRule
 from tiletune.operator.space import Tiling
@@ -14,6 +14,7 @@ from tiletune.program.program import Program, ub_bytes
 from tiletune.program.steps import Instruction, Step
 from tiletune.spec.case import Case
 from tiletune.timing import bound_us
+from tiletune.timing.demand import demand_of, demand_shown
 
 Checked = Literal["static", "sampled", "full"]
 
@@ -45,6 +46,11 @@ class Result:
     def ok(self) -> bool:
         return not errors(self.findings)
 
+    @property
+    def stock_not_dispatched(self) -> bool:
+        """Whether the vendor would run another kernel, so that stock is not the one to beat."""
+        return any(each.code is Code.NOT_DISPATCHED for each in self.findings)
+
     def to_json(self) -> dict[str, Any]:
         entries = {each.name: getattr(self, each.name) for each in fields(self)}
         del entries["findings"], entries["printed"]
@@ -71,7 +77,10 @@ def result_of(case: Case, evaluation: Evaluation, stock: Evaluation | None) -> R
     result = bare_result(case, *evaluation.findings, *operator.warnings())
     result.tiling = tiling
     result.time_us = rounded_us(evaluation.time_us)
-    least_us = bound_us(operator.arguments, operator.multiply_adds, case.chip, case.warm)
+    demand = demand_of(operator.arguments)
+    if evaluation.program and evaluation.prediction and operator.kernel_files():
+        demand = demand_shown(evaluation.program)
+    least_us = bound_us(demand, operator.multiply_adds, case.chip, case.warm, direct=case.direct)
     result.bound_us = floor(1e4 * least_us) / 1e4
     result.notes = list(operator.notes(tiling))
     if stock:

@@ -80,7 +80,9 @@ def add_values(
     static = _settled(result.findings, values)
     was_cleared = errors(result.findings) and not errors(static)
     if evaluation.program and was_cleared and values.checked == "full":
-        result.time_us = rounded_us(predict(evaluation.program, case.chip, case.warm).time_us)
+        result.time_us = rounded_us(
+            predict(evaluation.program, case.chip, case.warm, direct=case.direct).time_us
+        )
     result.findings = case.with_allowed([*static, *values.findings])
     causes = case.operator.causes(evaluation.tiling, failed=not result.ok) if unset else []
     if unset and result.ok and result.checked == "full" and not causes:

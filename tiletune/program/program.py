@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import PurePath
-from typing import Any, Literal, NamedTuple, assert_never
+from typing import Any, NamedTuple, assert_never
 
 from tiletune.chips.cores import BlockKind
 from tiletune.ground.findings import Finding
@@ -122,7 +122,6 @@ class Program:
     auto_sync: bool = True
     block_kind: BlockKind = BlockKind.VECTOR
     tiling_bytes: int = 0
-    launcher: Literal["ascendc", "triton"] = "ascendc"
     flaws: list[Finding] = field(default_factory=list)
     routines: Sequence[Routine] = ()  # each before those that call it
     excerpt: "Callable[[], Program] | None" = None

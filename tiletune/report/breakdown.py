@@ -15,6 +15,7 @@ _LIMITS = {
     "launch": "launch cost",
     "HBM": "HBM bandwidth",
     "L2": "L2 bandwidth",
+    "line": "stores to one 512 B line",
     "waiting": "waits between pipes",
     **{pipe: f"{pipe} ({work})" for pipe, work in PIPES.items()},
 }
@@ -45,6 +46,7 @@ def breakdown_rows(case: Case, result: Explained) -> list[list[str]]:
         times("launch", "launch_us"),
         times("HBM traffic", "hbm_us"),
         times("L2 traffic", "l2_us"),
+        times("stores to the busiest line", "line_us"),
         times("slowest core, alone", "core_us"),
         *(
             row(

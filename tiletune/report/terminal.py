@@ -103,7 +103,8 @@ def _time_line(case: Case, result: Result) -> str:
     stock, parts = case.operator.stock_name, [f"{microseconds(result.time_us)} predicted"]
     if result.time_us and result.stock_time_us:
         gain = result.stock_time_us / result.time_us
-        parts.append(f"{stock} {microseconds(result.stock_time_us)} ({gain:.2f}x)")
+        doubt = ", but not dispatched" * result.stock_not_dispatched
+        parts.append(f"{stock} {microseconds(result.stock_time_us)} ({gain:.2f}x{doubt})")
     elif result.stock_tiling:
         parts.append(f"the {stock} tiling is faulty")
     return "; ".join([*parts, f"bound {microseconds(result.bound_us)}"])
@@ -159,6 +160,11 @@ def case_lines(case: Case, result: Result) -> Iterator[Text]:
     yield from rows("note", result.notes)
 
 
+def _gain_range(result: Result) -> str:
+    ends = getattr(result, "gain_range", None)
+    return "{:.2f}x to {:.2f}x".format(*ends) if ends else "-"
+
+
 def _search_lines(case: Case, result: Any) -> Iterator[Text]:
     lines = [f"{result.trials} trials, {result.trials_run} of them now"]
     if result.partial:
@@ -174,6 +180,13 @@ def _search_lines(case: Case, result: Any) -> Iterator[Text]:
     if result.gain_within_model_error:
         lines.append("the gain is smaller than the model's own error")
     yield from rows("search", lines)
+    if result.gain_range and result.tiling != result.stock_tiling:
+        lines = [f"{_gain_range(result)}, over the ranges of the model's constants"]
+        if name := result.gain_rests_on:
+            low, high = case.chip.ranges[name]
+            value = f"{case.chip.timing[name]:g} ({case.chip.basis[name]})"
+            lines.append(f"rests most on {name} = {value}, which may be {low:g} to {high:g}")
+        yield from rows("gain", lines)
     if result.measured_us is not None:
         yield from rows(
             "measured",
@@ -204,18 +217,17 @@ def plain_table(*headers: str) -> Table:
 
 
 def _summary(results: Sequence[Result]) -> Table:
-    table = plain_table("case", "result", "checked", ">predicted", ">stock", ">gain", ">bound")
+    has_ranges = any(getattr(each, "gain_range", None) for each in results)
+    figures = ">predicted", ">stock", ">gain", *[">range"] * has_ranges, ">bound"
+    table = plain_table("case", "result", "checked", *figures)
     for each in results:
-        gain = (
-            f"{each.stock_time_us / each.time_us:.2f}x"
-            if each.stock_time_us and each.time_us
-            else "-"
-        )
+        gain = "-"
+        if each.stock_time_us and each.time_us:
+            gain = f"{'*' * each.stock_not_dispatched}{each.stock_time_us / each.time_us:.2f}x"
         status = Text("ok", "green") if each.ok else Text("FAILED", "red")
-        times = map(microseconds, (each.time_us, each.stock_time_us))
-        table.add_row(
-            inert(each.name), status, each.checked, *times, gain, microseconds(each.bound_us)
-        )
+        cells = [*map(microseconds, (each.time_us, each.stock_time_us)), gain]
+        cells += [_gain_range(each).replace("x to ", "-")] * has_ranges
+        table.add_row(inert(each.name), status, each.checked, *cells, microseconds(each.bound_us))
     return table
 
 
@@ -229,5 +241,7 @@ def print_results(outcomes: Sequence[tuple[Case, Result]], more: Any = None) -> 
     results = [result for _, result in outcomes]
     if len(results) > 1:
         out.print(_summary(results))
+        if any(each.stock_not_dispatched and each.stock_time_us for each in results):
+            out.print("* over a stock tiling that the vendor would not dispatch")
     failed = sum(not result.ok for result in results)
     out.print(f"{len(results) - failed} ok, {failed} failed")

@@ -24,6 +24,7 @@ class Case:
     line: int = 0
     family: str = ""  # the name of the sweep that it came from
     allow: tuple[Code, ...] = ()  # errors that are to be warnings
+    launch: str = "framework"
 
     @property
     def op(self) -> str:
@@ -36,6 +37,10 @@ class Case:
     @property
     def warm(self) -> bool:
         return self.cache == "warm"
+
+    @property
+    def direct(self) -> bool:
+        return self.launch == "direct"
 
     def with_allowed(self, findings: Iterable[Finding]) -> list[Finding]:
         """The findings, with a warning for each error whose code the case allows."""
@@ -56,6 +61,7 @@ class Case:
             "op": operator.spec_name(folder),
             "chip": self.chip.dump(),
             "cache": self.cache,
+            **({"launch": self.launch} if self.direct else {}),
             **({"allow": [each.value for each in self.allow]} if self.allow else {}),
             **{
                 name: kind.dump_in(value, folder)

@@ -23,8 +23,9 @@ from tiletune.text.tree import Node, parse_documents
 TABLE_FORMAT = 1
 MAX_CASES = 100_000
 
-COMMON_KEYS = ("name", "op", "chip", "cache", "allow", "tiling", "result")
+COMMON_KEYS = ("name", "op", "chip", "cache", "launch", "allow", "tiling", "result")
 CACHE = Choice("cold", "warm")
+LAUNCH = Choice("framework", "direct")
 
 CODE = Choice(*(code.value for code in Code))
 _DOCUMENT_KEYS = ("format", "cases")
@@ -148,6 +149,9 @@ class Loader:
             chip = self._chip(entries)
         with problems.collect():
             cache = CACHE.parse(entries["cache"]) if "cache" in entries else cache
+        launch = "framework"
+        with problems.collect():
+            launch = LAUNCH.parse(entries["launch"]) if "launch" in entries else launch
         allow: tuple[Code, ...] = ()
         with problems.collect():
             allow = allowed_codes(entries.get("allow"))
@@ -173,7 +177,9 @@ class Loader:
             raise node.error(f"{what}; add a var, a knob or a derive entry of that name")
         family = name.removesuffix(suffix) if name else ""
         name = name or operator.label()
-        return Case(name, operator, cache, tiling, stored, node.file, node.line, family, allow)
+        return Case(
+            name, operator, cache, tiling, stored, node.file, node.line, family, allow, launch
+        )
 
 
 def _remade(

@@ -7,7 +7,7 @@ from tiletune.operator.base import BaseOperator
 from tiletune.operator.keys import REQUIRED
 from tiletune.ops.folder.operator import FolderOperator
 from tiletune.ops.registry import BUILT_IN, built_in
-from tiletune.spec.loader import CACHE, CODE, TABLE_FORMAT
+from tiletune.spec.loader import CACHE, CODE, LAUNCH, TABLE_FORMAT
 
 _WIDEST_ENTRY = 32  # that the comments of a starter spec make room for
 _SWEEP = {
@@ -46,6 +46,7 @@ def spec_schema() -> dict[str, Any]:
         "op": _sweepable([{"type": "string", "examples": list(BUILT_IN)}], "the operator"),
         "chip": {"type": ["string", "object"], "examples": chip_names(), "default": DEFAULT_CHIP},
         "cache": _sweepable([CACHE.schema()], "warm means that the inputs are in L2"),
+        "launch": _sweepable([LAUNCH.schema()], "direct means <<<>>>; it changes only the time"),
         "allow": {
             "type": ["array", "string"],
             "items": CODE.schema(),
@@ -74,6 +75,7 @@ def starter_spec(operator: type[BaseOperator]) -> str:
         (f"op: {operator.name}", ""),
         (f"chip: {DEFAULT_CHIP}", "'tiletune chips' lists the others"),
         ("cache: cold", "warm means that the inputs are in L2"),
+        ("# launch: framework", "direct means <<<>>>, which starts sooner"),
     ]
     for name, key in operator.spec_keys().items():
         if name in example:

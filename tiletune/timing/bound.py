@@ -10,10 +10,11 @@ from tiletune.ground.arith import ceil_div
 from tiletune.ground.dtypes import DType
 from tiletune.program.builder import build
 from tiletune.program.isa.matmul import FRACTAL
-from tiletune.program.memory import Tensor
+from tiletune.timing.demand import Demand
 from tiletune.program.steps import Pipe
 from tiletune.timing.costs import Costs
-from tiletune.timing.model import contended_us, launch_us
+from tiletune.timing.launch import entry_us, launch_us
+from tiletune.timing.model import contended_us
 from tiletune.timing.traffic import Traffic
 
 
@@ -63,25 +64,26 @@ def _one_cube_us(multiply_adds: Mapping[DType, int], chip: Chip) -> float:
 
 
 def bound_us(
-    tensors: Sequence[Tensor],
+    demand: Demand,
     multiply_adds: Mapping[DType, int],
     chip: Chip,
     warm: bool,
     cores: int | None = None,
     work: LeastWork | None = None,
+    *,
+    direct: bool = False,
 ) -> float:
     """A time that no tiling can beat; with `cores` and `work`, none of those that have them.
 
-    Each input has to be read and each output written, once, and the cubes have to do the
-    `multiply_adds`, all at the best rates there are.
+    The `demand` has to be moved, and the cubes have to do the `multiply_adds`, all at the best
+    rates there are.
     """
     constants = chip.timing
-    read = sum(each.size_bytes for each in tensors if each.role == "input" and not each.sparse)
-    written = sum(each.size_bytes for each in tensors if each.role == "output")
-    memory_us = max(
-        (read + written) / (1000 * constants["l2_gb_per_s"]),
-        0 if warm else read / (1000 * constants["hbm_gb_per_s"]),
-    )
+    read, written, cached = demand
+    overflow = max(read - chip.l2_bytes, 0) if warm else read
+    spilled = min(max(cached - chip.l2_bytes, 0), written)
+    hbm_us = (overflow + spilled) / (1000 * constants["hbm_gb_per_s"])
+    memory_us = max((read + written) / (1000 * constants["l2_gb_per_s"]), hbm_us)
     load_bytes_per_us = max(
         1000 * constants["hbm_load_gb_per_s"],
         chip.clock_mhz
@@ -96,9 +98,11 @@ def bound_us(
     counts = [min(cores, chip.vector_cores)] if cores else range(1, chip.vector_cores + 1)
     least_us = inf
     for count in counts:
-        start_us = launch_us(chip, count, 0)
+        start_us = launch_us(chip, count, 0, direct) + entry_us(chip, direct) * (written > 0)
         if start_us + memory_us >= least_us:  # and more cores take longer still to launch
             break
         core_us = max(one_core_us / count, work_us, one_cube_us / ceil_div(count, 2))
-        least_us = min(least_us, start_us + contended_us(chip, core_us, memory_us))
+        least_us = min(
+            least_us, start_us + contended_us(chip, core_us, one_core_us / count, memory_us, hbm_us)
+        )
     return least_us

@@ -1,31 +1,27 @@
 """What the scalar unit's own instructions cost."""
 
 from tiletune.chips import Chip
-from tiletune.program.index import depends_on_data, steps
 from tiletune.program.isa.scalar import ScalarInstruction
-from tiletune.program.memory import UB, Region
+from tiletune.program.memory import UB
 from tiletune.timing.cost import Cost
-
-_CACHE_LINE_BYTES = 64
-
-
-def _is_near(region: Region, passes: int) -> bool:
-    """Whether each access to GM is likely to fall into the cache line of the one before."""
-    if depends_on_data(region.start):
-        return region.memory.size_bytes <= _CACHE_LINE_BYTES
-    moves = steps(region.start)
-    step = moves[max(moves, key=lambda index: index.depth)] if moves else 0
-    return passes > 1 or abs(step) < _CACHE_LINE_BYTES
+from tiletune.timing.traffic import Traffic
 
 
-def scalar_cost(instruction: ScalarInstruction, chip: Chip) -> Cost:
-    """Each pass touches one element of each operand."""
+def scalar_cost(
+    instruction: ScalarInstruction, chip: Chip, traffic: Traffic, follows_its_like: bool
+) -> Cost:
+    """Each pass touches one element of each operand.
+
+    An access that `follows_its_like`, a load after a load or a store after a store, overlaps it.
+    """
     constants, cycle_ns = chip.timing, 1000 / chip.clock_mhz
     total_ns = 0.0
     for region in instruction.reads + instruction.writes:
         if region.memory.space is UB:
-            total_ns += cycle_ns * constants["ub_access_cycles"]
+            name = "ub_next_access_cycles" if follows_its_like else "ub_access_cycles"
+            total_ns += cycle_ns * constants[name]
         else:
-            near = _is_near(region, instruction.passes)
-            total_ns += constants["gm_near_access_ns" if near else "gm_far_access_ns"]
+            miss = traffic.scalar_miss_share[region]
+            total_ns += (1 - miss) * constants["gm_near_access_ns"]
+            total_ns += miss * constants["gm_far_access_ns"]
     return Cost(instruction.passes * (total_ns or cycle_ns))

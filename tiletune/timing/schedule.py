@@ -8,7 +8,9 @@ from math import lcm
 from typing import Any, assert_never
 from weakref import WeakKeyDictionary
 
+from tiletune.program.index import steps
 from tiletune.program.isa.results import ReadResult
+from tiletune.program.isa.scalar import Load, ScalarInstruction, Store
 from tiletune.program.memory import UB
 from tiletune.program.reach import Routine
 from tiletune.program.steps import (
@@ -117,6 +119,7 @@ class Scheduler:
         self._costs, self._auto_sync = costs, auto_sync
         self._unsettled: set[object] = set()  # written by V since its last barrier
         self._last_pipe: dict[object, Pipe] = {}
+        self._last_access: type | None = None  # Load or Store, if the scalar unit has just done one
 
     def events(self, body: Body) -> list[Event]:
         events: list[Event] = []
@@ -131,7 +134,7 @@ class Scheduler:
                         self._insert_waits(events, node)
                     if type(node) is ReadResult and node.waits:
                         events.append(Await(Pipe.V, Pipe.S))
-                    _stretch(events).add(node, self._costs.of(node))
+                    _stretch(events).add(node, self._cost(node))
                 case QueueCall():
                     events.append(node)
                     if node.name in ("AllocTensor", "DeQue"):
@@ -150,6 +153,15 @@ class Scheduler:
                 case _:
                     assert_never(node)
 
+    def _cost(self, instruction: Instruction) -> Cost:
+        if isinstance(instruction, Load | Store):
+            follows, self._last_access = self._last_access is type(instruction), type(instruction)
+            if follows:
+                return self._costs.after_its_like(instruction)
+        elif not isinstance(instruction, ScalarInstruction):
+            self._last_access = None
+        return self._costs.of(instruction)
+
     def _subroutine(self, routine: Routine) -> Subroutine:
         known = _SUBROUTINES.setdefault(self._costs, {})
         if routine not in known:
@@ -164,13 +176,33 @@ class Scheduler:
             return
         if self._auto_sync and not loop.synchronises:
             self._hoist_waits(events, loop.body)
+        self._enter(events, loop.body)
         body = self.events(loop.body)
-        if self._auto_sync and not loop.synchronises and self._reads_unsettled(loop.body):
+        needs_barrier = self._auto_sync and not loop.synchronises
+        if needs_barrier and (self._reads_unsettled(loop.body) or self._writes_again(loop)):
             self._barrier(body, Pipe.V)
         if len(body) == 1 and isinstance(body[0], Stretch):
             _stretch(events).add_repeated(body[0], count)
         elif body:
             events.append(TimedLoop(body, count))
+
+    def _enter(self, events: list[Event], body: Body) -> None:
+        """A pass follows the end of the one before. Only the first follows what led to the loop."""
+        accesses = [each for each in body if isinstance(each, Load | Store)]
+        if accesses:
+            before, self._last_access = self._last_access, type(accesses[-1])
+            if before is not self._last_access and type(first := accesses[0]) is self._last_access:
+                whole, overlapped = self._costs.of(first), self._costs.after_its_like(first)
+                _stretch(events).issue_ns += whole.issue_ns - overlapped.issue_ns
+
+    def _writes_again(self, loop: Loop) -> bool:
+        """Whether each pass writes over a result of the pass before, which has to settle first."""
+        return any(
+            region.memory in self._unsettled and loop.index not in steps(region.start)
+            for node in loop.body
+            if isinstance(node, Instruction) and node.pipe == Pipe.V
+            for region in node.writes
+        )
 
     def _barrier(self, events: list[Event], pipe: Pipe | None) -> None:
         if pipe in (Pipe.V, None):

@@ -52,8 +52,8 @@ class _Contended(Costs):
         super().__init__(chip, traffic)
         self._factor = factor
 
-    def of(self, instruction: Instruction) -> Cost:
-        cost = super().of(instruction)
+    def _price(self, instruction: Instruction) -> Cost:
+        cost = super()._price(instruction)
         is_transfer = instruction.pipe in (Pipe.MTE2, Pipe.MTE3)
         return cost._replace(busy_ns=cost.busy_ns * self._factor) if is_transfer else cost
 

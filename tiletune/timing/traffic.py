@@ -5,11 +5,13 @@ from dataclasses import dataclass, field
 from math import gcd
 
 from tiletune.chips import Chip
-from tiletune.ground.arith import BLOCK_BYTES
-from tiletune.program.index import Affine, depends_on_data, first_value, steps
+from tiletune.ground.arith import BLOCK_BYTES, ceil_div
+from tiletune.program.index import Affine, depends_on_data, extremes, first_value, steps
+from tiletune.program.isa.scalar import ScalarInstruction
 from tiletune.program.memory import GM, Region, Tensor
 from tiletune.program.program import Program, Site
 from tiletune.program.steps import Instruction, Loop
+from tiletune.timing.scalar_cache import ScalarCache
 
 LINE_BYTES = 512  # memory is served in lines of this size
 
@@ -31,8 +33,9 @@ def realigned_lines(region: Region) -> float:
 
 
 def _line_bytes(region: Region, chip: Chip) -> float:
-    extra_bytes = realigned_lines(region) * chip.timing["unaligned_burst_bytes"]
-    return region.size_bytes + region.runs * extra_bytes
+    if lines := realigned_lines(region):
+        return region.size_bytes + region.runs * lines * chip.timing["unaligned_burst_bytes"]
+    return region.size_bytes
 
 
 @dataclass
@@ -41,15 +44,21 @@ class Phase:
     l2_write_bytes: float = 0.0
     hbm_read_bytes: float = 0.0
     hbm_write_bytes: float = 0.0
+    stores_to_a_line: float = 0.0  # the busiest
 
 
 @dataclass
 class Traffic:
-    """`miss_share` is, for each load, the share of its bytes that come from HBM."""
+    """`miss_share` is, for each load, the share of its bytes that come from HBM.
+
+    `scalar_miss_share` is, for each operand of the scalar unit, the share of its accesses that its
+    core's own cache cannot serve.
+    """
 
     phases: list[Phase]
     miss_share: dict[Instruction, float] = field(default_factory=dict)
     in_lockstep: set[Instruction] = field(default_factory=set)
+    scalar_miss_share: dict[Region, float] = field(default_factory=dict)
 
 
 _Transfer = tuple[Instruction, Region, Site]
@@ -101,6 +110,33 @@ def _evicted_share(region: Region, site: Site, loads: list[_Transfer], chip: Chi
     return 1 - fresh_share
 
 
+def _count_line_stores(stores: list[_Transfer], phases: list[Phase]) -> None:
+    """Stores to one line are served in turn. They are taken to be spread evenly over their reach."""
+    spans: dict[tuple[int, object], tuple[int, int, int]] = {}
+    for instruction, region, site in stores:
+        if isinstance(instruction, ScalarInstruction) or not region.size_bytes:
+            continue  # the core's own cache gathers those
+        low, high = extremes(region.start)
+        high += region.reach_bytes
+        if depends_on_data(region.start):
+            low, high = 0, region.memory.size_bytes
+        requests = site.runs * region.runs * ceil_div(region.run_bytes, LINE_BYTES)
+        before, lowest, highest = spans.get(key := (site.phase, region.memory), (0, low, high))
+        spans[key] = before + requests, min(low, lowest), max(high, highest)
+    for (number, _), (requests, low, high) in spans.items():
+        phase, lines = phases[number], max((high - low) / LINE_BYTES, 1)
+        phase.stores_to_a_line = max(phase.stores_to_a_line, requests / lines)
+
+
+def _scalar_miss_shares(transfers: list[_Transfer]) -> dict[Region, float]:
+    cache = ScalarCache()
+    return {
+        region: cache.miss_share(region, site, each.passes) if each.is_cached else 1.0
+        for each, region, site in transfers
+        if isinstance(each, ScalarInstruction)
+    }
+
+
 def measure_traffic(program: Program, chip: Chip, warm: bool) -> Traffic:
     loads, stores = _transfers(program)
     loaded, stored = _bytes_by_tensor(loads), _bytes_by_tensor(stores)
@@ -112,6 +148,8 @@ def measure_traffic(program: Program, chip: Chip, warm: bool) -> Traffic:
     )
     overflows = cached_bytes > chip.l2_bytes
     traffic = Traffic([Phase() for _ in range(program.phase_count)])
+    traffic.scalar_miss_share = _scalar_miss_shares(loads + stores)
+    _count_line_stores(stores, traffic.phases)
     for instruction, region, site in loads:
         tensor = region.memory
         assert isinstance(tensor, Tensor)

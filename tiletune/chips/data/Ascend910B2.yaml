@@ -7,5 +7,5 @@ l2_bytes: 201326592
 clock_mhz: 1800
 timing:
   # Taken from the 910B1.
-  hbm_gb_per_s: {value: 1500, basis: guess}
+  hbm_gb_per_s: {value: 1350, basis: guess}
   l2_gb_per_s: {value: 5400, basis: guess}

@@ -4,7 +4,7 @@ family: A2
 vector_cores: 40
 cube_cores: 20
 l2_bytes: 100663296
-clock_mhz: 1500
+clock_mhz: 1650  # as msprof shows it; the file says 1500
 timing:
   # From published row reductions; the part behind them is inferred.
   hbm_gb_per_s: {value: 780, basis: measured}

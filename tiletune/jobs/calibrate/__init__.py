@@ -45,7 +45,7 @@ def _measurement(reading: Reading) -> Measurement:
         fault = refusal.finding
     else:
         if chosen.program and chosen.prediction:
-            return Measurement(chosen.program, case.chip, case.warm, reading.time_us)
+            return Measurement(chosen.program, case.chip, case.warm, reading.time_us, case.direct)
         fault = errors(chosen.findings)[0]
     message = (
         f"case {case.name} cannot be timed ({fault.code}: {fault.message}); correct or remove it"

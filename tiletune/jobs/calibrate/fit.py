@@ -1,7 +1,8 @@
 """Fits timing constants to measured times, by least squares on the logarithms of both."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
+from math import exp
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +10,8 @@ import numpy as np
 from tiletune.chips import Chip
 from tiletune.ground.dtypes import Array
 from tiletune.program.program import Program
-from tiletune.timing import predict
+from tiletune.timing import Prediction
+from tiletune.timing.doubt import Retimer
 
 NOISE = 0.05  # cards differ by this much; larger errors count for less than their square
 PRIOR_SPREAD = 0.7  # a constant is believed to within a factor of about two
@@ -24,24 +26,7 @@ class Measurement(NamedTuple):
     chip: Chip
     warm: bool
     time_us: float
-
-
-class _Watched(Mapping[str, float]):
-    """Constants that note which of them are read."""
-
-    def __init__(self, constants: Mapping[str, float]) -> None:
-        self._constants = constants
-        self.read: set[str] = set()
-
-    def __getitem__(self, name: str) -> float:
-        self.read.add(name)
-        return self._constants[name]
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._constants)
-
-    def __len__(self) -> int:
-        return len(self._constants)
+    direct: bool = False
 
 
 class Fit:
@@ -53,28 +38,36 @@ class Fit:
     def __init__(self, measurements: Sequence[Measurement], names: Sequence[str]) -> None:
         self.measurements, self.names = measurements, names
 
-    def _error(self, row: int, shifts: Array) -> tuple[float, set[str]]:
-        program, chip, warm, time_us = self.measurements[row]
+    def constant(self, name: str, row: int) -> str | None:
+        """The constant of a row's chip that an unknown scales, if any."""
+        return name
+
+    def _error(self, row: int, prediction: Prediction) -> float:
+        return float(np.log(prediction.time_us / self.measurements[row].time_us))
+
+    def _retimer(self, row: int, shifts: Array) -> Retimer:
+        program, chip, warm, _, direct = self.measurements[row]
         scaled = {
-            name: chip.timing[name] * float(np.exp(shift))
+            constant: chip.timing[constant] * float(np.exp(shift))
             for name, shift in zip(self.names, shifts, strict=True)
+            if (constant := self.constant(name, row))
         }
-        constants = _Watched({**chip.timing, **scaled})
-        predicted_us = predict(program, replace(chip, timing=constants), warm).time_us
-        return float(np.log(predicted_us / time_us)), constants.read
+        return Retimer(program, replace(chip, timing={**chip.timing, **scaled}), warm, direct)
 
     def errors(self, shifts: Array, rows: Sequence[int]) -> Array:
         """Each row's error, as log(predicted / measured)."""
-        return np.array([self._error(row, shifts)[0] for row in rows])
+        return np.array([self._error(row, self._retimer(row, shifts).nominal) for row in rows])
 
     def slopes(self, shifts: Array, rows: Sequence[int]) -> Array:
         """How each row's error moves with each unknown."""
         slopes = np.zeros((len(rows), len(self.names)))
         for n, row in enumerate(rows):
-            error, read = self._error(row, shifts)
-            for column, step in enumerate(_STEP * np.eye(len(self.names))):
-                if self.names[column] in read:
-                    slopes[n, column] = (self._error(row, shifts + step)[0] - error) / _STEP
+            timer = self._retimer(row, shifts)
+            for column, name in enumerate(self.names):
+                if (constant := self.constant(name, row)) and constant in timer.read:
+                    moved = timer.prediction({constant: timer.chip.timing[constant] * exp(_STEP)})
+                    change = self._error(row, moved) - self._error(row, timer.nominal)
+                    slopes[n, column] = change / _STEP
         return slopes
 
     def solve(

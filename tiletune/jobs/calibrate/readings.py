@@ -43,6 +43,7 @@ def _row_reading(row: Row, chip: str | None, user_code: bool) -> Reading | None:
         "op",
         "chip",
         "cache",
+        "launch",
         *find_operator(row.node("op"), folder, user_code).spec_keys(),
     )
     entries = {key: _cell(row, key) for key in (*keys, "tiling") if row.text(key)}

@@ -179,5 +179,5 @@ class Launcher:
             faults += find_races(program)
         result.findings += faults
         if not errors(faults):
-            result.time_us = rounded_us(predict(program, self.chip, False).time_us)
+            result.time_us = rounded_us(predict(program, self.chip, direct=True).time_us)
         return outputs

@@ -58,18 +58,20 @@ def search(
     timeout: float | None = None,
     seed: int = 0,
     exhaustive: bool = False,
+    nominal: bool = False,
     top: int = 0,
     retune: bool = False,
     jobs: int = 1,
     storage: str | PathLike[str] | None = None,
     measure: str | None = None,
 ) -> SearchResult:
-    """The fastest tiling that verifies. The arguments are the options of `tiletune search`."""
+    """The best tiling that verifies. The arguments are the options of `tiletune search`."""
     settings = Settings(
         trials=trials,
         timeout_s=timeout,
         seed=seed,
         exhaustive=exhaustive,
+        nominal=nominal,
         top=top,
         retune=retune,
         storage=None if storage is None else str(storage),

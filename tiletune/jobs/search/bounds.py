@@ -9,6 +9,7 @@ from tiletune.jobs.evaluate import complete
 from tiletune.operator.space import Chooser, Illegal, Tiling
 from tiletune.spec.case import Case
 from tiletune.timing.bound import Excerpt, LeastWork, bound_us
+from tiletune.timing.demand import demand_of
 
 
 class Bound:
@@ -35,7 +36,13 @@ class Bound:
     def _for(self, work: LeastWork) -> float:
         case, operator = self._case, self._case.operator
         return bound_us(
-            operator.arguments, operator.multiply_adds, case.chip, case.warm, self._cores, work
+            demand_of(operator.arguments),
+            operator.multiply_adds,
+            case.chip,
+            case.warm,
+            self._cores,
+            work,
+            direct=case.direct,
         )
 
     @cached_property

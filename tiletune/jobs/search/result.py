@@ -15,6 +15,7 @@ class Settings:
     timeout_s: float | None = None
     seed: int = 0
     exhaustive: bool = False
+    nominal: bool = False
     top: int = 0
     retune: bool = False
     storage: str | None = None
@@ -35,6 +36,8 @@ class SearchResult(Result):
     partial: bool = False
     top: list[dict[str, Any]] = field(default_factory=list)
     gain_within_model_error: bool = False
+    gain_range: list[float] | None = None
+    gain_rests_on: str | None = None
     coverage: dict[str, int] | None = None
     measured_us: float | None = None
     measurements: list[dict[str, Any]] = field(default_factory=list)

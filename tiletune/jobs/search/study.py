@@ -15,7 +15,7 @@ from tiletune.ground.findings import Refusal
 from tiletune.jobs.evaluate import Evaluation, complete, evaluate
 from tiletune.jobs.plan import make_plan
 from tiletune.jobs.search.exhaustive import exhaust
-from tiletune.jobs.search.history import History, StoredHistory, Trial
+from tiletune.jobs.search.history import History, Key, StoredHistory, Trial, key_of
 from tiletune.jobs.search.result import Settings
 from tiletune.jobs.search.storage import explained, open_storage
 from tiletune.jobs.search.strategy import Strategy
@@ -24,6 +24,10 @@ from tiletune.operator.space import Tiling
 from tiletune.spec.case import Case
 
 _POLL_S = 0.05
+_MOST_KEPT = 32
+_KEPT_STEPS = (
+    20_000  # of the fastest tilings' Programs, which the choice of a winner looks at again
+)
 
 
 class Outcome(NamedTuple):
@@ -44,6 +48,7 @@ class Study:
         self.case = replace(case, tiling={}) if settings.retune else case
         self._settings = settings
         self.plan = make_plan(self.case)
+        self._kept: dict[Key, Evaluation] = {}
         self.starts = [self.plan.chosen]
         if settings.retune and case.tiling:
             with suppress(Refusal):
@@ -57,9 +62,17 @@ class Study:
         for start in self.starts:
             if start.prediction and self.knobs_of(start) == knobs:
                 return start
-        return evaluate(self.case, complete(self.case.operator, knobs, self.case.tiling))
+        if known := self._kept.get(key := key_of(knobs)):
+            return known
+        made = evaluate(self.case, complete(self.case.operator, knobs, self.case.tiling))
+        if made.program and made.prediction:
+            self._kept[key] = made
+            most = max(min(_KEPT_STEPS // (len(made.program.sites) or 1), _MOST_KEPT), 1)
+            while len(self._kept) > most:
+                del self._kept[max(self._kept, key=lambda each: self._kept[each].time_us or inf)]
+        return made
 
-    def _price(self, knobs: Tiling) -> float:
+    def price(self, knobs: Tiling) -> float:
         return self.evaluation(knobs).time_us or inf
 
     def _history(self) -> History:
@@ -96,24 +109,24 @@ class Study:
             cut_short = settings.stopped() or time.monotonic() > deadline_s
             return cut_short
 
-        history.refresh(self._price)
+        history.refresh(self.price)
         for knobs in map(self.knobs_of, self.starts):
             if knobs not in history:
-                history.run(knobs, self._price)
+                history.run(knobs, self.price)
         strategy = Strategy(self.case, settings.trials, settings.seed)
         while len(history.trials) < settings.trials:
             proposal = strategy.propose(history) if len(history) < settings.trials else None
             if (proposal is None and not history.claimed) or must_stop():
                 break
             if proposal is not None:
-                history.run(proposal, self._price, settings.trials)
+                history.run(proposal, self.price, settings.trials)
                 settings.on_progress(len(history) / settings.trials)
             else:
                 time.sleep(_POLL_S)
-            history.refresh(self._price)
+            history.refresh(self.price)
         ranked, coverage = history.ranked(), None
         if settings.exhaustive and not cut_short:
-            coverage, ranked = exhaust(self.case, history, self._price, must_stop, settings.top + 1)
+            coverage, ranked = exhaust(self.case, history, self.price, must_stop, settings.top + 1)
             if ranked and ranked[0].knobs not in history:
                 history.run(ranked[0].knobs, lambda _: ranked[0].time_us)
         return Outcome(ranked, len(history.trials), history.run_count, cut_short, coverage)

@@ -1,4 +1,4 @@
-"""Picks what a search reports: the fastest tiling that verifies, or that measures fastest."""
+"""Picks what a search reports: the best tiling that verifies, or the one that measures fastest."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -7,6 +7,10 @@ from typing import NamedTuple
 from tiletune.ground.findings import Code, Finding, FindingMerger, Refusal, errors
 from tiletune.jobs.advice import with_advice
 from tiletune.jobs.evaluate import Evaluation
+from tiletune.jobs.gains import Gains, reported_range
+from tiletune.jobs.search.history import Trial
+from tiletune.jobs.search.robust import RobustChoice
+from tiletune.operator.space import Tiling
 from tiletune.jobs.repair import spelled
 from tiletune.jobs.result import Result, bare_result, result_of
 from tiletune.jobs.search.measure import MeasureFailed, measure_us, split_command
@@ -53,28 +57,63 @@ class _Podium:
         self._study, self._outcome, self._settings = study, outcome, settings
         self._case = study.case
         self._failures: list[_Verified] = []
+        self._tried: list[Tiling] = []
+        self._gains = Gains(study.case)
 
     def _verify(self, evaluation: Evaluation) -> _Verified:
         result = result_of(self._case, evaluation, self._study.plan.stock)
         add_values(self._case, evaluation, result, seed=self._settings.seed)
         return _Verified(evaluation, result)
 
-    def _sound(self) -> Iterator[_Verified]:
-        """The trials that verify, fastest first. After many failures, only starting tilings."""
+    def _passed(self, trial: Trial) -> _Verified | None:
+        """After many failures, only starting tilings are verified."""
         starts = [self._study.knobs_of(each) for each in self._study.starts]
-        for trial in self._outcome.ranked:
-            if len(self._failures) < _MAX_FAILURES or trial.knobs in starts:
-                verified = self._verify(self._study.evaluation(trial.knobs))
-                if verified.result.ok:
-                    yield verified
-                else:
-                    self._failures.append(verified)
+        self._tried.append(trial.knobs)
+        if len(self._failures) >= _MAX_FAILURES and trial.knobs not in starts:
+            return None
+        verified = self._verify(self._study.evaluation(trial.knobs))
+        if not verified.result.ok:
+            self._failures.append(verified)
+        return verified if verified.result.ok else None
+
+    def _robust_winner(self) -> _Verified | None:
+        choice = RobustChoice(self._study, self._gains, self._outcome.ranked, self._outcome.partial)
+        while len(self._failures) < _MAX_FAILURES and (trial := choice.best()):
+            if verified := self._passed(trial):
+                return verified
+            choice.drop(trial)
+        return None
+
+    def _sound(self, measures: bool) -> Iterator[_Verified]:
+        """The trials that verify: the winner, and then those behind it, fastest first.
+
+        Those that were passed over for doubt come last, unless hardware is to settle it.
+        """
+        ranked, is_nominal = (
+            self._outcome.ranked,
+            self._settings.nominal or self._settings.exhaustive,
+        )
+        if not is_nominal and (winner := self._robust_winner()):
+            yield winner
+            least_us = 0 if measures else winner.evaluation.time_us or 0
+            ranked = sorted(ranked, key=lambda trial: trial.time_us < least_us)
+        for trial in ranked:
+            if trial.knobs not in self._tried and (verified := self._passed(trial)):
+                yield verified
+
+    def _add_doubt(self, result: SearchResult, winner: Evaluation) -> None:
+        stock = self._study.plan.stock
+        if stock and result.stock_time_us and result.time_us and winner.prediction:
+            found = self._gains.range_of(winner, stock)
+            gain = result.stock_time_us / result.time_us
+            result.gain_range = reported_range(found.lowest, gain, found.highest)
+            result.gain_rests_on = found.rests_on
 
     def result(self) -> SearchResult:
         settings = self._settings
         measures = settings.measure is not None and not settings.stopped()
         wanted = max(settings.top + 1, settings.measure_top * measures)
-        podium = [each for _, each in zip(range(wanted), self._sound(), strict=False)]
+        podium = [each for _, each in zip(range(wanted), self._sound(measures), strict=False)]
         if not podium:
             failed = self._failures[0] if self._failures else self._verify(self._study.plan.chosen)
             result = _as_search_result(failed.result)
@@ -86,6 +125,7 @@ class _Podium:
         result = _as_search_result(winner.result)
         result.findings += self._rejections() + self._stock_warnings(result)
         result.notes += notes
+        self._add_doubt(result, winner.evaluation)
         result.measured_us = measured.get(id(winner))
         result.measurements = [
             {"tiling": each.evaluation.tiling, "measured_us": measured[id(each)]}

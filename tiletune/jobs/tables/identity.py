@@ -14,7 +14,7 @@ _METHOD_KEYS = ("space", "derive", "reference", "tolerance", "time_limit", "allo
 
 def call_keys(case: Case, folder: Path | None = None) -> dict[str, Any]:
     """The operator's keys, with those that are implied, and with axes counted from 0."""
-    ignored = ("op", "chip", "cache", *_METHOD_KEYS)
+    ignored = ("op", "chip", "cache", "launch", *_METHOD_KEYS)
     keys = {key: value for key, value in case.spelled_out(folder).items() if key not in ignored}
     with suppress(Refusal):  # an invalid case is reported where it is verified
         keys |= case.operator.implied_keys()
@@ -27,7 +27,8 @@ def identity(case: Case, folder: Path = Path()) -> str:
     """Files are named from `folder`. Calibrating a chip does not make it another chip."""
     chip = case.chip
     hardware = (chip.base, chip.vector_cores, chip.cube_cores, chip.ub_bytes)
-    return as_text([case.operator.spec_name(folder), hardware, case.cache, call_keys(case, folder)])
+    setting = hardware, case.cache, case.launch
+    return as_text([case.operator.spec_name(folder), *setting, call_keys(case, folder)])
 
 
 def identities(case: Case) -> list[str]:

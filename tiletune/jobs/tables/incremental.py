@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 from tiletune.fingerprints import digest, plain_bytes
 from tiletune.ground.errors import InputError, Problem
+from tiletune.jobs.gains import is_safe
 from tiletune.jobs.plan import plan
 from tiletune.jobs.result import Result
 from tiletune.jobs.tables.table import (
@@ -117,6 +118,12 @@ def _kept(case: Case, old: Entry, seed: int) -> "SearchResult | None":
         return None
     if not _agrees(old, case.tiling) or not case.tiling.keys() >= set(stored.get("held", ())):
         return None
+    gains = stored.get("gain_range")
+    has_range = isinstance(gains, list) and [type(each) for each in gains] == [float, float]
+    if gains and not (
+        has_range and (is_safe(gains[0]) or stored.get("measured_us") or stored.get("held"))
+    ):
+        return None  # --nominal chose it
     from tiletune.jobs.search.result import SearchResult  # its package imports optuna
 
     case = replace(case, tiling=parse_tiling(Node.of(old["tiling"]), case.operator))
@@ -129,6 +136,8 @@ def _kept(case: Case, old: Entry, seed: int) -> "SearchResult | None":
     measurements = _measurements(old)
     measured_us = _time_of(old["tiling"], measurements)
     kept = SearchResult(**vars(result), measured_us=measured_us, measurements=measurements)
+    kept.gain_range, rests_on = gains or None, stored.get("gain_rests_on")
+    kept.gain_rests_on = rests_on if rests_on in [*case.chip.ranges] else None
     return kept if kept.ok else None
 
 

@@ -16,7 +16,18 @@ from tiletune.text.tree import Node
 
 Entry = dict[str, Any]
 
-_STORED = ("ok", "checked", "time_us", "stock_time_us", "measured_us", "measurements", "partial")
+_STORED = (
+    "ok",
+    "checked",
+    "time_us",
+    "stock_time_us",
+    "gain_range",
+    "gain_rests_on",
+    "stock_not_dispatched",
+    "measured_us",
+    "measurements",
+    "partial",
+)
 
 
 class _Dumper(getattr(yaml, "CSafeDumper", yaml.SafeDumper)):  # type: ignore[misc]

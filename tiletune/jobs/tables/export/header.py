@@ -7,7 +7,7 @@ from typing import Any
 
 from tiletune.ground.errors import InputError
 from tiletune.jobs.tables.export import query
-from tiletune.jobs.tables.export.shipped import Shipped
+from tiletune.jobs.tables.export.shipped import Shipped, c_string
 from tiletune.operator.space import LAUNCH_FIELDS
 
 
@@ -86,4 +86,7 @@ def header(shipped: Sequence[Shipped], namespace: str) -> str:
     environment.filters |= {"identifier": query.identifier, "literal": query.literal}
     template = environment.from_string((files(__package__) / "header.h.jinja").read_text())
     digest = hashlib.sha256(repr((namespace, operators)).encode()).hexdigest()[:16].upper()
-    return template.render(namespace=namespace, operators=operators, digest=digest)
+    elsewhere = [c_string(x.case.name) for x in shipped if x.result.stock_not_dispatched]
+    return template.render(
+        namespace=namespace, operators=operators, digest=digest, not_dispatched=elsewhere
+    )

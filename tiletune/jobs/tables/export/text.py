@@ -54,10 +54,12 @@ def spreadsheet(shipped: Sequence[Shipped]) -> str:
     for each in shipped:
         case, keys = each.case, asked(each.case)
         head = {"name": case.name, "op": case.op, "chip": case.chip.name, "cache": case.cache}
+        head |= {"launch": case.launch} if case.direct else {}
         figures = {
             "workspace_bytes": each.workspace_bytes,
             "predicted_us": each.result.time_us,
             "stock_predicted_us": each.result.stock_time_us,
+            **({"stock_not_dispatched": True} if each.result.stock_not_dispatched else {}),
             "checked": each.result.checked,
             "ok": each.result.ok,
         }

@@ -28,7 +28,13 @@ class Workload:
 
 
 def _respelled(settings: Mapping[str, Any]) -> dict[str, Any]:
-    known = ["op", "chip", "cache", *(key for op in BUILT_IN for key in built_in(op).spec_keys())]
+    known = [
+        "op",
+        "chip",
+        "cache",
+        "launch",
+        *(key for op in BUILT_IN for key in built_in(op).spec_keys()),
+    ]
     spellings = {spelling_key(key): key for key in known}
     for name in settings:
         if spelling_key(name) not in spellings:
@@ -91,6 +97,6 @@ def from_profile(path: Path, settings: Mapping[str, Any], folder: Path) -> Workl
                 "x-profile": {"calls": len(durations_us), "total_us": round(sum(durations_us), 3)},
             }
         )
-    shared = {key: given[key] for key in ("chip", "cache") if key in given}
+    shared = {key: given[key] for key in ("chip", "cache", "launch") if key in given}
     workload.spec = shared | {"cases": cases}
     return workload
