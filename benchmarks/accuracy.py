@@ -50,7 +50,7 @@ FIRST_ESTIMATES = {
     "write_conflict_cycles": 1,
     "queue_call_cycles": 35,
     "ub_access_cycles": 11,
-    "ub_next_access_cycles": 5.5,
+    "next_access_share": 0.5,
     "gm_near_access_ns": 10,
     "gm_far_access_ns": 100,
     "hbm_gb_per_s of Ascend910B1": 1500,
@@ -93,15 +93,6 @@ def left_out_us(rows, fit, shifts):
         kept = fit.rows_without(source)
         left = [n for n, row in enumerate(rows) if row.source == source]
         own = fit.solve(kept, rounds=4, slopes=slopes[kept])
-        print(
-            "DBG",
-            source,
-            {
-                k: float(f"{v * np.exp(s):.3g}")
-                for (k, v), s, t in zip(FIRST_ESTIMATES.items(), own, shifts)
-                if abs(s - t) > 0.1
-            },
-        )
         errors = fit.errors(own, left)
         times_us[left] = np.exp(errors) * [rows[n].time_us for n in left]
     return times_us

@@ -1,6 +1,7 @@
 """The kernels behind the published times in tests/data/*_times.csv, on the public builder.
 
-Each follows its row's `loop` column, or its source. They are written to be timed; their values are not checked.
+Each follows its row's `loop` column, or its source. They are written to be timed; their
+values are not checked.
 """
 
 from benchmarks.measured import contest, direct, samples, streams, triton

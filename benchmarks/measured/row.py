@@ -22,7 +22,7 @@ def sizes(text):
 
 @dataclass
 class Row:
-    """`source` is who measured it. One that `is_loop` was timed inside the kernel, with no launch."""
+    """`source` is who measured it. One that `is_loop` was timed within the kernel: no launch."""
 
     columns: dict
 

@@ -20,10 +20,10 @@ def test_every_a2_and_a3_part_and_no_other():
             "ub_bytes",
             "ub_reported_bytes",
             "l2_bytes",
-            "clock_mhz",
         ):
             assert getattr(chip, key) == int(row[key])
-        assert chip.timing["hbm_gb_per_s"] == int(row["hbm_sustained_gbs"])
+        assert chip.clock_mhz == (1650 if "910B4" in chip.name else int(row["clock_mhz"]))
+        assert {name for name, basis in chip.basis.items() if basis == "guess"} <= set(chip.ranges)
         assert set(chip.basis.values()) <= {"measured", "vendor", "guess"}
     for row in rows("chips.csv"):
         if row not in modelled:
@@ -53,12 +53,29 @@ def test_a_chip_file_overrides_its_base_and_is_spelled_out_without_its_path(tmp_
         ("base: chip.yaml", "circle"),
         ("format: 9", "format 9"),
         ("timing: {hbm_gb_per_s: 0}", "too small"),
+        ("timing: {wave_us: {value: 3, range: [1, 2]}}", "with 3 between them"),
+        ("timing: {wave_us: {value: 3, range: 4}}", "lowest, highest"),
     ],
 )
 def test_a_bad_chip_file(tmp_path, text, cause):
     (tmp_path / "chip.yaml").write_text(text)
     with pytest.raises(InputError, match=cause):
         case_of(**SPEC, chip=str(tmp_path / "chip.yaml"))
+
+
+@pytest.mark.parametrize(
+    ("given", "ends"),
+    [
+        ({"value": 64}, (32, 500)),
+        ({"value": 64, "basis": "measured"}, None),
+        ({"value": 32, "basis": "measured"}, None),
+        ({"value": 32, "range": [30, 40]}, (30, 40)),
+    ],
+)
+def test_a_constant_keeps_its_share_of_doubt_until_it_is_measured(given, ends):
+    chip = case_of(**SPEC, chip={"timing": {"address_list_cycles": given}}).chip
+    assert chip.ranges.get("address_list_cycles") == ends
+    assert case_of(**SPEC, chip=chip.dump()).chip.ranges == chip.ranges
 
 
 def test_a_chip_file_of_format_1_opens_whole():

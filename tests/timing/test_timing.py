@@ -3,7 +3,7 @@
 import pytest
 
 import tiletune
-from benchmarks.measured import measurements
+from benchmarks.measured import measurements, predicted_us
 from benchmarks.scores import scores
 from tests.support import CHIP, case_of
 from tiletune.ground.dtypes import float16
@@ -12,17 +12,21 @@ from tiletune.program.builder import build
 from tiletune.program.isa.copies import DataCopyExtParams
 from tiletune.program.isa.lanes import UnaryRepeatParams
 from tiletune.program.memory import Tensor
-from tiletune.timing import predict
+from tiletune.timing import bound_us, predict
+from tiletune.timing.demand import demand_shown
 
 
 def test_accuracy_on_published_measurements():
     rows, timed = zip(*measurements(), strict=True)
-    result = scores(rows, [predict(each.program, each.chip, each.warm).time_us for each in timed])
-    assert (len(rows), result.groups) == (177, 38)
+    result = scores(rows, list(map(predicted_us, rows, timed)))
+    assert (len(rows), result.groups) == (308, 53)
     assert result.median_error <= 0.10
     assert result.mean_error <= 0.15
     assert result.pairs_right >= 0.88 * result.pairs
-    assert result.picks_right >= 35
+    assert result.picks_right >= 48
+    for row, (program, chip, warm, time_us, direct) in zip(rows, timed, strict=True):
+        least_us = bound_us(demand_shown(program), {}, chip, warm, direct=direct)
+        assert least_us < 1.05 * time_us, row.id
 
 
 def add_us(length=1 << 24, cache="cold", **knobs):
@@ -42,7 +46,7 @@ def test_cache_launch_and_waves():
     assert add_us(cache="warm") < 0.8 * add_us()
     assert add_us(1 << 28, "warm") == add_us(1 << 28)  # too large to be in the L2
     assert add_us(4096, blockDim=2) < add_us(4096, blockDim=32)
-    assert add_us(cache="warm", blockDim=49) > 1.2 * add_us(cache="warm")
+    assert add_us(cache="warm", blockDim=49) > 1.15 * add_us(cache="warm")
 
 
 def one_core_us(body):

@@ -10,9 +10,9 @@ from tiletune.ground.arith import ceil_div
 from tiletune.ground.dtypes import DType
 from tiletune.program.builder import build
 from tiletune.program.isa.matmul import FRACTAL
-from tiletune.timing.demand import Demand
 from tiletune.program.steps import Pipe
 from tiletune.timing.costs import Costs
+from tiletune.timing.demand import Demand
 from tiletune.timing.launch import entry_us, launch_us
 from tiletune.timing.model import contended_us
 from tiletune.timing.traffic import Traffic
@@ -81,7 +81,7 @@ def bound_us(
     constants = chip.timing
     read, written, cached = demand
     overflow = max(read - chip.l2_bytes, 0) if warm else read
-    spilled = min(max(cached - chip.l2_bytes, 0), written)
+    spilled = written * max(1 - chip.l2_bytes / (cached or 1), 0)  # the L2 keeps its share of them
     hbm_us = (overflow + spilled) / (1000 * constants["hbm_gb_per_s"])
     memory_us = max((read + written) / (1000 * constants["l2_gb_per_s"]), hbm_us)
     load_bytes_per_us = max(

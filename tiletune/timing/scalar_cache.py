@@ -2,13 +2,33 @@
 
 from math import prod
 
+import numpy as np
+
 from tiletune.ground.arith import ceil_div
-from tiletune.program.index import depends_on_data, first_value, steps
+from tiletune.program.index import (
+    Tabulated,
+    depends_on_data,
+    evaluate,
+    first_value,
+    steps,
+    tabulated,
+)
 from tiletune.program.memory import Region
 from tiletune.program.program import Site
 
 _LINE_BYTES = 64
 _LINES = 256  # 16 KiB
+_SAMPLED_RUNS = 1024
+
+
+def _sampled_miss_share(offset: Tabulated, site: Site) -> float:
+    """For irregular offsets that were recorded: how many of the first runs reach a new line."""
+    loops = [loop.index for loop in site.loops]
+    counts = [index.count for index in loops] or [1]
+    runs = np.arange(min(prod(counts), _SAMPLED_RUNS))
+    env = dict(zip(loops, np.unravel_index(runs, counts), strict=False))
+    lines = np.unique(offset.table[evaluate(offset.position, env)] // _LINE_BYTES)
+    return lines.size / runs.size
 
 
 def _misses(region: Region, site: Site, passes: int) -> float:
@@ -30,12 +50,14 @@ def _misses(region: Region, site: Site, passes: int) -> float:
 
 
 class ScalarCache:
-    """Is told of each access in turn. Of those that move through the same lines, the first misses."""
+    """Is told of each access. Of several that move through the same lines, the first misses."""
 
     def __init__(self) -> None:
         self._seen: set[object] = set()
 
     def miss_share(self, region: Region, site: Site, passes: int) -> float:
+        if offset := tabulated(region.start):
+            return _sampled_miss_share(offset, site)
         if not depends_on_data(region.start):
             line = first_value(region.start) // _LINE_BYTES
             walk = site.group, site.loops, region.memory, line, *steps(region.start).items()

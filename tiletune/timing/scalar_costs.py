@@ -12,16 +12,16 @@ def scalar_cost(
 ) -> Cost:
     """Each pass touches one element of each operand.
 
-    An access that `follows_its_like`, a load after a load or a store after a store, overlaps it.
+    An access that `follows_its_like`, a load after a load or a store after a store, overlaps it
+    in part. In GM, a near access is one that the core's own cache serves.
     """
     constants, cycle_ns = chip.timing, 1000 / chip.clock_mhz
-    total_ns = 0.0
+    total_ns, unhidden = 0.0, constants["next_access_share"] if follows_its_like else 1
     for region in instruction.reads + instruction.writes:
         if region.memory.space is UB:
-            name = "ub_next_access_cycles" if follows_its_like else "ub_access_cycles"
-            total_ns += cycle_ns * constants[name]
+            total_ns += unhidden * cycle_ns * constants["ub_access_cycles"]
         else:
             miss = traffic.scalar_miss_share[region]
-            total_ns += (1 - miss) * constants["gm_near_access_ns"]
+            total_ns += (1 - miss) * unhidden * constants["gm_near_access_ns"]
             total_ns += miss * constants["gm_far_access_ns"]
     return Cost(instruction.passes * (total_ns or cycle_ns))

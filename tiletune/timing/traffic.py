@@ -111,7 +111,7 @@ def _evicted_share(region: Region, site: Site, loads: list[_Transfer], chip: Chi
 
 
 def _count_line_stores(stores: list[_Transfer], phases: list[Phase]) -> None:
-    """Stores to one line are served in turn. They are taken to be spread evenly over their reach."""
+    """Stores to one line are served in turn. They count as spread evenly over their reach."""
     spans: dict[tuple[int, object], tuple[int, int, int]] = {}
     for instruction, region, site in stores:
         if isinstance(instruction, ScalarInstruction) or not region.size_bytes:

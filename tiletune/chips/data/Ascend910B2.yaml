@@ -6,6 +6,6 @@ cube_cores: 24
 l2_bytes: 201326592
 clock_mhz: 1800
 timing:
-  # Taken from the 910B1.
-  hbm_gb_per_s: {value: 1350, basis: guess}
-  l2_gb_per_s: {value: 5400, basis: guess}
+  # From published streams of several GB; the part behind them is inferred. The L2 is the 910B1's.
+  hbm_gb_per_s: {value: 1330, basis: measured, range: [1270, 1500]}
+  l2_gb_per_s: {value: 5200, basis: guess, range: [4300, 6000]}

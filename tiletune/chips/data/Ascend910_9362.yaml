@@ -6,6 +6,6 @@ cube_cores: 20
 l2_bytes: 176160768
 clock_mhz: 1500
 timing:
-  # Taken from the 910B4, which has the same clock.
-  hbm_gb_per_s: {value: 780, basis: guess}
-  l2_gb_per_s: {value: 3200, basis: guess}
+  # Taken from the 910B4-1, which has the same sizes.
+  hbm_gb_per_s: {value: 950, basis: guess, range: [780, 1100]}
+  l2_gb_per_s: {value: 4500, basis: guess, range: [3000, 6000]}

@@ -6,6 +6,6 @@ cube_cores: 24
 l2_bytes: 201326592
 clock_mhz: 1850
 timing:
-  # Taken from the 910B1.
-  hbm_gb_per_s: {value: 1500, basis: guess}
-  l2_gb_per_s: {value: 5400, basis: guess}
+  # Taken from the 910B1, which has the same clock.
+  hbm_gb_per_s: {value: 1480, basis: guess, range: [1270, 1550]}
+  l2_gb_per_s: {value: 5200, basis: guess, range: [4300, 6000]}

@@ -72,7 +72,7 @@ class RobustChoice:
         return int(knobs.get("blockDim") or complete(case.operator, knobs, case.tiling)["blockDim"])
 
     def _strangeness(self, knobs: Tiling) -> tuple[bool, int]:
-        """Fewer cores than planned count most, and then each changed knob, the more if it is odd."""
+        """Fewer cores than planned count most. Then each changed knob does, more if it is odd."""
         changed = [value for name, value in knobs.items() if value != self._plain[name]]
         has_fewer_cores = (
             bool(changed) and self._block_dim(knobs) < self._planned.tiling["blockDim"]

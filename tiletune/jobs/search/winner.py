@@ -8,15 +8,15 @@ from tiletune.ground.findings import Code, Finding, FindingMerger, Refusal, erro
 from tiletune.jobs.advice import with_advice
 from tiletune.jobs.evaluate import Evaluation
 from tiletune.jobs.gains import Gains, reported_range
-from tiletune.jobs.search.history import Trial
-from tiletune.jobs.search.robust import RobustChoice
-from tiletune.operator.space import Tiling
 from tiletune.jobs.repair import spelled
 from tiletune.jobs.result import Result, bare_result, result_of
+from tiletune.jobs.search.history import Trial
 from tiletune.jobs.search.measure import MeasureFailed, measure_us, split_command
 from tiletune.jobs.search.result import SearchResult, Settings
+from tiletune.jobs.search.robust import RobustChoice
 from tiletune.jobs.search.study import Outcome, Study
 from tiletune.jobs.verify import add_values
+from tiletune.operator.space import Tiling
 from tiletune.spec.case import Case
 from tiletune.timing import MODEL_ERROR
 
