@@ -58,7 +58,7 @@ def test_a_perturbed_chip_is_recovered_from_noisy_times(tmp_path, measured):
     assert report["error_after"]["median"] < 0.04 < 0.1 < report["error_before"]["median"]
     timing = case_of(**measured[0][1], chip=str(tmp_path / "chip.yaml")).chip.timing
     assert {name: timing[name] for name in TRUE} == pytest.approx(TRUE, rel=0.12)
-    for name in ("sync_all_us", "short_store_burst_ns", "triton_launch_us", "exp_16bit_cycles"):
+    for name in ("sync_all_us", "short_store_burst_ns", "direct_launch_us", "exp_16bit_cycles"):
         assert name in report["left_alone"]
         assert timing[name] == CHIP.timing[name]
 

@@ -71,12 +71,6 @@ def test_a_table_keeps_a_safe_entry_with_its_range_but_not_one_that_could_lose(t
     ],
 )
 def test_a_stock_tiling_that_the_vendor_would_not_dispatch_is_marked(arguments, mark):
-    other = {
-        "name": "other",
-        "op": "transpose",
-        "dtype": "fp32",
-        "shape": "4x200x200",
-        "perm": "021",
-    }
+    other = COPY | {"name": "other", "shape": "64x32x512"}
     command, *options = arguments
     assert mark in cli(command, "-", *options, stdin=json.dumps({"cases": [other, COPY]})).stdout

@@ -14,7 +14,7 @@ timing:
   launch_free_cores: {value: 4, basis: measured}
   launch_per_tiling_kib_us: {value: 1.01, basis: measured}
   launch_per_core_tiling_kib_us: {value: 0.0181, basis: measured, range: [0, 0.03]}
-  direct_launch_us: {value: 0.697, basis: measured}
+  direct_launch_us: {value: 0.685, basis: measured}
   direct_launch_per_core_us: {value: 0.0438, basis: measured}
   direct_entry_us: {value: 0.428, basis: measured, range: [0.3, 0.8]}
   wave_us: {value: 0.353, basis: guess, range: [0.2, 1]}
