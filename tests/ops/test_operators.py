@@ -43,7 +43,9 @@ def test_every_tiling_of_the_space_verifies_and_respects_the_bounds(op, seed, an
     result = tiletune.verify(case, full=True, seed=seed)
     assert (alarms(result), result.checked, result.tiling) == ([], "full", case.tiling)
     bound = Bound(replace(case, tiling={}), knobs)
-    assert result.bound_us <= bound.rough_us <= bound.least_us <= result.time_us + 1e-4
+    assert bound.rough_us <= bound.least_us <= result.time_us + 1e-4
+    # What a user's kernel reads is known only from a run, which the search's bounds do without.
+    assert result.bound_us <= (result.time_us if case.operator.kernel_files() else bound.rough_us)
 
 
 @points(every=3)
