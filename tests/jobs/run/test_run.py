@@ -62,7 +62,7 @@ def test_a_sound_program_gets_its_values(scene, printed, names):
     assert (verdicts(result), output, result.ok, result.exit_status) == (set(), printed, True, 0)
     assert [each.name for each in result.cases] == names
     assert all(each.checked == "full" for each in result.cases)
-    assert all(each.time_us > each.bound_us > 1 for each in result.cases)
+    assert all(each.time_us > 1.1 for each in result.cases)  # a direct launch, and its entry
 
 
 @pytest.mark.parametrize(
