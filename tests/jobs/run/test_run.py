@@ -76,6 +76,7 @@ def test_a_sound_program_gets_its_values(scene, printed, names):
         ("freed", {"gm-out-of-bounds", "acl-misuse?"}, "the freed x"),
         ("not copied", {"uninitialized", "uninitialized?"}, "reads blank, which nothing has"),
         ("not launched", {"unwritten-output"}, "512 of the 512 B that the host copies from y"),
+        ("stale result", {"uninitialized"}, "28 of the 32 B"),
         ("stale", {"uninitialized"}, "the first is byte 0"),
         ("half set", {"uninitialized"}, "the first is byte 256"),
         ("branch on unset", {"uninitialized"}, "a branch"),

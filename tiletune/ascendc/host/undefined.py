@@ -24,10 +24,10 @@ def poisoned(values: Array, states: Array, rng: np.random.Generator) -> Array:
 
 
 def _is_padding(spoilt: Array, states: Array, start: int) -> bool:
-    """Whether each 32 B block with a spoilt byte also holds a defined one."""
+    """Whether each 32 B block with a spoilt byte has defined ones, and starts unspoilt."""
     firsts = np.unique(np.append(np.arange(-start % BLOCK_BYTES, states.size, BLOCK_BYTES), 0))
     has_defined = np.logical_or.reduceat(states == State.DEFINED, firsts)
-    return bool(has_defined[np.logical_or.reduceat(spoilt, firsts)].all())
+    return bool((has_defined & ~spoilt[firsts])[np.logical_or.reduceat(spoilt, firsts)].all())
 
 
 def undefined_bytes(

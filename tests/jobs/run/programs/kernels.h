@@ -30,7 +30,8 @@ __global__ __aicore__ void ones_first(float* y, int count) {
     AscendC::LocalTensor<float> tile(AscendC::TPosition::VECOUT, 0, 8);
     AscendC::GlobalTensor<float> out;
     out.SetGlobalBuffer(y);
-    if (count) Duplicate(tile, 1.f, count);
+    if (count > 0) Duplicate(tile, 1.f, count);
+    if (count < 0) tile.SetValue(-count, 1.f);  // only that element
     AscendC::PipeBarrier<PIPE_ALL>();
     DataCopy(out, tile, 8);
 }
