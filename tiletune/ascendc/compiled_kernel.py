@@ -23,13 +23,14 @@ from tiletune.ascendc.toolchain.recipe import Recipe, Unset
 from tiletune.ascendc.toolchain.refill import refilled
 from tiletune.ascendc.toolchain.stand_ins import toolkit_stand_in
 from tiletune.chips import Chip
-from tiletune.fingerprints import code_fingerprint
+from tiletune.fingerprints import code_fingerprint, cpp_code
 from tiletune.ground.findings import Code, Refusal
 from tiletune.operator.base import Parameter
 from tiletune.operator.pointers import Pointer
 from tiletune.operator.structs import Struct
 from tiletune.program.builder import check_block_dim
 from tiletune.program.memory import Tensor
+from tiletune.text.files import read_text
 
 _MAX_TIME_LIMIT_S = 86400
 
@@ -130,6 +131,11 @@ class CompiledKernel:
 
     def mentions(self, word: str) -> bool:
         return any(word in code for code in self._sources.files.values())
+
+    def may_use(self, macro: str) -> bool:
+        """Whether the code names a macro, or could by pasting words together."""
+        texts = (cpp_code(read_text(each)) for each in self.files if each.is_file())
+        return any(re.search(rf"\b{macro}\b|##", each) for each in texts)
 
     @cached_property
     def may_print(self) -> bool:

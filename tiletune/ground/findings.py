@@ -269,6 +269,14 @@ class Code(StrEnum):
             severity="warning",
         ),
     )
+    IDLE_KNOB = (
+        "idle-knob",
+        Traits(
+            "A knob changes nothing that the kernel does, so its value is not tuned.",
+            "name it in the struct, in derive, in entry or under defines; or remove it from space",
+            severity="warning",
+        ),
+    )
     STALE = (
         "stale",
         Traits(

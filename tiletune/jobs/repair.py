@@ -12,6 +12,7 @@ from tiletune.operator.space import Illegal, Tiling
 from tiletune.spec.case import Case
 
 _NEAR_PATHS, _NEAR_PROGRAMS, _RANDOM_PATHS = 50_000, 20, 100
+_BUILDS = 8
 
 
 def spelled(knobs: Mapping[str, Any]) -> str:
@@ -33,15 +34,23 @@ def repair(case: Case, wanted: Tiling, held: Tiling) -> Evaluation:
     nearby = legal(islice(all_paths(case.operator, held, nearest_first(wanted)), _NEAR_PATHS))
     far = legal(walk(case.operator, held, lambda _, v: rng.choice(v)) for _ in range(_RANDOM_PATHS))
     faulty: dict[str, Evaluation] = {}
+    hopeless: dict[str, Evaluation] = {}
+    built_with = case.operator.built_with
     for knobs in chain(islice(nearby, _NEAR_PROGRAMS), far):
         if repr(knobs) in faulty:
             continue
         evaluation = evaluate(case, complete(case.operator, knobs, case.tiling))
-        if evaluation.prediction or any(
-            each.code.traits.for_every_tiling for each in evaluation.findings
-        ):
+        if evaluation.prediction:
             return evaluation
-        faulty[repr(knobs)] = evaluation
+        if any(each.code.traits.for_every_tiling for each in evaluation.findings):
+            # That holds only for one build, where there are several.
+            hopeless.setdefault(repr([evaluation.tiling[x] for x in built_with]), evaluation)
+            if not built_with or len(hopeless) == _BUILDS:
+                break
+        else:
+            faulty[repr(knobs)] = evaluation
+    if hopeless and not (faulty and built_with):
+        return next(iter(hopeless.values()))
     if faulty:
         first = next(iter(faulty.values()))
         fault = errors(first.findings)[0]

@@ -42,6 +42,7 @@ class BaseOperator(Keyed, TilingRule, Reference):
     knows_fields = True  # False where they follow from a kernel that does not build
     needed_fields: Sequence[str] = ()  # a case has to give these, as nothing else does
     remakes_fields = False  # whether a table's entry stands for its knobs alone
+    built_with: Sequence[str] = ()  # the fields whose values are compiled into the kernel
     _seed = 0  # of the inputs that its Programs suit
 
     @abstractmethod
@@ -99,6 +100,13 @@ class BaseOperator(Keyed, TilingRule, Reference):
         """Faults that take another run to show, and may lie behind the findings so far."""
         return []
 
+    def build(self, tilings: Sequence[Tiling]) -> None:
+        """Compiles at once the kernels that these tilings will need."""
+
+    def idle_knobs(self, tiling: Tiling, others: Mapping[str, Sequence[Tiling]]) -> list[Finding]:
+        """Warnings for knobs that do nothing. `others` are tilings that differ in one knob."""
+        return []
+
     def printed(self, tiling: Tiling) -> str:
         """What the kernel prints with this tiling."""
         return ""
@@ -139,7 +147,7 @@ class BaseOperator(Keyed, TilingRule, Reference):
 
     def packed(self, tiling: Tiling) -> bytes:
         """The tiling struct, as the kernel gets it. Empty if there is none."""
-        return self.struct.pack(tiling) if self.struct else b""
+        return struct.pack(tiling) if (struct := self.struct_for(tiling)) else b""
 
     def entry_parameters(self, tiling: Tiling) -> list[Parameter]:
         """What each of the kernel's parameters is, in order. The tensors are the `pointers`."""

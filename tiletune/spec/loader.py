@@ -1,5 +1,6 @@
 """Reads a spec or a table into cases, reporting every problem at once."""
 
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
@@ -176,6 +177,8 @@ class Loader:
             what = f"{operator.entry_name} takes {some_of(unset)} by value, but nothing gives one"
             raise node.error(f"{what}; add a var, a knob or a derive entry of that name")
         family = name.removesuffix(suffix) if name else ""
+        if stored and not suffix:  # a table of release 0.1 has only the sizes after the name
+            family = str(stored.get("sweep") or re.sub(r"(-\d+)+$", "", family))
         name = name or operator.label()
         return Case(
             name, operator, cache, tiling, stored, node.file, node.line, family, allow, launch

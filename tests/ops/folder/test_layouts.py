@@ -33,9 +33,15 @@ def test_main_layout_with_a_struct_for_each_key_and_an_output_that_starts_at_zer
     result = verify(many, stock=True)
     assert (result.ok, result.checked) == (True, "full")
     assert result.tiling == {
-        "hostCores": 48, "hostUbBytes": 196352, "tilingKey": 0, "blockDim": 34,
-        "data.blockDim": 34, "extent.rows": 100, "extent.columns": 16,
-        "perCore": 3, "scale": 0.25,
+        "hostCores": 48,
+        "hostUbBytes": 196352,
+        "tilingKey": 0,
+        "blockDim": 34,
+        "data.blockDim": 34,
+        "extent.rows": 100,
+        "extent.columns": 16,
+        "perCore": 3,
+        "scale": 0.25,
     }
     assert "auto_sync is off, as in the repository's build" in result.notes
     result = verify(one, stock=True)

@@ -56,7 +56,9 @@ def declarations_of(struct: Struct, known: Collection[str]) -> Iterator[str]:
             yield from declarations_of(each.type, known)
         name = each.type.name if isinstance(each.type, Struct) else c_type(each.type)
         length = f"[{each.length}]" if each.length else ""
-        members.append(f"{'alignas(8) ' * (is_struct or follows_struct)}{name} {each.name}{length};")
+        members.append(
+            f"{'alignas(8) ' * (is_struct or follows_struct)}{name} {each.name}{length};"
+        )
         follows_struct = is_struct
     if struct.name not in known:
         yield f"struct alignas(8) {struct.name} {{ {' '.join(members)} }};"

@@ -10,6 +10,7 @@ from pathlib import Path
 from tiletune.ground.errors import InputError
 from tiletune.ground.findings import Refusal
 from tiletune.jobs.parallel import map_parallel
+from tiletune.jobs.search.builds import build_ahead
 from tiletune.jobs.search.measure import split_command
 from tiletune.jobs.search.result import SearchResult, Settings
 from tiletune.jobs.search.storage import open_storage
@@ -32,6 +33,8 @@ def search_all(cases: Sequence[Case], settings: Settings, jobs: int = 1) -> Iter
         split_command(settings.measure)
     if settings.storage is not None:
         open_storage(settings.storage)
+    for case in cases:
+        build_ahead(case, settings)
     sharers = jobs // max(len(cases), 1)
     # Two measurements at once would disturb each other.
     if (sharers < 2 and settings.measure is None) or jobs == 1:

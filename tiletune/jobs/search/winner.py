@@ -1,12 +1,14 @@
 """Picks what a search reports: the best tiling that verifies, or the one that measures fastest."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
 from tiletune.ground.findings import Code, Finding, FindingMerger, Refusal, errors
 from tiletune.jobs.advice import with_advice
-from tiletune.jobs.evaluate import Evaluation
+from tiletune.jobs.evaluate import Evaluation, complete
+from tiletune.jobs.explore import offers
 from tiletune.jobs.gains import Gains, reported_range
 from tiletune.jobs.repair import spelled
 from tiletune.jobs.result import Result, bare_result, result_of
@@ -124,6 +126,7 @@ class _Podium:
         winner, *others = podium
         result = _as_search_result(winner.result)
         result.findings += self._rejections() + self._stock_warnings(result)
+        result.findings += self._idle_knobs(winner.evaluation)
         result.notes += notes
         self._add_doubt(result, winner.evaluation)
         result.measured_us = measured.get(id(winner))
@@ -185,6 +188,24 @@ class _Podium:
                     replace(fault, severity="warning", message=message, where=where, count=1)
                 )
         return merger.findings
+
+    def _idle_knobs(self, winner: Evaluation) -> list[Finding]:
+        """Each knob is set to the ends of its values, with the others held."""
+        operator, given, knobs = (
+            self._case.operator,
+            self._case.tiling,
+            self._study.knobs_of(winner),
+        )
+        if operator.checked_code != "source":
+            return []
+        others: dict[str, list[Tiling]] = {}
+        for name, values in offers(operator, given, knobs).items():
+            ends = [each for each in (values[0], values[-1]) if each != knobs[name]]
+            with suppress(Refusal):
+                others[name] = [complete(operator, knobs | {name: x}, given) for x in ends]
+        with suppress(Refusal):
+            return operator.idle_knobs(winner.tiling, others)
+        return []
 
     def _stock_warnings(self, result: Result) -> list[Finding]:
         planned = self._study.plan.chosen.findings

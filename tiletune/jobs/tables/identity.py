@@ -9,7 +9,16 @@ from tiletune.jobs.tables.table import as_text
 from tiletune.spec.case import Case
 
 # These say how a kernel is tuned and checked, not how it is called.
-_METHOD_KEYS = ("space", "derive", "reference", "tolerance", "time_limit", "allow", "padded")
+_METHOD_KEYS = (
+    "space",
+    "stock",
+    "derive",
+    "reference",
+    "tolerance",
+    "time_limit",
+    "allow",
+    "padded",
+)
 
 
 def call_keys(case: Case, folder: Path | None = None) -> dict[str, Any]:

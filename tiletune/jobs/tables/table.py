@@ -98,6 +98,8 @@ def entry(case: Case, result: Result, folder: Path) -> Entry:
     """A case with no tiling keeps the fields that it was given, so that nothing is lost."""
     values = {key: getattr(result, key, None) for key in _STORED}
     stored = {key: value for key, value in values.items() if value or key == "ok"}
+    if case.family not in ("", case.name):
+        stored["sweep"] = case.family
     made = {
         "name": case.name,
         **case.spelled_out(folder),

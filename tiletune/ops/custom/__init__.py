@@ -1,25 +1,31 @@
 """A user's own kernel in Ascend C, compiled as it is."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, TypeVar, cast
 
 from tiletune.ascendc.compiled_kernel import CompiledKernel
 from tiletune.chips import Chip
 from tiletune.emulator.paged import Pages
 from tiletune.ground.dtypes import Array
-from tiletune.ground.findings import Refusal
+from tiletune.ground.findings import Code, Finding, Refusal, finding
+from tiletune.operator.expressions import Expression, Undefined
 from tiletune.operator.keys import Key
+from tiletune.operator.space import LAUNCH_FIELDS, Tiling
+from tiletune.operator.structs import Struct
 from tiletune.ops.compiled import CompiledOperator
 from tiletune.ops.custom import keys
 from tiletune.ops.custom.arguments import ArgumentList
 from tiletune.ops.custom.reference import FunctionReference, NoReference
 from tiletune.ops.custom.rule import SpecRule
 from tiletune.ops.custom.values import constant, input_pages, input_values, pointers_of
+from tiletune.ops.custom.variants import Variants, build_all
 from tiletune.program.memory import Tensor
 from tiletune.text.kinds import Flag, Kind, Number
 
 T = TypeVar("T")
+
+_DEEPEST = 8  # of fields that name one another
 
 _EXAMPLE = """\
 source: add_custom.cpp
@@ -40,6 +46,7 @@ class Custom(CompiledOperator):
 
     name = "custom"
     example = _EXAMPLE
+    rule: SpecRule
 
     source = Key(keys.File(), "the kernel's C++ file")
     entry = Key(keys.Entry(), "its __global__ function, with any template arguments")
@@ -53,6 +60,7 @@ class Custom(CompiledOperator):
         keys.FunctionSource(), "FILE.py:FUNCTION, from inputs to outputs", "reference"
     )
     choices = Key(keys.SPACE, "the values of each knob", {}, "space")
+    stock_formulas = optional(keys.STOCK, "the host's own rule for each knob", "stock")
     formulas = Key(keys.DERIVE, "an expression for each other field", {}, "derive")
     own_workspace = optional(
         keys.Arithmetic(), "an expression for the kernel's own part", "workspace_bytes"
@@ -71,14 +79,16 @@ class Custom(CompiledOperator):
             self._constants[name] = constant(expression, self._constants)
         self.pads_tensors = bool(self.padded)
         self.pointers = pointers_of(self.args, self._constants, self.pads_tensors)
+        fields = {"blockDim", *self.choices, *self.formulas}
+        self._variants = Variants(self.entry, self.defines, fields, self._constants)
+        self.built_with = self._variants.names
         self.kernel = CompiledKernel(
             source=self.source.path,
-            entry=self.entry,
+            **self._variants.build_keys({name: self._some(name) for name in self.built_with}),
             chip=chip,
             time_limit_s=self.time_limit,
             auto_sync=self.auto_sync,
             include=[each.path for each in self.include],
-            defines=self.defines,
             pointers=self.pointers,
             struct_file=self.header.file.path if self.header else None,
             struct_name=self.header.name if self.header else None,
@@ -101,6 +111,17 @@ class Custom(CompiledOperator):
             else NoReference()
         )
 
+    def _some(self, name: str, depth: int = 0) -> Any:
+        """A value of a field, before there is a rule: that needs the struct, and so the macros."""
+        stock, firsts = self.stock_formulas or {}, {k: v.items[0] for k, v in self.choices.items()}
+        expression = {**self.formulas, **firsts, **stock}.get(name)
+        if name in self._constants or not isinstance(expression, Expression) or depth > _DEEPEST:
+            return self._constants.get(name, 1)
+        try:
+            return expression.value(lambda each: self._some(each, depth + 1))
+        except Undefined:
+            return 1
+
     def _rule(self) -> SpecRule:
         struct, constants = self.struct or self.by_value, self._constants
         for field in self.by_value.fields if self.by_value else ():
@@ -111,7 +132,48 @@ class Custom(CompiledOperator):
             elif not field.dtype.is_float and constants[field.name] % 1:
                 message = f"is {constants[field.name]}, but the kernel takes it as {field.dtype}"
                 raise self.variables[field.name].node.error(message)
-        return SpecRule(struct, constants, self.choices, self.formulas, self.own_workspace)
+        parts = self.choices, self.formulas, self.own_workspace
+        rule = SpecRule(struct, constants, *parts, stock=self.stock_formulas)
+        members = [each.name for each in struct.fields] if struct else []
+        rule.note_reached([*LAUNCH_FIELDS, *members, *self._variants.reaching(self.kernel)])
+        return rule
+
+    @property
+    def entry_name(self) -> str:
+        return self.entry
+
+    def kernel_for(self, tiling: Tiling) -> CompiledKernel:
+        return self._variants.kernel(self.kernel, tiling) if self.built_with else self.kernel
+
+    def struct_for(self, tiling: Tiling) -> Struct | None:
+        return self.kernel_for(tiling).struct
+
+    def build(self, tilings: Sequence[Tiling]) -> None:
+        kernels = ((self.kernel_for(each), each["tilingKey"]) for each in tilings)
+        distinct = {repr(kernel.recipe_for(key)): (kernel, key) for kernel, key in kernels}
+        if len(distinct) > 1:
+            build_all(list(distinct.values()))
+
+    def idle_knobs(self, tiling: Tiling, others: Mapping[str, Sequence[Tiling]]) -> list[Finding]:
+        ours = self._latest_recording(tiling)
+        return [
+            finding(
+                Code.IDLE_KNOB,
+                f"the kernel makes the same calls whether {name} is "
+                + " or ".join(str(each[name]) for each in (tiling, *changed)),
+                fix=f"see that the kernel reads {name}, or remove it from space",
+            )
+            for name, changed in others.items()
+            if changed
+            and all(x["blockDim"] == tiling["blockDim"] for x in changed)
+            and all(ours.same_as(self._recording(each)) for each in changed)
+        ]
+
+    def warnings(self) -> Iterator[Finding]:
+        yield from super().warnings()
+        for name in self.rule.idle:
+            message = f"the knob {name} reaches no field, template argument or macro of the kernel"
+            yield finding(Code.IDLE_KNOB, f"{message}, so it is not searched")
 
     def validate(self) -> None:
         if self._refusal:

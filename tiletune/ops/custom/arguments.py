@@ -10,7 +10,7 @@ from tiletune.fingerprints import digest
 from tiletune.ground.dtypes import DType
 from tiletune.ground.errors import InputError, suggest
 from tiletune.operator.array_values import ArrayValues, GivenArray
-from tiletune.ops.custom.expressions import Expression
+from tiletune.operator.expressions import Expression
 from tiletune.ops.custom.keys import InFolder, Tolerances, dump_formula, one_or_more, parse_each
 from tiletune.program.memory import Role
 from tiletune.text.kinds import ElementType, Flag

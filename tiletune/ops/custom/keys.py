@@ -7,8 +7,8 @@ from typing import Any, NamedTuple, TypeVar
 
 from tiletune.comparison.tolerance import Tolerance
 from tiletune.ground.errors import Problems, suggest
+from tiletune.operator.expressions import Expression
 from tiletune.operator.user_code import UserPath, load_module
-from tiletune.ops.custom.expressions import Expression
 from tiletune.text.kinds import Kind, Number
 from tiletune.text.tree import Node
 
@@ -183,6 +183,7 @@ _FIELD_NAME = r"[A-Za-z_][\w.\[\]]*"
 DEFINES = Named(_define, str)
 VARS = Named(Expression, Expression.dump)
 SPACE = Named(Choices.parse, Choices.dump, _FIELD_NAME)
+STOCK = Named(Expression, Expression.dump, _FIELD_NAME)
 DERIVE = Named(_formula, dump_formula, _FIELD_NAME)
 
 

@@ -7,11 +7,11 @@ from typing import Any
 from tiletune.comparison.tolerance import SCALED, AnyTolerance, Tolerance
 from tiletune.ground.dtypes import Array, int4
 from tiletune.ground.findings import Code, Refusal
+from tiletune.operator.expressions import Number
 from tiletune.operator.parts import Reference
 from tiletune.operator.pointers import Pointer
 from tiletune.operator.space import Tiling
 from tiletune.operator.user_code import as_tensor, guarded
-from tiletune.ops.custom.expressions import Number
 from tiletune.ops.custom.keys import UserFunction
 from tiletune.program.isa import nibbles
 from tiletune.program.memory import Tensor

@@ -1,16 +1,16 @@
-"""The tiling rule of `op: custom`: the spec's `space`, `derive` and `workspace_bytes`."""
+"""The tiling rule of `op: custom`: the spec's `space`, `stock`, `derive` and `workspace_bytes`."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
 from tiletune.ground.dtypes import uint8
-from tiletune.ground.errors import Problems, some_of
+from tiletune.ground.errors import InputError, Problem, Problems, some_of, suggest
 from tiletune.ground.findings import Code, Refusal
+from tiletune.operator.expressions import Expression, Undefined
 from tiletune.operator.parts import TilingRule
 from tiletune.operator.space import Chooser, Tiling
 from tiletune.operator.structs import Field, Struct
-from tiletune.ops.custom.expressions import Expression, Undefined
 from tiletune.ops.custom.keys import Choices, Formula, expressions_of
 from tiletune.ops.custom.values import MAX_TENSOR_BYTES
 from tiletune.program.builder import check_block_dim
@@ -45,8 +45,14 @@ class FieldValue(Kind[Any]):
         return {"type": "array" if self.is_array else "number"}
 
 
+def _names_in(formula: Formula) -> list[str]:
+    return sorted({name for each in expressions_of(formula) for name in each.names})
+
+
 class SpecRule(TilingRule):
     """A tiling rule made of expressions. Raises InputError where one has an unknown name."""
+
+    idle: Sequence[str] = ()
 
     def __init__(
         self,
@@ -56,6 +62,7 @@ class SpecRule(TilingRule):
         formulas: Mapping[str, Formula],
         workspace_bytes: Expression | None,
         more: Iterable[str] | None = None,
+        stock: Mapping[str, Expression] | None = None,
     ) -> None:
         """With `more` fields, a host makes a tiling first, and `space` may name its fields."""
         self._workspace_bytes = workspace_bytes
@@ -84,7 +91,11 @@ class SpecRule(TilingRule):
                     name, expressions_of(formula), known, is_array=isinstance(formula, list)
                 )
         problems.raise_any()
-        self._order = self._in_order()
+        self._order = self._in_order(formulas)
+        self._stock = stock
+        if stock:
+            self._check_stock(stock)
+            self._stock_order = self._in_order({**formulas, **stock})
         if workspace_bytes:
             workspace_bytes.require_names({**constants, **self._kinds})
 
@@ -96,11 +107,18 @@ class SpecRule(TilingRule):
             if is_array != self._kinds[name].is_array:
                 raise each.node.error(f"the field is {'not ' * is_array}an array in the struct")
 
-    def _in_order(self) -> list[str]:
-        needs = {
-            name: sorted({used for each in expressions_of(formula) for used in each.names})
-            for name, formula in self._formulas.items()
-        }
+    def _check_stock(self, stock: Mapping[str, Expression]) -> None:
+        for name, each in stock.items():
+            if name not in self._kinds:
+                raise each.node.error(f"the tiling has no such field; {suggest(name, self._kinds)}")
+            self._check(name, [each], {**self._constants, **self._kinds}, is_array=False)
+        if lacking := [name for name in self._space if name not in stock]:
+            message = f"stock needs an expression for each knob, and lacks {some_of(lacking)}"
+            node = next(iter(stock.values())).node
+            raise InputError(Problem(message, node.file, node.line))
+
+    def _in_order(self, formulas: Mapping[str, Formula]) -> list[str]:
+        needs = {name: _names_in(formula) for name, formula in formulas.items()}
         graph = {
             name: [n for n in used if n not in self._constants] for name, used in needs.items()
         }
@@ -108,7 +126,7 @@ class SpecRule(TilingRule):
             return [name for name in TopologicalSorter(graph).static_order() if name in needs]
         except CycleError as error:
             cycle = error.args[1]
-            node = expressions_of(self._formulas[cycle[0]])[0].node
+            node = expressions_of(formulas[cycle[0]])[0].node
             raise node.error(f"is derived from itself: {' <- '.join(cycle[::-1])}") from None
 
     def _value(self, name: str, expression: Expression, tiling: Tiling) -> Any:
@@ -132,12 +150,31 @@ class SpecRule(TilingRule):
             check_block_dim(knobs.get("blockDim", 1))  # the likelier cause
             raise Refusal(undefined.code, f"derive has no value for {undefined}") from None
 
-    def _all_fields(self, given: Tiling) -> Tiling:
+    def stock(self) -> Tiling | None:
+        return self._stock_with({}) if self._stock else None
+
+    def restock(self, knobs: Tiling, given: Tiling) -> Tiling:
+        return self._stock_with(given) if knobs else knobs
+
+    def _stock_with(self, given: Tiling) -> Tiling:
+        try:
+            tiling = self._all_fields(given, is_stock=True)
+        except Undefined as undefined:
+            raise Refusal(undefined.code, f"stock has no value for {undefined}") from None
+        return {name: tiling[name] for name in self._stock or ()}
+
+    def formulas(self, *, is_stock: bool) -> dict[str, Formula]:
+        """The fields that expressions give, each after those that it names."""
+        if is_stock and self._stock:
+            formulas = {**self._formulas, **self._stock}
+            return {name: formulas[name] for name in self._stock_order}
+        return {name: self._formulas[name] for name in self._order}
+
+    def _all_fields(self, given: Tiling, *, is_stock: bool = False) -> Tiling:
         """The `given` fields and all that follow from them. Raises Undefined."""
         tiling = {name: self._default(name) for name in self._kinds} | given
-        for name in self._order:
+        for name, formula in self.formulas(is_stock=is_stock).items():
             if name not in given:
-                formula = self._formulas[name]
                 values = [self._value(name, each, tiling) for each in expressions_of(formula)]
                 tiling[name] = tuple(values) if isinstance(formula, list) else values[0]
         return tiling
@@ -153,10 +190,20 @@ class SpecRule(TilingRule):
             raise choices.items[0].node.error(f"the range of {name} {fault}; give a larger step")
         return range(first, last + 1, step)
 
+    def note_reached(self, reached: Iterable[str]) -> None:
+        """Takes the fields that the kernel gets. A knob that leads to none of them is `idle`."""
+        live = [*reached, *(self._workspace_bytes.names if self._workspace_bytes else ())]
+        for name in live:
+            formula = self._space[name].items if name in self._space else self._formulas.get(name)
+            named = _names_in(formula or [])
+            live += [each for each in named if each not in live and each not in self._constants]
+        self.idle = [name for name in self._space if name not in live]
+
     def space(self, choose: Chooser) -> None:
         try:
             for name in self._space:
-                choose(name, self.choices(name, choose.knobs))
+                values = self.choices(name, choose.knobs)
+                choose(name, values[:1] if name in self.idle else values)
             self._all_fields({**choose.given, **choose.knobs})
         except Undefined as undefined:
             choose.require(False, str(undefined))

@@ -10,10 +10,10 @@ from tiletune.ascendc.device.protocol import window_bits
 from tiletune.emulator.paged import PAGE_ELEMENTS, Pages
 from tiletune.ground.dtypes import Array, DType, int4, int8
 from tiletune.operator.array_values import GivenArray
+from tiletune.operator.expressions import Expression, Number, Undefined
 from tiletune.operator.inputs import random_values
 from tiletune.operator.pointers import Pointer
 from tiletune.ops.custom.arguments import Argument, Bounds
-from tiletune.ops.custom.expressions import Expression, Number, Undefined
 from tiletune.program.isa import nibbles
 from tiletune.program.memory import Tensor
 from tiletune.text.kinds import MAX_ELEMENTS, MAX_RANK

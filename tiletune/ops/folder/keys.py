@@ -9,8 +9,8 @@ from typing import Any
 from tiletune.ascendc.framework.definition import Attribute
 from tiletune.ascendc.framework.enums import format_numbers
 from tiletune.ground.errors import InputError, suggest
+from tiletune.operator.expressions import Expression, Number
 from tiletune.ops.custom.arguments import Argument, ArgumentList
-from tiletune.ops.custom.expressions import Expression, Number
 from tiletune.ops.custom.keys import InFolder, Named, one_or_more, parse_each
 from tiletune.ops.custom.values import constant
 from tiletune.text import kinds

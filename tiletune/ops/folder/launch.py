@@ -27,6 +27,6 @@ def remark_on(program: Program, answer: Answer, block_dim: int) -> None:
         program.flaws.append(finding(Code.SYNC, message, fix=fix, warning=True))
     if answer.workspace_bytes <= SYSTEM_WORKSPACE_BYTES and _uses_workspace(program):
         program.notes.append(
-            f"the host asks for a workspace of {answer.workspace_bytes} B, and the kernel's pointer "
-            "lies 16 MiB into that; add its own bytes to GetLibApiWorkSpaceSize()"
+            f"the host asks for a workspace of {answer.workspace_bytes} B, and the kernel's "
+            "pointer lies 16 MiB into that; add its own bytes to GetLibApiWorkSpaceSize()"
         )

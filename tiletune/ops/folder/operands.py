@@ -12,8 +12,8 @@ from tiletune.ascendc.framework.definition import Definition, Port, Slot
 from tiletune.ground.dtypes import Array, DType, uint8, uint64
 from tiletune.ground.errors import Problems, suggest
 from tiletune.operator.array_values import GivenArray
+from tiletune.operator.expressions import Expression, Number
 from tiletune.ops.custom.arguments import Argument, check_sharing
-from tiletune.ops.custom.expressions import Expression, Number
 from tiletune.ops.custom.values import constant, input_values, pointers_of
 from tiletune.ops.folder.keys import Given, attribute_value
 from tiletune.text.tree import Node

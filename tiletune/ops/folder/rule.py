@@ -12,10 +12,10 @@ from tiletune.ascendc.framework.kernels import Kernels
 from tiletune.ground.dtypes import uint8
 from tiletune.ground.errors import suggest
 from tiletune.ground.findings import Code, Refusal
+from tiletune.operator.expressions import Undefined
 from tiletune.operator.parts import SYSTEM_WORKSPACE_BYTES, TilingRule
 from tiletune.operator.space import LAUNCH_FIELDS, Chooser, Tiling
 from tiletune.operator.structs import Struct
-from tiletune.ops.custom.expressions import Undefined
 from tiletune.ops.custom.keys import Choices, Formula, expressions_of
 from tiletune.ops.custom.rule import FieldValue, SpecRule
 from tiletune.ops.custom.values import MAX_TENSOR_BYTES

@@ -44,7 +44,9 @@ def _operator(name: str, shipped: Sequence[Shipped]) -> dict[str, Any]:
                 "the same shape, dtype and core count; choose one with --case"
             )
     has_bytes = all(each.case.operator.struct for each in shipped)
-    fields = {} if has_bytes else _named_fields(shipped)
+    fields = _named_fields(shipped)
+    if has_bytes:
+        fields = {k: v for k, v in fields.items() if k in shipped[0].case.operator.built_with}
     entries = [
         {
             "key": key,

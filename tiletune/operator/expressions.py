@@ -1,9 +1,10 @@
-"""Arithmetic in a spec. It is parsed and walked, never given to `eval`."""
+"""Arithmetic and conditions in a spec or a rule. It is parsed and walked, never given to `eval`."""
 
 import ast
 import operator
 import warnings
 from collections.abc import Callable
+from itertools import pairwise
 from typing import Any
 
 from tiletune.ground.arith import align_down, align_up, ceil_div
@@ -33,8 +34,18 @@ _OPERATORS: dict[type[ast.AST], Callable[..., Any]] = {
     ast.Mod: operator.mod,
     ast.USub: operator.neg,
     ast.UAdd: operator.pos,
+    ast.Not: operator.not_,
+    ast.Lt: operator.lt,
+    ast.LtE: operator.le,
+    ast.Gt: operator.gt,
+    ast.GtE: operator.ge,
+    ast.Eq: operator.eq,
+    ast.NotEq: operator.ne,
 }
-_ALLOWED = f"use numbers, names, + - * / // %, and {', '.join(FUNCTIONS)}"
+_ALLOWED = (
+    "use numbers, names, + - * / // %, comparisons, and, or, not, 'a if c else b', "
+    f"and {', '.join(FUNCTIONS)}"
+)
 
 
 class Undefined(Exception):
@@ -50,7 +61,7 @@ class DividesByZero(Undefined):
 
 
 class Expression:
-    """An arithmetic expression from a spec. `names` are the variables that it uses."""
+    """An expression, with Python's syntax and meaning. `names` are the variables that it uses."""
 
     def __init__(self, node: Node) -> None:
         self.node, self.text = node, node.text("a number or an expression").strip()
@@ -60,8 +71,8 @@ class Expression:
         text = {"true": "1", "false": "0"}.get(self.text.lower(), self.text)
         try:
             with warnings.catch_warnings(action="ignore"):
-                self._tree = ast.parse(" ".join(text.split()), mode="eval").body
-            self._check(self._tree, 0)
+                self.tree = ast.parse(" ".join(text.split()), mode="eval").body
+            self._check(self.tree, 0)
         except (SyntaxError, ValueError, RecursionError, MemoryError):
             raise self._error("is not an expression") from None
 
@@ -81,6 +92,12 @@ class Expression:
                 children = [operand]
             case ast.BinOp(left, op, right) if type(op) in _OPERATORS:
                 children = [left, right]
+            case ast.Compare(left, ops, others) if all(type(op) in _OPERATORS for op in ops):
+                children = [left, *others]
+            case ast.BoolOp(_, children):
+                pass
+            case ast.IfExp(test, body, otherwise):
+                children = [test, body, otherwise]
             case ast.Call(ast.Name(name), children, []):
                 if name not in FUNCTIONS:
                     raise self.node.error(f"unknown function {name}; {suggest(name, FUNCTIONS)}")
@@ -102,6 +119,8 @@ class Expression:
             match tree:
                 case ast.Constant(result):
                     pass
+                case ast.Name(name):
+                    result = lookup(name)
                 case ast.UnaryOp(op, operand):
                     result = _OPERATORS[type(op)](walk(operand))
                 case ast.BinOp(left, op, right):
@@ -110,14 +129,22 @@ class Expression:
                     result = a // b if whole else _OPERATORS[type(op)](a, b)
                 case ast.Call(ast.Name(name), arguments):
                     result = FUNCTIONS[name](*map(walk, arguments))
+                case ast.Compare(left, ops, others):
+                    pairs = zip(ops, pairwise(map(walk, [left, *others])), strict=True)
+                    result = all(_OPERATORS[type(op)](*pair) for op, pair in pairs)
+                case ast.BoolOp(op, [*earlier, last]):
+                    ends = (x for x in map(walk, earlier) if bool(x) == isinstance(op, ast.Or))
+                    result = walk(last) if (end := next(ends, None)) is None else end
+                case ast.IfExp(test, body, otherwise):
+                    result = walk(body if walk(test) else otherwise)
                 case _:
                     result = lookup(ast.unparse(tree))
             if not isinstance(result, int | float) or not abs(result) <= MAX_VALUE:
                 raise Undefined(f"{self.text} is too large, or not a number")
-            return result
+            return int(result) if isinstance(result, bool) else result
 
         try:
-            return walk(self._tree)  # type: ignore[no-any-return]
+            return walk(self.tree)  # type: ignore[no-any-return]
         except ZeroDivisionError:
             raise DividesByZero(f"{self.text} divides by zero") from None
 
@@ -125,11 +152,11 @@ class Expression:
         value = self.value(lookup)
         if value != int(value):
             raise Undefined(f"{self.text} is {value}, not a whole number")
-        return int(value)
+        return value if isinstance(value, int) else int(value)
 
     def dump(self) -> Any:
-        is_number = isinstance(self._tree, ast.Constant) and self.text == repr(self._tree.value)
-        return ast.literal_eval(self._tree) if is_number else self.text
+        is_number = isinstance(self.tree, ast.Constant) and self.text == repr(self.tree.value)
+        return ast.literal_eval(self.tree) if is_number else self.text
 
 
 def _is_name(tree: ast.expr) -> bool:
