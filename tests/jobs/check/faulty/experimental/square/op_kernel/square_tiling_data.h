@@ -1,0 +1,6 @@
+#pragma once
+#include <cstdint>
+
+struct SquareTilingData {
+    uint32_t length, perCore, tile;
+};

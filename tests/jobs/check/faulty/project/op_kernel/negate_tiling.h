@@ -1,0 +1,6 @@
+#pragma once
+#include <cstdint>
+
+struct NegateTiling {
+    uint32_t length, perCore, tile;
+};
