@@ -9,7 +9,7 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from heapq import heapify, heappop, heappush
 from itertools import product
 
-from tiletune.ground.arith import BLOCK_BYTES, ceil_div
+from tiletune.ground.arith import BLOCK_BYTES
 from tiletune.jobs.check.probe import Probe
 
 Features = list[tuple[Hashable, float]]
@@ -30,24 +30,6 @@ def _division(value: int, unit: int) -> tuple[int, int] | None:
 
 def _magnitude(value: float) -> int:
     return sum(value >= limit for limit in _TYPE_LIMITS) - (value < 0)
-
-
-def _sizes(probe: Probe) -> dict[str, int]:
-    own = {probe.domain.axes[n].name: probe.point[n] for n in probe.domain.sizes}
-    return {"all elements": probe.elements, **own}
-
-
-def _quantities(probe: Probe) -> dict[Hashable, int]:
-    """The sizes and fields; and the shares of the cores, which a kernel may work out for itself."""
-    sizes, cores = _sizes(probe), max(probe.cores, 1)
-    found: dict[Hashable, int] = {**sizes, **probe.fields}  # type: ignore[dict-item]
-    for name, size in sizes.items():
-        found[name, "a core"] = ceil_div(size, cores)
-        lasts = (
-            size - (cores - 1) * each for each in probe.fields.values() if each * cores >= size
-        )
-        found[name, "last core"] = next((each for each in lasts if each > 0), 0)
-    return found
 
 
 def _related_pairs(rows: Sequence[dict[Hashable, int]]) -> list[tuple[Hashable, Hashable]]:
@@ -74,7 +56,7 @@ def _paths(probe: Probe) -> Iterator[tuple[Hashable, float]]:
         yield (key, edge, probe.element_bytes, probe.cores == probe.chip_cores), 8 if is_path else 1
     for name, value in probe.fields.items():
         yield (key, name, _magnitude(value)), 3
-    for name, value in _sizes(probe).items():
+    for name, value in probe.sizes.items():
         yield (key, name, "past", _magnitude(value / _LAST_CORE)), 8
 
 
@@ -102,7 +84,7 @@ def _shape(probe: Probe) -> Iterator[tuple[Hashable, float]]:
     spread = min(cores, 3) + (cores >= probe.chip_cores - 1) + (cores >= probe.chip_cores)
     yield (key, "cores", spread), 8
     block = BLOCK_BYTES // probe.element_bytes
-    sizes = _sizes(probe)
+    sizes = probe.sizes
     for name, size in sizes.items():
         yield (key, name, "bits", size.bit_length()), 2
         for unit in (block, 8 * block, probe.chip_cores):
@@ -138,7 +120,7 @@ class Coverage:
             else:
                 kernels[probe.key, *probe.fields].append(probe)
         for alike in kernels.values():
-            rows = [_quantities(probe) for probe in alike]
+            rows = [probe.quantities for probe in alike]
             pairs = _related_pairs(rows)
             for probe, row in zip(alike, rows, strict=True):
                 self._note(probe, [*_paths(probe), *_shape(probe), *_relations(probe, row, pairs)])

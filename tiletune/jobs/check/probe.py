@@ -2,7 +2,9 @@
 
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 
+from tiletune.ground.arith import ceil_div
 from tiletune.ground.errors import InputError
 from tiletune.ground.findings import Code, Finding, Refusal, finding
 from tiletune.jobs.check.domain import Domain, Point
@@ -41,6 +43,23 @@ class Probe:
     @property
     def cores(self) -> int:
         return self.fields.get("blockDim", 1)
+
+    @property
+    def sizes(self) -> dict[str, int]:
+        own = {self.domain.axes[n].name: self.point[n] for n in self.domain.sizes}
+        return {"all elements": self.elements, **own}
+
+    @cached_property
+    def quantities(self) -> dict[Hashable, int]:
+        """The sizes and fields; and the cores' shares, which a kernel may work out for itself."""
+        sizes, cores = self.sizes, max(self.cores, 1)
+        found: dict[Hashable, int] = {**sizes, **self.fields}  # type: ignore[dict-item]
+        for name, size in sizes.items():
+            found[name, "a core"] = ceil_div(size, cores)
+            shares = (each for each in self.fields.values() if each * cores >= size)
+            lasts = (size - (cores - 1) * each for each in shares)
+            found[name, "last core"] = next((each for each in lasts if each > 0), 0)
+        return found
 
 
 def _numbers(tiling: Tiling) -> Iterator[tuple[str, int]]:

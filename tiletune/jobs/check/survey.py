@@ -13,6 +13,7 @@ from tiletune.jobs.check.probe import MOST_VALUE_BYTES, Probe, Probes
 _FAR_ELEMENTS = (1 << 16, 1 << 24, 1 << 30, 1 << 31, 1 << 32, 1 << 32)
 _EDGE_SHARE = 0.5  # of the probes
 _BISECTIONS_OF_A_KIND = 3
+_HOMING_SHARE, _HOMING_STEPS = 0.12, 4
 
 
 def _traits(probe: Probe) -> dict[Hashable, Hashable]:
@@ -55,6 +56,9 @@ class Survey:
                 self._at(self._with_other_choice(base.point))
                 continue
             axis = rng.choice(self._sizes)
+            if rng.random() < _HOMING_SHARE:
+                self._home_in(base, axis)
+                continue
             other = self._at(moved(base.point, axis, self._value(base, axis)))
             if other and self._spent_on_edges <= _EDGE_SHARE * len(self._seen):
                 self._seek_edge(base, other, axis)
@@ -134,6 +138,29 @@ class Survey:
         )
         weights, values = zip(*weighted, strict=True)
         return line.snapped(rng.choices(values, weights)[0])
+
+    def _home_in(self, probe: Probe, axis: int) -> None:
+        """Steers a quantity, such as the last core's share, to a whole number of some tile."""
+        rng, line = self._rng, self._domain.axes[axis]
+        tiles = [name for name, each in probe.fields.items() if each > 1 and name != "blockDim"]
+        if not tiles:
+            return
+        name, tile = rng.choice(list(probe.quantities)), rng.choice(tiles)
+        count, rest = rng.choice((1, 2, 2, 3)), rng.choice((0, 0, 0, 1, -1))
+        for _ in range(_HOMING_STEPS):
+            now, value = probe.point[axis], probe.quantities.get(name, 0)
+            lack = count * probe.fields.get(tile, 0) + rest - value
+            if name == tile or value < 1 or not lack:
+                return
+            # A share grows with the size, but nearby the last core takes all of a change.
+            is_near = 8 * abs(lack) < value and isinstance(name, tuple) and name[1] == "last core"
+            step = lack if is_near else lack * now // value
+            other = self._at(moved(probe.point, axis, line.snapped(now + step)))
+            if other is None or other.refusal or other.is_large:
+                return
+            if other.quantities.get(name) == value:
+                return
+            probe = other
 
     def _seek_edge(self, one: Probe, other: Probe, axis: int) -> None:
         """Bisects on the trait in which two probes differ that has been followed least."""

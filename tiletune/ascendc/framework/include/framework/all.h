@@ -31,4 +31,12 @@
 #include "register/tilingdata_base.h"
 #include "tiletune/bounded.h"
 
+// Some repositories' builds define these for their log macros.
+#ifndef OPS_UTILS_LOG_SUB_MOD_NAME
+#define OPS_UTILS_LOG_SUB_MOD_NAME "OP_TILING"
+#endif
+#ifndef OPS_UTILS_LOG_PACKAGE_TYPE
+#define OPS_UTILS_LOG_PACKAGE_TYPE ""
+#endif
+
 using std::map, std::string, std::vector;
