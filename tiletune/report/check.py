@@ -21,6 +21,7 @@ _COMPARED = {
     "one core": "compared only with the operator's own run on one core",
     "none": "computed, but compared with nothing",
 }
+_MOST_WARNINGS = 10
 _MOST_FINDINGS = 4  # of one witness; the rest mostly follow from those
 
 
@@ -66,8 +67,11 @@ def _operator_lines(operator: OperatorCheck) -> Iterator[Text]:
     yield from _reach_lines(operator)
     for witness in operator.witnesses:
         yield from _witness_lines(witness)
-    for found in operator.warnings:
+    for found in operator.warnings[:_MOST_WARNINGS]:
         yield from finding_lines(found, operator.name, "operator")
+    if rest := operator.warnings[_MOST_WARNINGS:]:
+        codes = ", ".join(dict.fromkeys(each.code.value for each in rest))
+        yield Text(f"and {len(rest)} more warnings ({codes}), which --json lists")
 
 
 def _plain(lines: Iterator[Text]) -> str:

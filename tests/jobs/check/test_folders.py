@@ -1,4 +1,4 @@
-"""`check` on a folder with no spec, and default settings. Its faults are marked in its source."""
+"""`init` on a folder, and `check` on a repository."""
 
 import json
 import os
@@ -12,28 +12,9 @@ import yaml
 import tiletune
 from tests.support import ENVIRONMENT, ROOT, cli
 
-FOLDER = ROOT / "tests" / "jobs" / "check" / "add_bias"
+FOLDER = ROOT / "tests" / "jobs" / "check" / "faulty" / "add_bias"
 
 pytestmark = pytest.mark.skipif(not shutil.which("g++"), reason="g++ is not installed")
-
-
-def test_finds_each_fault_that_everyday_shapes_hide():
-    made = tiletune.check(FOLDER)
-    (operator,) = made.operators
-    assert operator.domain == ["x[a, b] bias[b], from tests/ut/test_add_bias_tiling.cpp"]
-    assert (operator.status, operator.tiling_keys) == ("failed", [1, 2])
-    shapes = {x.findings[0].code: x.case["inputs"]["x"]["shape"] for x in made.cases}
-    assert shapes.pop("div-by-zero") == [1, 6001]
-    rows, columns = shapes.pop("narrowing")
-    assert 1 << 32 < rows * columns < 1.5 * (1 << 32)
-    assert shapes and shapes.keys() <= {"gm-out-of-bounds", "unwritten-output"}
-    assert all(48 * 16 < rows < 2000 and columns < 8 for rows, columns in shapes.values())
-
-
-def test_the_sound_twin_passes():
-    (operator,) = tiletune.check(FOLDER, defines={"SOUND": "1"}, shapes=50).operators
-    assert (operator.status, operator.reference, operator.warnings) == ("passed", "one core", [])
-    assert operator.most_elements > 1 << 32
 
 
 def test_init_names_the_sizes_of_its_test(tmp_path):

@@ -61,9 +61,10 @@ def _paths(probe: Probe) -> Iterator[tuple[Hashable, float]]:
 
 
 def _far(probe: Probe) -> Iterator[tuple[Hashable, float]]:
-    for limit, weight in ((1 << 31, 30), (1 << 32, 100)):
+    for limit, weight in ((1 << 31, 100), (1 << 32, 300)):
         if probe.elements > _LAST_CORE * limit:
             yield ("elements past", limit, probe.key), weight
+            yield ("elements past", limit, probe.key, probe.dtypes), weight / 5
             yield ("elements past", limit, probe.key, probe.branches), 4
         if probe.elements * probe.element_bytes > _LAST_CORE * limit:
             yield ("bytes past", limit, probe.key), 20

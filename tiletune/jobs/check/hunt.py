@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
-from math import inf
+from math import inf, sqrt
 from random import Random
 
 from tiletune.ground.errors import InputError
@@ -22,9 +22,9 @@ from tiletune.text.files import read_text
 MOST_WITNESSES = 8
 
 _PROBES_FOR_A_RUN, _LEAST_PROBES, _MOST_PROBES = 12, 600, 30_000
-_LARGE_SHARE = 0.08  # of the runs
+_LARGE_SHARES = 0.08, 0.2  # of the runs: at least, and at most where there are many keys
 _BYTES_FOR_A_RUN, _LARGE_CALLS_FOR_A_RUN = 12 << 20, 4_000_000  # that cost as much as one more
-_MOST_CALLS, _MOST_LARGE_CALLS = 3_000_000, 100_000_000
+_MOST_CALLS, _MOST_LARGE_CALLS = 3_000_000, 300_000_000
 _MOST_LITERALS = 24
 _TRIES = 3  # of a build that leaves gaps, and of a fault that is in doubt
 _LITERAL = re.compile(r"(?<![\w.])(\d{2,6})(?:[uUlL]*)(?![\w.])")
@@ -84,7 +84,8 @@ class Hunt:
         coverage = Coverage(accepted)
         small = [each for each in accepted if not each.is_large]
         large = [each for each in accepted if each.is_large]
-        kept_back = min(round(_LARGE_SHARE * self._shapes + 0.3), len(large))
+        least, most = (round(share * self._shapes + 0.3) for share in _LARGE_SHARES)
+        kept_back = min(max(least, 2 * len({each.key for each in large})), most, len(large))
         self._spend(coverage, small, self._shapes - kept_back, self._cost_with_values)
         self._spend(coverage, large, self._shapes, self._static_cost)
         self._spend(coverage, small, self._shapes, self._cost_with_values)
@@ -94,9 +95,8 @@ class Hunt:
         return 1 + probe.size_bytes / _BYTES_FOR_A_RUN
 
     def _static_cost(self, probe: Probe) -> float:
-        return (
-            1 + min(self.runs.likely_calls(probe), 10 * _MOST_LARGE_CALLS) / _LARGE_CALLS_FOR_A_RUN
-        )
+        """It grows slowly, since only a few cores of a long launch are run."""
+        return 1 + sqrt(min(self.runs.likely_calls(probe), 1e10) / _LARGE_CALLS_FOR_A_RUN)
 
     def _spend(
         self, coverage: Coverage, pool: list[Probe], until: int, cost: Callable[[Probe], float]

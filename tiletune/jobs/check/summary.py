@@ -3,9 +3,10 @@
 import json
 import re
 import shlex
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain, zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +22,7 @@ from tiletune.ops.compiled import CompiledOperator
 from tiletune.ops.folder.one_core import OneCoreReference
 from tiletune.spec.case import Case
 
-_MOST_REFUSALS, _MOST_WARNINGS = 3, 12
+_MOST_REFUSALS = 3
 
 
 def _case_of(run: Run) -> Case:
@@ -92,23 +93,31 @@ def _witness(hunt: Hunt, suspect: Suspect, operator: str, number: int, folder: P
     )
 
 
-def _warnings(hunt: Hunt) -> Iterator[Finding]:
-    """The faults that are in doubt; then each distinct warning, at the first case that has it."""
+def _doubted(hunt: Hunt) -> Iterator[Finding]:
+    """The faults that are in doubt, as warnings."""
     for suspect in hunt.suspects:
         if suspect.doubt and (found := suspect.fault.shown_by(suspect.run)):
             message = f"{found.message}. This is not an error, since {suspect.doubt}"
             where = (*found.where, f"at {' '.join(_tensors(_case_of(suspect.run)))}")
             fix = "give the shapes and values that it takes in a spec; tiletune init starts one"
             yield Finding(found.code, "warning", message, fix, where)
-    seen: list[Fault] = []
+
+
+def _warnings(hunt: Hunt) -> list[Finding]:
+    """Each distinct one, at the first case that has it. One of every kind comes before the rest."""
+    kinds: dict[object, dict[Fault, Finding]] = defaultdict(dict)
     for run in hunt.chosen:
         for found in run.result.findings:
-            fault = Fault(found.code, frozenset(cited(found)))
             # One element is always mostly one value; it matters only if every case is so weak.
             is_noise = found.code is Code.WEAK_CHECK and run.probe.elements < 256
-            if found.severity == "warning" and not (is_noise or any(map(fault.is_like, seen))):
-                seen.append(fault)
-                yield replace(found, where=(*found.where, f"at {_spelled(run)}"))
+            if found.severity == "error" or is_noise:
+                continue
+            seen = kinds[found.code, re.sub(r"\d+", "", found.fix)]
+            fault = Fault(found.code, frozenset(cited(found)))
+            if not any(map(fault.is_like, seen)):
+                seen[fault] = replace(found, where=(*found.where, f"at {_spelled(run)}"))
+    rounds = zip_longest(*(each.values() for each in kinds.values()))
+    return list(filter(None, chain.from_iterable(rounds)))
 
 
 def _gaps(hunt: Hunt) -> Iterator[str]:
@@ -172,7 +181,7 @@ def summarise(hunt: Hunt, name: str, folder: Path) -> OperatorCheck:
         reference=_reference(_case_of(valued[0])) if valued else None,
         refusals=_refusals(hunt),
         gaps=list(_gaps(hunt)),
-        warnings=list(_warnings(hunt))[:_MOST_WARNINGS],
+        warnings=[*_doubted(hunt), *_warnings(hunt)],
     )
     for number, suspect in enumerate(hunt.witnesses, 1):
         made.witnesses.append(_witness(hunt, suspect, name, number, folder))

@@ -5,12 +5,13 @@ from collections.abc import Hashable, Sequence
 from itertools import product
 from random import Random
 
-from tiletune.ground.arith import BLOCK_BYTES
+from tiletune.ground.arith import BLOCK_BYTES, ceil_div
 from tiletune.jobs.check.domain import Domain, Point, moved
 from tiletune.jobs.check.probe import MOST_VALUE_BYTES, Probe, Probes
 
 # Counts of elements at which a 16-bit or 32-bit count, or one of bytes, has run out.
 _FAR_ELEMENTS = (1 << 16, 1 << 24, 1 << 30, 1 << 31, 1 << 32, 1 << 32)
+_PAST_32_BITS = (4_800_000_000, 2_400_000_000)  # so far that the last core starts beyond them
 _EDGE_SHARE = 0.5  # of the probes
 _BISECTIONS_OF_A_KIND = 3
 _HOMING_SHARE, _HOMING_STEPS = 0.12, 4
@@ -38,13 +39,18 @@ class Survey:
         self._spent_on_edges = 0
 
     def run(self, most_probes: int) -> None:
-        domain, rng = self._domain, self._rng
+        domain = self._domain
         if domain.count <= most_probes:
             for point in product(*(axis.values for axis in domain.axes)):
                 self._at(point)
             if domain.count * 8 <= most_probes:
                 return
         self._set_out()
+        self._wander(most_probes)
+        self._reach_far()
+
+    def _wander(self, most_probes: int) -> None:
+        domain, rng = self._domain, self._rng
         for _ in range(4 * most_probes):
             if len(self._seen) >= most_probes:
                 return
@@ -82,6 +88,28 @@ class Survey:
                 self._at(point)
         for axis, bits in product(self._sizes, range(0, 24, 2)):
             self._at(moved(domain.start, axis, domain.axes[axis].snapped(1 << bits)))
+
+    def _reach_far(self) -> None:
+        """Takes each kernel past 32 bits, along each size, from its widest case on the others."""
+        for known in [list(each) for each in self._by_key.values()]:
+            for dtypes, axis in product(dict.fromkeys(x.dtypes for x in known), self._sizes):
+                alike = (each for each in known if each.dtypes == dtypes and each.point[axis] > 0)
+                widest = sorted(alike, key=lambda each: -each.elements // each.point[axis])
+                for base in widest[:1] + widest[len(widest) // 4 :][:1]:
+                    if any(self._grows(base, axis, each) for each in _PAST_32_BITS):
+                        break
+
+    def _grows(self, start: Probe, first: int, elements: int) -> bool:
+        """Whether it gets to so many elements with its key. Other sizes help if one is too short."""
+        probe = start
+        for axis in sorted(self._sizes, key=lambda each: each != first):
+            wanted = ceil_div(probe.point[axis] * elements, max(probe.elements, 1))
+            other = self._at(moved(probe.point, axis, self._domain.axes[axis].snapped(wanted)))
+            if other and not other.refusal and other.elements > probe.elements:
+                probe = other
+            if probe.elements > 0.98 * elements:
+                return probe.key == start.key
+        return False
 
     def _anywhere(self) -> Point:
         rng, bits = self._rng, 22 / max(len(self._sizes), 1)

@@ -17,14 +17,14 @@ def _uses_workspace(program: Program) -> bool:
 
 def remark_on(program: Program, answer: Answer, block_dim: int) -> None:
     """Adds to the Program's flaws and notes."""
-    barriers = (isinstance(each.step, CoreBarrier) for each in program.sites)
-    if block_dim > 1 and answer.schedule_mode != _BATCH_MODE and any(barriers):
+    barrier = next((x for x in program.sites if isinstance(x.step, CoreBarrier)), None)
+    if block_dim > 1 and answer.schedule_mode != _BATCH_MODE and barrier:
         message = (
             "the kernel calls SyncAll on several cores, but the host does not set the schedule "
             "mode, so it can deadlock beside a kernel of another stream"
         )
         fix = "call context->SetScheduleMode(1) in the tiling function"
-        program.flaws.append(finding(Code.SYNC, message, fix=fix, warning=True))
+        program.flaws.append(finding(Code.SYNC, message, barrier.where(), fix=fix, warning=True))
     if answer.workspace_bytes <= SYSTEM_WORKSPACE_BYTES and _uses_workspace(program):
         program.notes.append(
             f"the host asks for a workspace of {answer.workspace_bytes} B, and the kernel's "

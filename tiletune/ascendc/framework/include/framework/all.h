@@ -39,4 +39,13 @@
 #define OPS_UTILS_LOG_PACKAGE_TYPE ""
 #endif
 
+// The tilings for later chips often lie beside this one's, and name these.
+namespace AscendC {
+enum class SortType { RADIX_SORT, MERGE_SORT };
+struct SortConfig {
+    SortType type = SortType::RADIX_SORT;
+    bool isDescend = false, hasSrcIndex = false, hasDstIndex = false;
+};
+}  // namespace AscendC
+
 using std::map, std::string, std::vector;
