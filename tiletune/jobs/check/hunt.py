@@ -19,12 +19,13 @@ from tiletune.jobs.check.shrink import Shrinker
 from tiletune.jobs.check.survey import Survey
 from tiletune.text.files import read_text
 
-MOST_WITNESSES = 8
+MOST_WITNESSES = 32
 
 _PROBES_FOR_A_RUN, _LEAST_PROBES, _MOST_PROBES = 12, 600, 30_000
 _LARGE_SHARES = 0.08, 0.2  # of the runs: at least, and at most where there are many keys
 _BYTES_FOR_A_RUN, _LARGE_CALLS_FOR_A_RUN = 12 << 20, 4_000_000  # that cost as much as one more
 _MOST_CALLS, _MOST_LARGE_CALLS = 3_000_000, 300_000_000
+_SHRINKING_EFFORT = 120  # in runs of a small case; later faults get less
 _MOST_LITERALS = 24
 _TRIES = 3  # of a build that leaves gaps, and of a fault that is in doubt
 _LITERAL = re.compile(r"(?<![\w.])(\d{2,6})(?:[uUlL]*)(?![\w.])")
@@ -181,7 +182,8 @@ class Hunt:
         return other is None or fault.shown_by(other) is not None
 
     def _add_shrunk(self, run: Run, fault: Fault) -> None:
-        small = Shrinker(self.runs, fault, run).shrunk()
+        effort = _SHRINKING_EFFORT * min(4 / (len(self.witnesses) + 1), 1)
+        small = Shrinker(self.runs, fault, run, effort).shrunk()
         if small is not run and self.doubts.about(small, fault):
             small = run
         found = fault.shown_by(small)

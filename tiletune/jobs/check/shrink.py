@@ -7,7 +7,7 @@ from tiletune.jobs.check.domain import Axis, Point, moved
 from tiletune.jobs.check.faults import Fault
 from tiletune.jobs.check.runs import Run, Runs
 
-_EFFORT = 120  # in runs of a small case
+_EFFORT_OF_A_TIMEOUT = 40
 _CALLS_FOR_A_RUN, _BYTES_FOR_A_RUN = 300_000, 8 << 20  # that cost as much as one more
 _COARSE = 0.005  # how near to its edge a large case is taken
 _SLOW_CODES = (Code.TIMEOUT, Code.TOO_LARGE)
@@ -24,12 +24,12 @@ def _smaller(axis: Axis, value: int) -> Iterator[int]:
 
 
 class Shrinker:
-    """`best` is the smallest run so far that shows the fault."""
+    """`best` is the smallest run so far that shows the fault. `effort` is in small runs."""
 
-    def __init__(self, runs: Runs, fault: Fault, run: Run) -> None:
+    def __init__(self, runs: Runs, fault: Fault, run: Run, effort: float) -> None:
         self._runs, self._fault, self.best = runs, fault, run
         self._domain = run.probe.domain
-        self._effort_left = float(_EFFORT)
+        self._effort_left = effort
         found = fault.shown_by(run)
         self._is_static = not isinstance(found, StrayRead) and (
             (run.result.checked == "static" and fault.code is not Code.RACE)
@@ -44,7 +44,7 @@ class Shrinker:
         self._effort_left -= 1 + run.calls / _CALLS_FOR_A_RUN
         self._effort_left -= (run.result.checked != "static") * probe.size_bytes / _BYTES_FOR_A_RUN
         if any(each.code in _SLOW_CODES for each in run.result.findings):
-            self._effort_left -= _EFFORT / 3
+            self._effort_left -= _EFFORT_OF_A_TIMEOUT
         if fails := bool(self._fault.shown_by(run)):
             self.best = run
         return fails

@@ -164,8 +164,11 @@ class FolderOperator(CompiledOperator):
 
     def _source_of(self, tensor: Tensor, seed: int) -> tuple[Any, ...]:
         n = next(n for n, each in enumerate(self.pointers) if tensor in each.tensors)
-        seed = READ_SEED if self.pointers[n].name in self.host.read_inputs else seed
-        return self._arguments[n], self.pointers[n], tensor, self._constants, (seed, n)
+        # Each shape has values of its own, so that a sweep tries many in a scalar input too.
+        sizes = (size for each in self._layout.data for size in each.shape)
+        is_read = self.pointers[n].name in self.host.read_inputs
+        seeds = (READ_SEED, n) if is_read else (seed, n, sum(sizes))
+        return self._arguments[n], self.pointers[n], tensor, self._constants, seeds
 
     def input_values(self, tensor: Tensor, seed: int) -> Array:
         return input_values(*self._source_of(tensor, seed))
