@@ -11,6 +11,7 @@ from tiletune.program.isa.copies import DataCopyExtParams
 from tiletune.program.memory import Tensor
 from tiletune.timing import bound_us, predict
 from tiletune.timing.demand import demand_shown
+from tiletune.timing.traffic import measure_traffic
 
 LENGTH = 1 << 24
 TENSORS = Tensor("x", float32, (LENGTH,), sparse=True), Tensor("y", float32, (LENGTH,), "output")
@@ -107,6 +108,39 @@ def test_the_scalar_cache_serves_neighbours_and_what_fits():
         return core_us(body) / count
 
     assert reads_us(64, 16) < reads_us(1 << 16, 1) < reads_us(1 << 16, 16) / 3
+
+
+def test_each_pass_waits_for_its_loads_but_not_for_its_stores():
+    def loop_us(access):
+        return core_us(lambda core, t, x, y, n: access(core, t, n))
+
+    loads_us = loop_us(lambda core, t, n: core.GetValue(t, n))
+    assert loads_us > 3 * loop_us(lambda core, t, n: core.SetValue(t, n, 1.0))
+    pairs_us = loop_us(lambda core, t, n: (core.GetValue(t, n), core.GetValue(t, n + 512)))
+    assert loads_us < pairs_us < 1.4 * loads_us
+
+
+@pytest.mark.parametrize(
+    ("offsets", "lines"),
+    [
+        (lambda row, k: [4096 * row + k], 256 * 256),
+        (lambda row, k: [4096 * row + k + side for side in (0, 11, 22, 33)], 256 * 259),
+        (lambda row, k: [k, k], 256),  # it just fits
+        (lambda row, k: [2 * k], 256 * 512),  # it does not
+        (lambda row, k: [row + 1024 * k], 256 * 4096),
+        (lambda row, k: [row + k // 4096], 16),
+    ],
+)
+def test_the_scalar_caches_misses(offsets, lines):
+    def body(core, t, x, y, row):
+        for k in core.loop(4096):
+            for offset in offsets(row, k):
+                core.GetValue(x, offset)
+
+    program = program_of(body)
+    shares = measure_traffic(program, CHIP, False).scalar_miss_share
+    misses = sum(site.runs * shares[each.reads[0]] for each, site in program.instructions)
+    assert misses == pytest.approx(lines, rel=0.03)
 
 
 def test_waits_for_hbm_hide_behind_enough_arithmetic():

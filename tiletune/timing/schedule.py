@@ -187,10 +187,15 @@ class Scheduler:
             events.append(TimedLoop(body, count))
 
     def _enter(self, events: list[Event], body: Body) -> None:
-        """A pass follows the end of the one before. Only the first follows what led to the loop."""
+        """A pass follows the end of the one before. Only the first follows what led to the loop.
+
+        What a pass loads from the UB it also uses, so those loads do not overlap the next pass's.
+        """
         accesses = [each for each in body if isinstance(each, Load | Store)]
         if accesses:
-            before, self._last_access = self._last_access, type(accesses[-1])
+            last = accesses[-1]
+            is_awaited = isinstance(last, Load) and last.reads[0].memory.space is UB
+            before, self._last_access = self._last_access, None if is_awaited else type(last)
             if before is not self._last_access and type(first := accesses[0]) is self._last_access:
                 whole, overlapped = self._costs.of(first), self._costs.after_its_like(first)
                 _stretch(events).issue_ns += whole.issue_ns - overlapped.issue_ns

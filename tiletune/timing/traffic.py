@@ -11,7 +11,7 @@ from tiletune.program.isa.scalar import ScalarInstruction
 from tiletune.program.memory import GM, Region, Tensor
 from tiletune.program.program import Program, Site
 from tiletune.program.steps import Instruction, Loop
-from tiletune.timing.scalar_cache import ScalarCache
+from tiletune.timing.scalar_cache import Access, miss_shares
 
 LINE_BYTES = 512  # memory is served in lines of this size
 
@@ -129,12 +129,13 @@ def _count_line_stores(stores: list[_Transfer], phases: list[Phase]) -> None:
 
 
 def _scalar_miss_shares(transfers: list[_Transfer]) -> dict[Region, float]:
-    cache = ScalarCache()
-    return {
-        region: cache.miss_share(region, site, each.passes) if each.is_cached else 1.0
-        for each, region, site in transfers
-        if isinstance(each, ScalarInstruction)
-    }
+    cached, bypassing = [], {}
+    for each, region, site in transfers:
+        if isinstance(each, ScalarInstruction) and each.is_cached:
+            cached.append(Access(region, site, each.passes))
+        elif isinstance(each, ScalarInstruction):
+            bypassing[region] = 1.0
+    return miss_shares(cached) | bypassing
 
 
 def measure_traffic(program: Program, chip: Chip, warm: bool) -> Traffic:
