@@ -70,7 +70,7 @@ def check(
     if shapes < 1 or jobs < 1:
         raise InputError("shapes and jobs have to be at least 1")
     paths = [Path(each) for each in targets]
-    found = Targets(chip_option(chip), defines or {}, user_code).of(paths, changed=changed)
+    found = Targets(chip_option(chip), defines or {}, user_code, shapes).of(paths, changed=changed)
     verdicts: dict[int, OperatorCheck] = {}
     steps = Counter[int]()
 

@@ -25,17 +25,23 @@ _BREACHES = (
     Code.TOO_LARGE,
     Code.LAUNCH,
 )
+_NO_WORKSPACE = "past the end of workspace, which has 0 B"
 _EVERYDAY_SIZES = (64, 256, 16)
 
 
-def _is_breach(code: Code, run: Run) -> bool:
-    """No shape makes a kernel crash, but an input that is left out may."""
-    return code in _BREACHES or (code is Code.CRASH and run.has_absent)
+def _is_breach(found: Finding, run: Run) -> bool:
+    """No shape makes a kernel crash, but an input that is left out may.
+
+    No shape excuses a host that asks for no workspace, where its kernel uses one.
+    """
+    if _NO_WORKSPACE in found.message:
+        return False
+    return found.code in _BREACHES or (found.code is Code.CRASH and run.has_absent)
 
 
 def _is_in_order(run: Run | None) -> bool:
     """Whether it has run to its end, with no sign that its inputs are wrong."""
-    return bool(run and not run.gap and not any(_is_breach(x.code, run) for x in run.faults))
+    return bool(run and not run.gap and not any(_is_breach(x, run) for x in run.faults))
 
 
 class Doubts:
@@ -53,7 +59,7 @@ class Doubts:
         domain, found = run.probe.domain, fault.shown_by(run)
         if not isinstance(domain, Guess) or found is None:
             return None
-        return self._of_values(domain, run, fault, found) or self._of_shapes(domain, run, fault)
+        return self._of_values(domain, run, fault, found) or self._of_shapes(domain, run, fault, found)
 
     def _of_values(self, domain: Guess, run: Run, fault: Fault, found: Finding) -> str | None:
         others = [self._runs.at(each, run.probe.point) for each in domain.refilled]
@@ -61,7 +67,7 @@ class Doubts:
             others.append(self._runs.launch(run.probe, self._runs.seed + 1))
         for other in others:
             again = fault.shown_by(other)
-            is_exact = _is_breach(fault.code, run) and fault.code is not Code.WRONG_RESULT
+            is_exact = _is_breach(found, run) and fault.code is not Code.WRONG_RESULT
             if again is None or (is_exact and again.message != found.message):
                 return "it depends on the values of the inputs, which are guessed"
         if others and fault.code is Code.WRONG_RESULT:
@@ -83,11 +89,11 @@ class Doubts:
                 return anchor
         return None
 
-    def _of_shapes(self, domain: Guess, run: Run, fault: Fault) -> str | None:
+    def _of_shapes(self, domain: Guess, run: Run, fault: Fault, found: Finding) -> str | None:
         example = next(self._anchors(domain, run.probe.point))
         anchor = self.anchor(domain, run.probe.point)
         if anchor is None:
-            is_independent = not _is_breach(fault.code, run) and fault.shown_by(
+            is_independent = not _is_breach(found, run) and fault.shown_by(
                 self._runs.at(domain, example)
             )
             return None if is_independent else "no everyday case passes, and the shapes are guessed"

@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -52,6 +53,7 @@ class Targets:
     chip: Chip | None
     defines: Mapping[str, str]
     user_code: bool
+    shapes: int  # more guessed domains than runs would only cost builds
 
     def _swept(self, text: str, path: Path) -> list[list[Swept]]:
         return domains_of(text, path, self.chip, self.defines, self.user_code)
@@ -72,7 +74,7 @@ class Targets:
             every = [each for own in self._swept(read_text(spec), spec) for each in own]
             if own := [x for x in every if not found.in_project or x.is_for(found.name)]:
                 return Plan(own, [str(spec)])
-        families = list(families_of(found, self.chip, self.defines))
+        families = list(islice(families_of(found, self.chip, self.defines), self.shapes))
         return Plan(families, [f"{x.outline}, from {x.example.origin}" for x in families])
 
     def _of_folder(self, path: Path) -> Iterator[Target]:

@@ -4,16 +4,17 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
+from itertools import chain
 from math import prod
 from typing import Any
 
 from tiletune.ascendc.framework.calls import Answer, Shape
-from tiletune.ascendc.framework.definition import Definition
+from tiletune.ascendc.framework.definition import Definition, Port
 from tiletune.ground.dtypes import int4
 from tiletune.ground.errors import InputError
 from tiletune.jobs.check.domain import Axis, Guess, Point, Sketch, moved
 from tiletune.jobs.check.examples.example import Example, plain_combinations
-from tiletune.jobs.check.examples.sizes import Term, sized
+from tiletune.jobs.check.examples.sizes import MOST_FACTOR, Term, sized
 from tiletune.ops.folder.opened import Opened
 from tiletune.ops.folder.rule import raised
 from tiletune.spec.case import Case
@@ -87,7 +88,7 @@ class Family(Guess):
         ]
         first_types = self._combinations.index(example.combination)
         self.start = (*self._sizes.values(), first_types, *[0] * len(self._choices))
-        self.axes = [self._unless_ignored(n) for n in range(len(self.axes))]
+        self.axes = [self._narrowed(n) for n in range(len(self.axes))]
         self._lighten()
         lists = {each.name for each in definition.inputs if each.is_list}
         holders = [[t] for x, own in self._inputs.items() for t in own] + [
@@ -122,13 +123,17 @@ class Family(Guess):
         fixed = {each for each in numbers if each < _LEAST_TIED}
         fixed |= {len(own) for own in free.values()}
         fixed |= {prod(x) for name in example.values for x in example.inputs[name]}
-        found = sized(given + shapes + tied, results, fixed)
+        outputs = zip(self._definition.outputs, self.answer.output_shapes, strict=True)
+        stated = {port.name: own for port, own in outputs if not self._is_inferred(port)}
+        found = sized(given + shapes + tied, [*chain(*stated.values())], fixed)
         self._sizes, terms = found.sizes, iter(found.shapes)
         self._inputs = {name: [next(terms) for _ in own] for name, own in free.items()}
         self._numbers = {each: next(terms) for each in shapes + tied}
-        outputs = zip(self._definition.outputs, self.answer.output_shapes, strict=True)
-        every = {port.name: [next(terms) for _ in own] for port, own in outputs}
+        every = {name: [next(terms) for _ in own] for name, own in stated.items()}
         self._outputs = {name: own for name, own in every.items() if name in example.outputs}
+
+    def _is_inferred(self, port: Port) -> bool:
+        return self._definition.infers_shapes and port.name not in self.example.outputs
 
     def _other_choices(self, words: Sequence[str]) -> Iterator[tuple[str, list[Any]]]:
         """Optional inputs, flags, modes and axes, where the host heeds another value."""
@@ -167,14 +172,27 @@ class Family(Guess):
                     [next(x for x in values.values() if repr(x) == each) for each in distinct],
                 )
 
-    def _unless_ignored(self, n: int) -> Axis:
+    def _step(self, n: int) -> int:
+        """Where an output has a half of a size, say, and InferShape drops the rest, that is even."""
+        first = self.start[n]
+        more, double = (self._ask(self.at(moved(self.start, n, x))) for x in (first + 1, 2 * first))
+        if double.refusal or not (more.refusal or more.output_shapes == self.answer.output_shapes):
+            return 1
+        ours, theirs = (chain(*chain(*x.output_shapes)) for x in (self.answer, double))
+        parts = [one for one, other in zip(ours, theirs, strict=False) if other == 2 * one > 0]
+        return max((first // x for x in parts if first % x == 0 and first <= MOST_FACTOR * x), default=1)
+
+    def _narrowed(self, n: int) -> Axis:
         """A size that the host pays no heed is one that its kernel takes for granted."""
         axis, first = self.axes[n], self.start[n]
         if axis.labels:
             return axis
         answers = (self._ask(self.at(moved(self.start, n, first * k))) for k in (2, 3, 64))
         is_ignored = all(not x.refusal and x.launch == self.answer.launch for x in answers)
-        return Axis(axis.name, range(first, first + 1)) if is_ignored else axis
+        if is_ignored:
+            return Axis(axis.name, range(first, first + 1))
+        step = self._step(n)
+        return Axis(axis.name, range(step, _SIZES.stop, step))
 
     def _lighten(self) -> None:
         """A test's shapes may be huge. The start is halved for as long as the host takes it."""

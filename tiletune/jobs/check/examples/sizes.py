@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 Shape = tuple[int, ...]
 
-_MOST_FACTOR = 8
+MOST_FACTOR = 8
 _FEW_SIZES = 3  # with fewer, a leading 1 may be a size too
 
 
@@ -79,7 +79,7 @@ class _Sizer:
         apart = {size for each in others for size in each} - {x for each in holders for x in each}
         for size in sorted(apart & self.by_value.keys(), reverse=True):
             term = self.by_value[size]
-            if value % size == 0 and value <= _MOST_FACTOR * size and not term.offset:
+            if value % size == 0 and value <= MOST_FACTOR * size and not term.offset:
                 yield term.times(Term(factor=value // size))
             elif value == size + 1 and size > 2:
                 yield term._replace(offset=term.offset + 1)
