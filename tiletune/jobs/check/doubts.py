@@ -25,16 +25,17 @@ _BREACHES = (
     Code.TOO_LARGE,
     Code.LAUNCH,
 )
-_NO_WORKSPACE = "past the end of workspace, which has 0 B"
+_PAST_WORKSPACE = "past the end of workspace,"
 _EVERYDAY_SIZES = (64, 256, 16)
 
 
 def _is_breach(found: Finding, run: Run) -> bool:
     """No shape makes a kernel crash, but an input that is left out may.
 
-    No shape excuses a host that asks for no workspace, where its kernel uses one.
+    The host sizes the workspace from the shapes, so those are no excuse if all else fits.
     """
-    if _NO_WORKSPACE in found.message:
+    strays = [each for each in run.faults if each.code is Code.GM_OUT_OF_BOUNDS]
+    if found in strays and all(_PAST_WORKSPACE in each.message for each in strays):
         return False
     return found.code in _BREACHES or (found.code is Code.CRASH and run.has_absent)
 

@@ -25,7 +25,7 @@ _DETERMINISTIC = "deterministic_mode"
 _SIZES = range(1, (1 << 33) + 1)
 _DEVICE_BYTES = 64 << 30  # the largest of these chips has no more memory
 _LEAST_TIED = 5  # a smaller number that equals a size may well be an axis, or a mode
-_START_ELEMENTS = 1 << 18
+_START_ELEMENTS = 1 << 16
 _STEERING = re.compile(
     r"ind(ex|ices)|idx|ids?(_|$)|offsets?$|len(gth)?s?(_|$)|count|group|label|target|table|slot|"
     r"pos|seq|repeat|num|size|shape|axis|axes|dim|top_?k|^k$|loc|ptr|arg(max|min)|step|perm",
