@@ -89,6 +89,13 @@ def test_bank_conflicts():
     assert add_from_us(8192) == pytest.approx(2 * add_from_us(8192 + 128), rel=0.05)
 
 
+def test_a_destination_that_accumulates_conflicts_as_a_source_does():
+    def axpy_us(source):
+        return one_core_us(lambda core, t, x: core.Elementwise("Axpy", [t, t[source]], (8192,), 2.0))
+
+    assert axpy_us(8192) > 1.3 * axpy_us(8192 + 128)
+
+
 @pytest.mark.parametrize("shape", ["40000x33x40", "33x40000x7", "2000x2000x128"])
 def test_extrapolation_over_thousands_of_tiles(shape):
     case = case_of(op="transpose", shape=shape, perm="102", dtype="fp32", tiling={"blockDim": 3})

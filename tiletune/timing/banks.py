@@ -44,6 +44,7 @@ def _distances(a: Region, b: Region) -> range:
 
 
 def _walk(lanes: Lanes, operand: int) -> _Walk:
+    operand %= len(lanes.block_strides)  # a destination that accumulates is also the last source
     repeat_stride = lanes.repeat_strides[operand] if lanes.repeat_strides else BLOCKS_PER_REPEAT
     return lanes.block_strides[operand] % BANK_GROUPS, repeat_stride % BANK_GROUPS
 
@@ -64,7 +65,7 @@ def _meeting_share(distances: range, a: _Walk, b: _Walk, blocks: int) -> float:
 
 def read_conflict_share(lanes: Lanes) -> float:
     """The share of repeats in which two sources need the same bank group."""
-    if len(lanes.regions) != 3:
+    if len(lanes.regions) != 3 or not lanes.block_strides:
         return 0.0
     blocks = BLOCKS_PER_REPEAT
     if isinstance(lanes.active, range) and lanes.per_repeat:
