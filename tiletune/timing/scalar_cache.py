@@ -35,7 +35,7 @@ class Access(NamedTuple):
     elements: int
 
     @property
-    def count(self) -> int:
+    def total(self) -> int:
         """On one core."""
         return self.elements * prod(loop.index.count for loop in self.site.loops)
 
@@ -56,7 +56,7 @@ def _sampled_miss_share(offsets: Sequence[Tabulated], loops: Sequence[Loop]) -> 
 
 def _random_miss_share(access: Access) -> float:
     lines = max(ceil_div(access.region.memory.size_bytes, _LINE_BYTES), 1)
-    return max(min(lines / max(access.count, 1), 1), 1 - _LINES / lines)
+    return max(min(lines / max(access.total, 1), 1), 1 - _LINES / lines)
 
 
 def _lines(footprint: _Footprint) -> int:
@@ -78,7 +78,7 @@ def _in_a_body(accesses: Sequence[Access], depth: int) -> tuple[float, _Footprin
         loops = access.site.loops
         by_loop[loops[depth] if depth < len(loops) else None].append(access)
     parts = [_in_a_run(each) for each in by_loop.pop(None, ())]
-    parts += [_in_a_loop(loop, inner, depth) for loop, inner in by_loop.items()]
+    parts += [_in_a_loop(loop, inner, depth) for loop, inner in by_loop.items() if loop]
     small = [each for _, footprint in parts for each in footprint or ()]
     large_misses = sum(misses for misses, footprint in parts if footprint is None)
     lines = _lines(small)
@@ -122,7 +122,7 @@ def _swept(addresses: set[int], step: int, count: int) -> set[int]:
 def _miss_share(alike: Sequence[Access]) -> float:
     if offsets := [offset for each in alike if (offset := tabulated(each.region.start))]:
         return _sampled_miss_share(offsets, alike[0].site.loops)
-    return min(_in_a_body(alike, 0)[0] / max(sum(each.count for each in alike), 1), 1)
+    return min(_in_a_body(alike, 0)[0] / max(sum(each.total for each in alike), 1), 1)
 
 
 def miss_shares(accesses: Iterable[Access]) -> dict[Region, float]:

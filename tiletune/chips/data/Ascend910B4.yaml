@@ -8,4 +8,4 @@ clock_mhz: 1650  # as msprof shows it; the file says 1500
 timing:
   # From published row reductions; the part behind them is inferred.
   hbm_gb_per_s: {value: 785, basis: measured}
-  l2_gb_per_s: {value: 3000, basis: measured, range: [2600, 3600]}
+  l2_gb_per_s: {value: 3000, basis: measured, range: [2550, 3600]}

@@ -22,7 +22,7 @@ timing:
 
   # Transfers of one core
   hbm_load_latency_ns: {value: 197, basis: measured}
-  l2_load_latency_ns: {value: 77.6, basis: measured, range: [50, 110]}
+  l2_load_latency_ns: {value: 68.7, basis: measured, range: [50, 110]}
   store_latency_ns: {value: 139, basis: measured}
   hbm_load_gb_per_s: {value: 91, basis: measured}
   l2_load_bytes_per_cycle: {value: 78.4, basis: measured, range: [64, 110]}
@@ -83,7 +83,8 @@ timing:
   queue_call_cycles: {value: 40.1, basis: measured, range: [13, 50]}
   address_list_cycles: {value: 32, basis: guess, range: [16, 250]}
   ub_access_cycles: {value: 12.9, basis: measured}
-  # Of a load after a load, or a store after a store
-  next_access_share: {value: 0.45, basis: measured, range: [0.38, 0.55]}
-  gm_near_access_ns: {value: 7, basis: measured, range: [5, 12]}
+  # Of a load after a load, a store after a store, and any store to the UB
+  next_access_share: {value: 0.423, basis: measured, range: [0.38, 0.55]}
+  # Pooling kernels show the least, and transposes that divide for each address the most
+  gm_near_access_ns: {value: 7, basis: measured, range: [4, 16]}
   gm_far_access_ns: {value: 88.9, basis: measured}
