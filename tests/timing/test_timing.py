@@ -91,7 +91,9 @@ def test_bank_conflicts():
 
 def test_a_destination_that_accumulates_conflicts_as_a_source_does():
     def axpy_us(source):
-        return one_core_us(lambda core, t, x: core.Elementwise("Axpy", [t, t[source]], (8192,), 2.0))
+        return one_core_us(
+            lambda core, t, x: core.Elementwise("Axpy", [t, t[source]], (8192,), 2.0)
+        )
 
     assert axpy_us(8192) > 1.3 * axpy_us(8192 + 128)
 

@@ -2,6 +2,10 @@
 
 import pytest
 
+import tiletune
+from tests.ops.folder.support import REPOSITORIES
+from tiletune.ascendc.framework.folders import operators_in
+from tiletune.jobs.check.examples import families_of
 from tiletune.jobs.check.examples.sizes import sized
 from tiletune.jobs.check.examples.unit_tests import Seen, calls_in
 
@@ -95,6 +99,7 @@ def test_other_chips_tests_are_left_out(tmp_path):
     [
         ([(24, 1, 2560), (2560,)], [(24, 1, 1)], [["a", 1, "b"], ["b"], ["a", 1, 1]]),
         ([(16, 64)], [(16, 32)], [["a", "2 * b"], ["a", "b"]]),
+        ([(2, 64)], [(2, 32)], [["a", "2 * b"], ["a", "b"]]),
         ([(64, 64), (64, 64)], [], [["a", "b"], ["a", "b"]]),
         ([(4, 4)], [(4,)], [["a", "a"], ["a"]]),
         ([(1, 4096), (4096,)], [], [["a", "b"], ["b"]]),
@@ -107,3 +112,45 @@ def test_sizes_that_may_belong_together_are_tied(inputs, outputs, expected):
     found = sized(inputs, outputs)
     assert [[term.spelled() for term in shape] for shape in found.shapes] == expected
     assert [tuple(x.at(found.sizes) for x in shape) for shape in found.shapes] == inputs + outputs
+
+
+HALVING = """
+static ge::graphStatus Infer(gert::InferShapeContext* context) {
+    const gert::Shape& x = *context->GetInputShape(0);
+    *context->GetOutputShape(0) = {x[0], x[1] / 2};
+    return ge::GRAPH_SUCCESS;
+}
+static ge::graphStatus Tile(gert::TilingContext* context) {
+    *context->GetTilingData<int64_t>() = context->GetInputShape(0)->GetShape().GetShapeSize();
+    return context->SetBlockDim(1);
+}
+namespace ops {
+struct Halve : OpDef {
+    explicit Halve(const char* name) : OpDef(name) {
+        Input("x").DataType({ge::DT_FLOAT});
+        Output("y").DataType({ge::DT_FLOAT});
+        SetInferShape(Infer);
+        AICore().SetTiling(Tile).AddConfig("ascend910b");
+    }
+};
+OP_ADD(Halve);
+}
+"""
+
+
+def test_an_inferred_output_ties_no_sizes_but_makes_a_halved_one_even(tmp_path):
+    tensors = ("{{{{2, %d}, {2, %d}}, ge::DT_FLOAT, ge::FORMAT_ND}}" % (n, n) for n in (4, 2))  # noqa: UP031
+    test = f'TEST(a, b) {{ TilingContextPara call("Halve", {", ".join(tensors)}, &info); }}'
+    files = {"op_host/halve.cpp": HALVING, "op_kernel/halve.cpp": "", "tests/tiling.cpp": test}
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir()
+        (tmp_path / name).write_text(text)
+    family = next(families_of(*operators_in(tmp_path), runs_kernel=False))
+    assert (family.outline, family.example.origin) == ("x[a, b]", "tests/tiling.cpp")
+    assert [family.axes[n].values[:2] for n in family.sizes] == [range(1, 3), range(2, 6, 2)]
+
+
+def test_guessed_shapes_are_no_excuse_for_a_workspace_that_is_too_small():
+    made = tiletune.check(REPOSITORIES / "plugin/csrc/lists/rotate", shapes=1)
+    assert [len(each.domain) for each in made.operators] == [1]
+    assert "past the end of workspace" in made.cases[0].findings[0].message

@@ -60,7 +60,9 @@ class Doubts:
         domain, found = run.probe.domain, fault.shown_by(run)
         if not isinstance(domain, Guess) or found is None:
             return None
-        return self._of_values(domain, run, fault, found) or self._of_shapes(domain, run, fault, found)
+        return self._of_values(domain, run, fault, found) or self._of_shapes(
+            domain, run, fault, found
+        )
 
     def _of_values(self, domain: Guess, run: Run, fault: Fault, found: Finding) -> str | None:
         others = [self._runs.at(each, run.probe.point) for each in domain.refilled]

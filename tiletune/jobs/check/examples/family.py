@@ -180,7 +180,9 @@ class Family(Guess):
             return 1
         ours, theirs = (chain(*chain(*x.output_shapes)) for x in (self.answer, double))
         parts = [one for one, other in zip(ours, theirs, strict=False) if other == 2 * one > 0]
-        return max((first // x for x in parts if first % x == 0 and first <= MOST_FACTOR * x), default=1)
+        return max(
+            (first // x for x in parts if first % x == 0 and first <= MOST_FACTOR * x), default=1
+        )
 
     def _narrowed(self, n: int) -> Axis:
         """A size that the host pays no heed is one that its kernel takes for granted."""

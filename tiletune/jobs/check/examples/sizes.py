@@ -65,10 +65,13 @@ class _Sizer:
         """How a value follows from smaller ones, in tensors that do not have it."""
         holders = [each for each in self._shapes if value in each]
         others = [each for each in self._shapes if value not in each]
+        beside = {size for each in holders for size in each} - {1}
         for shape in others:
             for first in range(len(shape)):
                 product = Term()
                 for axis in range(first, len(shape)):
+                    if shape[axis] in beside:  # [2, 64] is not [a, a * b] for the sake of [2, 32]
+                        break
                     product = product.times(term := self.term(shape[axis], axis))
                     if (
                         len(product.names) > 1
@@ -76,7 +79,7 @@ class _Sizer:
                         and product.at(self.sizes) == value
                     ):
                         yield product
-        apart = {size for each in others for size in each} - {x for each in holders for x in each}
+        apart = {size for each in others for size in each} - beside
         for size in sorted(apart & self.by_value.keys(), reverse=True):
             term = self.by_value[size]
             if value % size == 0 and value <= MOST_FACTOR * size and not term.offset:

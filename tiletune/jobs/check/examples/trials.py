@@ -65,6 +65,9 @@ def trials(
 
     for other in related if others else related[:1]:
         yield example([shape, *[other] * len(others)])
+    if lists := {each.name for each in definition.inputs if each.is_list}:  # one may be too few
+        single = example([shape] * (1 + len(others)))
+        yield replace(single, inputs={k: v * (1 + (k in lists)) for k, v in single.inputs.items()})
     for alike, other in product(range(1, len(others)), related[1:4]):
         yield example([shape, *[shape] * alike, *[other] * (len(others) - alike)])
     rng = Random(0)
