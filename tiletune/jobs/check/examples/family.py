@@ -173,7 +173,7 @@ class Family(Guess):
                 )
 
     def _step(self, n: int) -> int:
-        """Where an output has a half of a size, say, and InferShape drops the rest, that is even."""
+        """A size is even where an output has half of it, say, and InferShape drops the rest."""
         first = self.start[n]
         more, double = (self._ask(self.at(moved(self.start, n, x))) for x in (first + 1, 2 * first))
         if double.refusal or not (more.refusal or more.output_shapes == self.answer.output_shapes):
