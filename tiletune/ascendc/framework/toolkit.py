@@ -14,12 +14,13 @@ _HEADERS = {
     r"util/(fp16|bfloat16)\.h": "framework/halves.h",
     r"template_argument\.h": "framework/template_keys.h",
     r"(slog|alog_pub|dlog_pub)\.h": "framework/slog.h",
+    r"atvoss/[\w/]+\.h": "framework/atvoss.h",
     r"graph/operator_reg\.h": "framework/prototype.h",
     r"kernel_tiling\.h": "tiling/tiling_api.h",
     r"(tiling|lib|adv_api)/(\w+/)*\w*tiling(_api|_intf|_base|data)?\.h": "tiling/tiling_api.h",
 }
 _TOOLKIT = re.compile(
-    r"(aclnn|ascendc|atvoss|base|error_manager|exe_graph|external|graph|hccl|log|op_common|op_host/util"
+    r"(aclnn|ascendc|base|error_manager|exe_graph|external|graph|hccl|log|op_common|op_host/util"
     r"|platform|register|runtime|tiling|toolchain|util|utils/tiling)/[\w/]+\.h"
     r"|(securec|platform_ascendc)\.h|(inc/)?nlohmann/json\.hpp"
 )
