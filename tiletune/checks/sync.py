@@ -123,11 +123,13 @@ class _Core:
     def _use(self, instruction: Instruction) -> None:
         """Where something does take a freed slot again, a race or a wrong value will show."""
         for region in instruction.reads + instruction.writes:
-            if isinstance(region.memory, Lease) and not self._events.queues.is_held(region.memory):
-                message = f"a tensor of {region.memory.home.name} is used after FreeTensor"
+            if not isinstance(lease := region.memory, Lease):
+                continue
+            if not self._events.queues.is_held(lease):
+                message = f"a tensor of {lease.home.name} is used after FreeTensor"
                 fix = "call FreeTensor after the tensor's last use"
                 self._add(finding(Code.QUEUE_MISUSE, message, fix=fix, warning=True), instruction)
-            if isinstance(lease := region.memory, Lease) and lease in self._unused:
+            if lease in self._unused:
                 self._unused.remove(lease)
                 if instruction.computes_from(lease):
                     message = f"a new tensor of {lease.home.name} is read before it is written"

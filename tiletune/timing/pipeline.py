@@ -33,17 +33,20 @@ class Pipeline:
         return max(*self.free_ns, *self.done_ns)
 
     def run(self, events: list[Event]) -> None:
+        """A search spends much of its time here, so the commonest events do without `max`."""
         free, done = self.free_ns, self.done_ns
+        apply, queue_call_ns = self._queues.apply, self._costs.queue_call_ns
         for event in events:
             match event:
-                case Stretch():
-                    self._stretch(event)
                 case QueueCall():
-                    free[0] += self._costs.queue_call_ns
+                    free[0] = now_ns = free[0] + queue_call_ns
                     source, target = event.event
-                    awaited = self._queues.apply(event, max(done[source], free[source], free[0]))
+                    idle_ns = done[source] if done[source] > free[source] else free[source]
+                    awaited = apply(event, idle_ns if idle_ns > now_ns else now_ns)
                     if awaited is not None and awaited > free[target]:
                         free[target] = awaited
+                case Stretch():
+                    self._stretch(event)
                 case EventFlag():
                     free[0] += self._costs.issue_ns
                     source, target = event.event
@@ -75,10 +78,12 @@ class Pipeline:
         self._flags.update(zip(effect.leaves, after[2 * len(Pipe) :], strict=True))
 
     def _stretch(self, stretch: Stretch) -> None:
-        free, now_ns = self.free_ns, self.free_ns[0]
+        free, done, now_ns = self.free_ns, self.done_ns, self.free_ns[0]
         for pipe, work in stretch.work.items():
-            free[pipe] = end_ns = max(free[pipe] + work.busy_ns, now_ns + work.reach_ns)
-            self.done_ns[pipe] = max(self.done_ns[pipe], end_ns + work.latency_ns)
+            queued_ns, issued_ns = free[pipe] + work.busy_ns, now_ns + work.reach_ns
+            free[pipe] = end_ns = queued_ns if queued_ns > issued_ns else issued_ns
+            if end_ns + work.latency_ns > done[pipe]:
+                done[pipe] = end_ns + work.latency_ns
         free[0] = now_ns + stretch.issue_ns
 
     def _repeat(self, repeat: TimedLoop) -> None:
