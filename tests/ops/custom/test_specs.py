@@ -260,3 +260,6 @@ def test_the_kernel_gets_its_own_default_struct_and_the_hosts_others(tmp_path):
         text = f"BEGIN_TILING_DATA_DEF({name}) TILING_DATA_FIELD_DEF({field}); END_TILING_DATA_DEF;"
         (host / f"{name}.h").write_text(text)
     assert verify_source(tmp_path, TWO_STRUCTS, struct=str(host / "Main.h"), tiling={"n": 32}).ok
+    only_in_tests = "#ifdef __CCE_KT_TEST__\nstruct Main {};\n#endif\n"
+    code = only_in_tests + TWO_STRUCTS.split("\n", 2)[2].replace("own::", "")
+    assert verify_source(tmp_path, code, struct=str(host / "Main.h"), tiling={"n": 32}).ok

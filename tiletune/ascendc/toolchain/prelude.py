@@ -7,6 +7,7 @@ from pathlib import Path
 
 from tiletune.ascendc.toolchain.headers import macro_structs
 from tiletune.ascendc.toolchain.includes import Sources
+from tiletune.ascendc.toolchain.recipe import MISSED
 from tiletune.ground.dtypes import DType
 from tiletune.operator.pointers import Pointer
 from tiletune.operator.structs import Struct
@@ -104,7 +105,12 @@ def struct_prelude(
         structs = [each for file in headers for each in macro_structs(file, include, defines)]
         first = {each.name: each for each in reversed([struct, *structs]) if each.name not in twins}
         lines += dict.fromkeys(line for each in first.values() for line in _declarations(each))
-        name = registered[struct.name] if struct.name in twins else struct.name
+        name = struct.name
+        if name in twins:  # which may lie in a branch that is not compiled
+            own = [line for line in dict.fromkeys(_declarations(struct)) if line not in lines]
+            lines += f"#ifdef {MISSED}{name}", *own, f"#define TILETUNE_TWIN {name}", "#else"
+            lines += f"#define TILETUNE_TWIN {registered[name]}", "#endif"
+            name = "TILETUNE_TWIN"
     elif not is_included:
         lines.append(f'#include "{header}"')
     others = registered.keys() - {struct.name}

@@ -11,6 +11,9 @@ from tiletune.ascendc.toolchain.includes import INCLUDE
 
 Unset = Literal["pattern", "zero"]
 
+# A prelude may ask for this macro, with a name after it: whether the compiler has missed that name.
+MISSED = "TILETUNE_MISSED_"
+
 _OWN_SUFFIXES = (".h", ".cpp", ".txt")
 
 

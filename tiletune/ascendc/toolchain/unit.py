@@ -22,7 +22,7 @@ from tiletune.ascendc.toolchain.diagnostics import CompileRefusal, unsupported
 from tiletune.ascendc.toolchain.includes import INCLUDE
 from tiletune.ascendc.toolchain.launches import without_chevrons
 from tiletune.ascendc.toolchain.options import options_for
-from tiletune.ascendc.toolchain.recipe import Recipe, Target, own_digest, write_headers
+from tiletune.ascendc.toolchain.recipe import MISSED, Recipe, Target, own_digest, write_headers
 
 _MAX_ATTEMPTS = 5
 _PLAIN_FIELDS = "-DTILETUNE_PLAIN_FIELDS"
@@ -141,7 +141,11 @@ def _catalog_for(recipe: Recipe) -> Callable[[Collection[str]], str]:
 
 def _compile_declaring(recipe: Recipe, compiler: Compiler, draft: Path) -> list[Path]:
     """Tries again while the compiler's errors show something that we can change."""
-    declare = _catalog_for(recipe)
+    catalog, asked = _catalog_for(recipe), set(re.findall(rf"{MISSED}(\w+)", recipe.prelude))
+
+    def declare(names: set[str]) -> str:
+        return catalog(names) + "".join(f"#define {MISSED}{x}\n" for x in sorted(names & asked))
+
     missed: set[str] = set()
     for _ in range(_MAX_ATTEMPTS - 1):
         tried = declare(missed), recipe
