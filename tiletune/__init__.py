@@ -15,6 +15,7 @@ __all__ = [
     "check",
     "load",
     "plan",
+    "rule",
     "run",
     "search",
     "verify",
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
     from tiletune.jobs.check import check
     from tiletune.jobs.plan import plan
     from tiletune.jobs.result import Result
+    from tiletune.jobs.rule import rule
     from tiletune.jobs.run import run
     from tiletune.jobs.search import search
     from tiletune.jobs.verify import verify
@@ -40,6 +42,7 @@ _HOMES = {
     "check": "jobs.check",
     "load": "spec.loader",
     "plan": "jobs.plan",
+    "rule": "jobs.rule",
     "run": "jobs.run",
     "search": "jobs.search",
     "verify": "jobs.verify",

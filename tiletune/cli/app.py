@@ -16,7 +16,8 @@ from tiletune.ground.errors import InputError
 # Each command, and the module and function that are it.
 COMMANDS = {
     "check": ("check", "check"),
-    **{name: (name, name) for name in ("plan", "verify", "search", "explain", "gate", "export")},
+    **{name: (name, name) for name in ("plan", "verify", "search", "rule")},
+    **{name: (name, name) for name in ("explain", "gate", "export")},
     "import": ("import_", "import_"),
     **{name: (name, name) for name in ("run", "calibrate", "init")},
     **{name: ("catalog", name) for name in ("ops", "chips", "schema")},

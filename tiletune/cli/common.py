@@ -43,6 +43,13 @@ Jobs = Annotated[int, typer.Option("--jobs", "-j", min=1, max=1024, help="Proces
 Static = Annotated[bool, typer.Option("--static", help="Compute no values.")]
 Full = Annotated[bool, typer.Option("--full", help="Never sample a large case.")]
 Stock = Annotated[bool, typer.Option("--stock", help="Leave a faulty stock tiling unrepaired.")]
+Nominal = Annotated[
+    bool, typer.Option("--nominal", help="Take the fastest, even if it could lose to stock.")
+]
+RuleOption = Annotated[
+    Path | None,
+    typer.Option("--rule", metavar="RULE", help="Use this rule's tilings.", readable=False),
+]
 Defines = Annotated[
     list[str] | None, typer.Option("-D", metavar="NAME=VALUE", help="A macro. May be repeated.")
 ]
@@ -116,17 +123,23 @@ def open_table(path: Path | None, *, some_cases: bool) -> OutputTable | None:
 
 
 @contextmanager
-def progress(verb: str, total: float | None) -> Iterator[Callable[[float], None]]:
-    """A bar on standard error, if that is a terminal. Yields the function that sets it."""
+def stages(verb: str = "", total: float | None = 1) -> Iterator[Callable[[str, float], None]]:
+    """A bar on standard error, if that is a terminal. Yields what sets its word and its length."""
     if not sys.stderr.isatty():
-        yield lambda _: None
+        yield lambda doing, done: None
         return
     from rich.console import Console
     from rich.progress import Progress
 
     with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
         task = bar.add_task(verb, total=total)
-        yield lambda done: bar.update(task, completed=done)
+        yield lambda doing, done: bar.update(task, description=doing, completed=done)
+
+
+@contextmanager
+def progress(verb: str, total: float | None) -> Iterator[Callable[[float], None]]:
+    with stages(verb, total) as show:
+        yield lambda done: show(verb, done)
 
 
 def run_each(

@@ -40,9 +40,7 @@ def search(
     ] = None,
     seed: common.Seed = 0,
     exhaustive: Annotated[bool, typer.Option("--exhaustive", help="Prove the optimum.")] = False,
-    nominal: Annotated[
-        bool, typer.Option("--nominal", help="Take the fastest, even if it could lose to stock.")
-    ] = False,
+    nominal: common.Nominal = False,
     top: Annotated[int, typer.Option(min=0, metavar="K", help="Also give K runners-up.")] = 0,
     retune: Annotated[
         bool, typer.Option("--retune", help="Start from the given fields; do not hold them.")

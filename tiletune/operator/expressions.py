@@ -10,7 +10,7 @@ from typing import Any
 from tiletune.ground.arith import align_down, align_up, ceil_div
 from tiletune.ground.errors import InputError, suggest
 from tiletune.ground.findings import Code
-from tiletune.text.tree import Node
+from tiletune.text.tree import Node, Numeral
 
 Number = int | float
 Lookup = Callable[[str], Number]
@@ -75,6 +75,14 @@ class Expression:
             self._check(self.tree, 0)
         except (SyntaxError, ValueError, RecursionError, MemoryError):
             raise self._error("is not an expression") from None
+        if isinstance(node.value, Numeral):
+            self.tree = ast.Constant(node.value.number)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Expression) and self.text == other.text
+
+    def __hash__(self) -> int:
+        return hash(self.text)
 
     def _error(self, what: str) -> InputError:
         return self.node.error(f"{self.text[:60]!r} {what}; {_ALLOWED}")
@@ -156,7 +164,7 @@ class Expression:
 
     def dump(self) -> Any:
         is_number = isinstance(self.tree, ast.Constant) and self.text == repr(self.tree.value)
-        return ast.literal_eval(self.tree) if is_number else self.text
+        return self.tree.value if is_number else self.text  # type: ignore[attr-defined]
 
 
 def _is_name(tree: ast.expr) -> bool:

@@ -4,7 +4,7 @@ An operator in Python is its own rule and reference. One with a compiled kernel 
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -26,6 +26,8 @@ class TilingRule(ABC):
 
     knobs: Mapping[str, Kind[Any]]
     derived: Mapping[str, Kind[Any]] = {}
+    listed_knobs: Collection[str] = ()  # whose only legal values are those that `space` offers
+    following_knobs: Sequence[str] = ()  # that `restock` can work out, so that a rule need not
 
     @cached_property
     def fields(self) -> dict[str, Kind[Any]]:

@@ -1,7 +1,7 @@
 """An operator put together from a compiled kernel, a tiling rule and a reference."""
 
 from abc import abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from copy import copy
 from dataclasses import replace
@@ -80,6 +80,10 @@ class CompiledOperator(BaseOperator):
     @cached_property
     def derived(self) -> Mapping[str, Kind[Any]]:  # type: ignore[override]
         return self.rule.derived
+
+    @cached_property
+    def listed_knobs(self) -> Collection[str]:  # type: ignore[override]
+        return self.rule.listed_knobs
 
     def space(self, choose: Chooser) -> None:
         self.rule.space(choose)

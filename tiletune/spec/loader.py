@@ -23,6 +23,7 @@ from tiletune.text.tree import Node, parse_documents
 
 TABLE_FORMAT = 1
 MAX_CASES = 100_000
+RULES_KEY = "rules"  # what a rule has in place of cases
 
 COMMON_KEYS = ("name", "op", "chip", "cache", "launch", "allow", "tiling", "result")
 CACHE = Choice("cold", "warm")
@@ -32,7 +33,7 @@ CODE = Choice(*(code.value for code in Code))
 _DOCUMENT_KEYS = ("format", "cases")
 
 
-def _respelled(mapping: Node, problems: Problems) -> Entries:
+def respelled(mapping: Node, problems: Problems) -> Entries:
     """The entries by `spelling_key`, so that a case overrides a key however either is typed."""
     entries: Entries = {}
     for key, node in mapping.mapping().items():
@@ -62,14 +63,16 @@ class Loader:
 
     def unexpanded(self, document: Node) -> tuple[Entries, list[tuple[Node, Entries, Expansion]]]:
         """The keys that all cases inherit; and each case's node, own keys and sweeps."""
+        if RULES_KEY in document.mapping():
+            raise document.error("this is a rule; give a spec here, and the rule with --rule")
         check_format(document, TABLE_FORMAT, "table")
-        top = _respelled(document, self.problems)
+        top = respelled(document, self.problems)
         inherited = {key: node for key, node in top.items() if key not in _DOCUMENT_KEYS}
         nodes = top["cases"].items("a list of cases") if "cases" in top else [document.holding({})]
         expansions = []
         for node in nodes:
             with self.problems.collect():
-                own = _respelled(node, self.problems)
+                own = respelled(node, self.problems)
                 expansions.append((node, own, Expansion(inherited | own)))
         return inherited, expansions
 

@@ -11,7 +11,7 @@ from typing import Any, Generic, TypeVar
 
 from tiletune.ground.dtypes import DTYPES, DType, dtype_named
 from tiletune.ground.errors import Problems, spelling_key, suggest
-from tiletune.text.tree import Node
+from tiletune.text.tree import Node, Numeral
 
 T = TypeVar("T")
 
@@ -68,7 +68,9 @@ class Integer(Kind[int]):
 
     def parse(self, node: Node) -> int:
         text = node.text("a whole number")
-        if text.isascii() and text.isdigit() and len(text) < 100:
+        if isinstance(text, Numeral):
+            value = text.number
+        elif text.isascii() and text.isdigit() and len(text) < 100:
             value = int(text)
         elif re.fullmatch(r"0[xX][0-9a-fA-F]{1,32}", text):
             value = int(text, 16)

@@ -26,6 +26,21 @@ _LOOKALIKE = re.compile("[\N{NO-BREAK SPACE}\N{IDEOGRAPHIC SPACE}\N{FULLWIDTH CO
 _NULLS = frozenset({"", "~", "null", "Null", "NULL"})
 
 
+class Numeral(str):
+    """The text of a swept size. It keeps the very number, so that a rule can follow it."""
+
+    __slots__ = ("number",)
+    number: int
+
+    def __new__(cls, number: int) -> "Numeral":
+        numeral = super().__new__(cls, f"{number:d}")
+        numeral.number = number
+        return numeral
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return str, (f"{self.number:d}",)
+
+
 class Node:
     """Text, a list, a mapping or nothing, and where it stands. `key` is its key's name."""
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from math import prod
 from pathlib import Path
 
 from tiletune.chips import Chip
@@ -11,7 +12,7 @@ from tiletune.spec.case import Case
 from tiletune.spec.loader import Loader
 from tiletune.spec.sweeps import Entries, Expansion, Sweep, label
 from tiletune.text.files import display_name
-from tiletune.text.tree import Node, parse_documents
+from tiletune.text.tree import Node, Numeral, parse_documents
 
 _EVERYDAY_SIZE = 64
 _NAMING_KEYS = ("op", "operator", "source", "entry")  # cases that differ in these differ in kernel
@@ -34,7 +35,7 @@ class Swept(Domain):
     def __init__(
         self, loader: Loader, node: Node, expansion: Expansion, defines: Mapping[str, str]
     ) -> None:
-        self._loader, self._node, self._expansion, self._defines = loader, node, expansion, defines
+        self._loader, self.node, self._expansion, self._defines = loader, node, expansion, defines
         self.axes = list(_axes(expansion.sweeps))
         self.start = self.with_sizes((0,) * len(self.axes), _EVERYDAY_SIZE)
 
@@ -42,8 +43,15 @@ class Swept(Domain):
         chosen = []
         for (node, values), value in zip(self._expansion.sweeps, point, strict=True):
             given = None if isinstance(values, range) else values[value]
-            chosen.append(node.holding(given.value if isinstance(given, Node) else str(value)))
+            chosen.append(node.holding(given.value if isinstance(given, Node) else Numeral(value)))
         return self._expansion.at(chosen)
+
+    def sweep_node(self, axis: int) -> Node:
+        return self._expansion.sweeps[axis][0]
+
+    @property
+    def setting_count(self) -> int:
+        return prod(self.axes[n].count for n in self.choices)
 
     @property
     def first_entries(self) -> Entries:
@@ -53,7 +61,7 @@ class Swept(Domain):
     def operator_name(self) -> str:
         entries = self.first_entries
         own = (entries[key].text() for key in ("operator", "entry") if key in entries)
-        return next(own, self._loader.operator(self._node, entries).name).partition("<")[0]
+        return next(own, self._loader.operator(self.node, entries).name).partition("<")[0]
 
     def is_for(self, operator: str) -> bool:
         return spelling_key(self.operator_name) == spelling_key(operator)
@@ -61,12 +69,12 @@ class Swept(Domain):
     def case(self, point: Point) -> Case:
         entries, suffix = self._entries(point)
         if self._defines:
-            if "defines" not in self._loader.operator(self._node, entries).spec_keys():
+            if "defines" not in self._loader.operator(self.node, entries).spec_keys():
                 raise entries["op"].error("-D is for C++, and this operator has none")
             own = entries["defines"].mapping() if "defines" in entries else {}
             given = Node.of(dict(self._defines), key="-D")
             entries = entries | {"defines": given.holding(own | given.mapping())}
-        return self._loader.case(self._node, entries, suffix)
+        return self._loader.case(self.node, entries, suffix)
 
     def require_cases(self) -> None:
         """Raises InputError for a key or a choice that is wrong whatever the sizes are."""

@@ -73,7 +73,7 @@ def as_it_stands(case: Case, options: GateOptions) -> Result:
     return verify(case, static=options.static, full=options.full, seed=options.seed, stock=True)
 
 
-def _staleness(case: Case, strict: bool) -> Iterator[Finding]:
+def staleness(case: Case, strict: bool) -> Iterator[Finding]:
     stored = case.stored.get("fingerprints")
     if isinstance(stored, dict):
         names = [name for name, now in fingerprints(case).items() if stored.get(name) != now]
@@ -97,7 +97,7 @@ def _changes(before: Tiling, now: Tiling) -> dict[str, tuple[Any, Any]]:
     return {name: (x, now[name]) for name, x in before.items() if now.get(name, x) != x}
 
 
-def _compare(case: Case, verdict: Verdict, old: Case, options: GateOptions) -> None:
+def compare(case: Case, verdict: Verdict, old: Case, options: GateOptions) -> None:
     """Times the baseline's tiling on its own kernel, with today's chip and timing model."""
     operator = case.operator
     if old.operator.fingerprint() != operator.fingerprint():
@@ -194,14 +194,14 @@ def gate(
     def judge(case: Case) -> Verdict:
         verdict = Verdict(**vars(as_it_stands(case, options)), file=case.file, line=case.line)
         if old := _match(case, former):
-            _compare(case, verdict, old, options)
+            compare(case, verdict, old, options)
         elif changes := _changes(case.stored.get("tiling", {}), verdict.tiling or {}):
             verdict.changes = changes
             verdict.notes.append(
                 f"today's host gives other fields than the entry's: {verdict.diff}"
             )
         verdict.findings += [repeats[case]] if case in repeats else []
-        verdict.findings += _staleness(case, options.strict)
+        verdict.findings += staleness(case, options.strict)
         verdict.findings = case.with_allowed(verdict.findings)
         verdict.findings.sort(key=lambda each: each.severity)
         return verdict

@@ -70,7 +70,7 @@ class SpecRule(TilingRule):
         members = {each.name: each for each in struct.fields} if struct else {}
         names = [*(more or ()), *_LAUNCH, *members, *space, *formulas]
         self._kinds = {name: FieldValue(members.get(name)) for name in names}
-        self.fields = dict(self._kinds)
+        self.fields, self.listed_knobs = dict(self._kinds), space.keys()
         self.knobs = {name: self.fields[name] for name in space}
         self.derived = {name: kind for name, kind in self.fields.items() if name not in space}
         ruled = {**space, **formulas, **constants}

@@ -88,6 +88,7 @@ class FlashAttention(Operator):
         ),
         "sparseStartIdx": Integers(),
     }
+    following_knobs = ("coreNum", "splitFactorSize", "sparseStartIdx")
     derived = {
         "template": Choice("s1s2_bn2gs1", "var_len"),
         **dict.fromkeys(_TOKENS.split(), SIGNED),
@@ -152,7 +153,8 @@ class FlashAttention(Operator):
         )
 
     def implied_keys(self) -> Mapping[str, Any]:
-        implied = {name: getattr(self.problem, name) for name in ("b", "n2", "s1", "s2", "scale")}
+        names = ("b", "n2", "s1", "s2", "scale")
+        implied = {name: getattr(self, name) or getattr(self.problem, name) for name in names}
         return implied | ({"seq_lens_kv": list(self.problem.kv_lens)} if self.seq_lens_q else {})
 
     def validate(self) -> None:

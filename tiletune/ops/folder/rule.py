@@ -54,6 +54,7 @@ class HostRule(TilingRule):
         self._constants, self._space, self._formulas = constants, space, formulas
         self._whole_chip = host.chip.vector_cores, host.chip.ub_reported_bytes
         self._answers = {self._whole_chip: stock}
+        self.listed_knobs = space.keys()
         self._structs: dict[tuple[str, int], Struct] = {}
         told: dict[str, Kind[Any]] = {CORES: Integer(1, 1024), UB_BYTES: Integer(1, 1 << 24)}
         self.fields = told | {name: FieldValue(None) for name in LAUNCH_FIELDS}
