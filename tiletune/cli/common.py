@@ -5,16 +5,18 @@ from __future__ import annotations
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, NoReturn, TypeVar
 
 import typer
 
-from tiletune.ground.errors import InputError, Problem, printable, suggest
-from tiletune.text.files import check_writable, display_name
+from tiletune.ground.errors import InputError, Problem, Problems, printable, suggest
+from tiletune.text.files import check_writable, display_name, read_text
 
 if TYPE_CHECKING:
     from tiletune.jobs.result import Result
+    from tiletune.jobs.rule.file import Rule
     from tiletune.jobs.tables.table import Entry
     from tiletune.spec.case import Case
 
@@ -93,15 +95,63 @@ def check_output(output: Path, *inputs: Path) -> None:
         )
 
 
+def selected(cases: list[Case], names: Sequence[str] | None, spec: Path) -> list[Case]:
+    if not cases:
+        raise InputError(Problem("cases: the list is empty; add a case", display_name(spec)))
+    return select(cases, names, spec)
+
+
 def load_cases(
     spec: Path, chip: str | None, names: Sequence[str] | None, no_user_code: bool
 ) -> list[Case]:
     from tiletune.spec.loader import load
 
-    cases = load(spec, chip=chip, user_code=not no_user_code)
-    if not cases:
-        raise InputError(Problem("cases: the list is empty; add a case", display_name(spec)))
-    return select(cases, names, spec)
+    return selected(load(spec, chip=chip, user_code=not no_user_code), names, spec)
+
+
+class Loaded(NamedTuple):
+    """What a file holds: a spec's or a table's cases, or else rules."""
+
+    cases: list[Case]
+    rules: list[Rule]
+
+
+def load_any(
+    path: Path, chip: str | None, no_user_code: bool, seed: int, *, keep_duplicates: bool = False
+) -> Loaded:
+    from tiletune.spec.loader import RULES_KEY, cases_from, chip_option
+    from tiletune.text.tree import parse_documents
+
+    problems, forced, user_code = Problems(), chip_option(chip), not no_user_code
+    documents = parse_documents(read_text(path), display_name(path), problems)
+    if not all(isinstance(each.value, dict) and RULES_KEY in each.value for each in documents):
+        parts = problems, forced, user_code, keep_duplicates
+        return Loaded(cases_from(documents, path.parent, *parts), [])
+    from tiletune.jobs.rule.file import rules_in
+
+    problems.raise_any()
+    found = (rules_in(each, path.parent, forced, user_code, seed) for each in documents)
+    return Loaded([], [rule for rules in found for rule in rules])
+
+
+def load_rules(path: Path | None, chip: str | None, no_user_code: bool, seed: int = 0) -> list[Rule]:
+    """Those of `--rule`, if it is given."""
+    rules = load_any(path, chip, no_user_code, seed).rules if path else []
+    if path and not rules:
+        message = "--rule: this is not a rule; make one with tiletune rule SPEC -o RULE"
+        raise InputError(Problem(message, display_name(path)))
+    return rules
+
+
+def ruled(rules: Sequence[Rule], job: Callable[..., Result], stock: bool) -> Callable[[Case], Result]:
+    """`plan` or `verify`, on the rules' tiling where there are rules."""
+    if not rules:
+        return partial(job, stock=stock)
+    if stock:
+        raise InputError("--stock and --rule contradict each other; give one")
+    from tiletune.jobs.rule.file import on_rule
+
+    return partial(on_rule, rules, partial(job, stock=True))
 
 
 class OutputTable(NamedTuple):

@@ -6,6 +6,7 @@ from tiletune.cli import common
 def plan(
     spec: common.Spec = common.DEFAULT_SPEC,
     stock: common.Stock = False,
+    rule: common.RuleOption = None,
     output: common.Output = None,
     as_json: common.AsJson = False,
     chip: common.ChipOption = None,
@@ -17,5 +18,5 @@ def plan(
 
     cases = common.load_cases(spec, chip, case, no_user_code)
     table = common.open_table(output, some_cases=bool(case))
-    outcomes = common.run_each("planning", cases, lambda each: plan_case(each, stock=stock))
-    common.finish(outcomes, as_json, table)
+    job = common.ruled(common.load_rules(rule, chip, no_user_code), plan_case, stock)
+    common.finish(common.run_each("planning", cases, job), as_json, table)

@@ -15,6 +15,7 @@ def verify(
     full: common.Full = False,
     seed: common.Seed = 0,
     stock: common.Stock = False,
+    rule: common.RuleOption = None,
     dump: Annotated[
         Path | None,
         typer.Option(metavar="FOLDER", help="Write the tensors as .npy, and the compiler's log."),
@@ -32,5 +33,6 @@ def verify(
     common.check_depth(static, full)
     cases = common.load_cases(spec, chip, case, no_user_code)
     table = common.open_table(output, some_cases=bool(case))
-    job = partial(verify_case, static=static, full=full, seed=seed, stock=stock, dump=dump)
+    verifying = partial(verify_case, static=static, full=full, seed=seed, dump=dump)
+    job = common.ruled(common.load_rules(rule, chip, no_user_code, seed), verifying, stock)
     common.finish(common.run_each("verifying", cases, job, jobs), as_json, table)

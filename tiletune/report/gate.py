@@ -23,6 +23,8 @@ def _finding_text(found: Finding, verdict: Verdict) -> str:
 
 
 def _time(verdict: Verdict) -> str:
+    if verdict.summary:
+        return verdict.summary
     if verdict.time_us is None:
         return "not timed"
     change = f" ({verdict.change_percent:+.1f}% on the baseline)" if verdict.change_percent else ""
@@ -31,7 +33,7 @@ def _time(verdict: Verdict) -> str:
 
 def _closing_line(verdicts: Sequence[Verdict]) -> str:
     failed = sum(not each.ok for each in verdicts)
-    checked: Counter[str] = Counter(each.checked for each in verdicts if each.tiling)
+    checked: Counter[str] = Counter(each.checked for each in verdicts if each.tiling or each.summary)
     values = ", ".join(f"{checked[key]} {how}" for key, how in _CHECKED.items() if checked[key])
     return (
         f"gate {'FAILED' if failed else 'passed'}: {len(verdicts) - failed} ok, {failed} failed"
@@ -110,7 +112,7 @@ def markdown(verdicts: Sequence[Verdict]) -> str:
         cells = (
             _code(each.name[:200]),
             "ok" if each.ok else "**FAILED**",
-            microseconds(each.time_us) + change,
+            each.summary or microseconds(each.time_us) + change,
             microseconds(each.baseline_time_us),
             _code(each.diff[:400]),
             "<br>".join(findings),

@@ -3,17 +3,22 @@
 from collections.abc import Sequence
 from math import log
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import jinja2
 
+from tiletune.ground.arith import ceil_div
 from tiletune.jobs.explain import Explanation
 from tiletune.jobs.result import ub_map
 from tiletune.report.breakdown import PIPES, breakdown_rows
 from tiletune.report.terminal import spelled
 
+if TYPE_CHECKING:
+    from tiletune.jobs.rule.explain import Curve
+
 _SHOWN_RATIO = 1.5  # of the fastest time: the most that a chart shows
 _LEAST_RATIO = 1.05  # so that noise looks flat
+_TICKS, _BESIDE_CURVES = 5, 12
 
 
 def _chart(name: str, points: Sequence[tuple[Any, float]], chosen: Any) -> dict[str, Any]:
@@ -60,7 +65,34 @@ def _section(explanation: Explanation) -> dict[str, Any]:
     }
 
 
-def html_page(explanations: Sequence[Explanation]) -> str:
+def _plot(curve: "Curve") -> dict[str, Any]:
+    """Both axes are logarithmic, and places run from 0 to 1."""
+    first, last = curve.sizes[0], curve.sizes[-1]
+    lines = {"stock": curve.stock_us, "rule": curve.rule_us, "searched": curve.searched_us}
+    times_us = [time_us for line in lines.values() for time_us in line.values()]
+    low_us, high_us = min(times_us, default=1) / _LEAST_RATIO, max(times_us, default=1) * _LEAST_RATIO
+
+    def x(size: int) -> float:
+        low, here, high = (log(each + max(1 - first, 0)) for each in (first, size, last))
+        return (here - low) / (high - low or 1)
+
+    def y(time_us: float) -> float:
+        return log(time_us / low_us) / log(high_us / low_us)
+
+    return {
+        "curve": curve,
+        "lines": {
+            name: [(x(size), y(time_us), size, time_us) for size, time_us in line.items()]
+            for name, line in lines.items()
+        },
+        "edges": list(map(x, curve.edges)),
+        "sizes": [(x(each), each) for each in curve.sizes[:: len(curve.sizes) // _TICKS or 1]],
+        "times_us": [(n / _TICKS, low_us * (high_us / low_us) ** (n / _TICKS)) for n in range(_TICKS + 1)],
+    }
+
+
+def html_page(explanations: Sequence[Explanation], curves: Sequence["Curve"] = ()) -> str:
+    """Beside the `curves` of a rule, only a few of the cases are shown."""
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent),
         autoescape=True,
@@ -69,4 +101,10 @@ def html_page(explanations: Sequence[Explanation]) -> str:
         lstrip_blocks=True,
     )
     template = environment.get_template("page.html")
-    return template.render(sections=list(map(_section, explanations)), pipes=PIPES)
+    shown = explanations[:: ceil_div(len(explanations), _BESIDE_CURVES) if curves else 1]
+    return template.render(
+        plots=list(map(_plot, curves)),
+        sections=list(map(_section, shown)),
+        case_count=len(explanations),
+        pipes=PIPES,
+    )

@@ -23,7 +23,9 @@ MAX_DOMAINS = 1000
 MAX_SIZES = 4  # that are swept in one case
 
 
-def _entries(spec: Path, chip: Chip | None, user_code: bool, folder: Path) -> Iterator[tuple[dict[str, Any], Node]]:
+def _entries(
+    spec: Path, chip: Chip | None, user_code: bool, folder: Path
+) -> Iterator[tuple[dict[str, Any], Node]]:
     """Each domain's keys, with paths from `folder`, at the line of its case in the spec."""
     kinds = domains_of(read_text(spec), spec, chip, {}, user_code)
     sweeps = sorted((x for each in kinds for x in each), key=lambda each: each.node.line)
@@ -58,12 +60,12 @@ def blank_rules(
 
 def chosen(rules: Sequence[Rule], names: Sequence[str], file: Path) -> list[Rule]:
     """The rules that `--case` names, by their own names or by their sweep's."""
-    known = dict.fromkeys(name for each in rules for name in (each.name, each.sweep))
+    known = dict.fromkeys(name for each in rules for name in (each.name, each.family))
     for name in names:
         if name not in known:
             message = f"--case: no case is named {name!r}; {suggest(name, known)[:400]}"
             raise InputError(Problem(message, display_name(file)))
-    return [each for each in rules if not names or {each.name, each.sweep} & {*names}]
+    return [each for each in rules if not names or {each.name, each.family} & {*names}]
 
 
 def rule(

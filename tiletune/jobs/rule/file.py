@@ -1,7 +1,7 @@
 """A rule's file: for each domain, its keys and its pieces."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -12,6 +12,7 @@ from tiletune.chips import Chip
 from tiletune.ground.errors import InputError, Problem, Problems, some_of, spelling_key
 from tiletune.ground.findings import Code, Refusal
 from tiletune.jobs.check.domain import Point
+from tiletune.jobs.result import Result, bare_result
 from tiletune.jobs.rule.domain import Shapes
 from tiletune.jobs.rule.pieces import (
     STOCK,
@@ -39,10 +40,10 @@ _OWN_KEYS = ("pieces", "sweep")
 
 @dataclass(eq=False)
 class Rule:
-    """A function from the shapes of one domain to tilings. `sweep` is its name in the spec."""
+    """A function from the shapes of one domain to tilings. `family` is its sweep's name."""
 
     name: str
-    sweep: str
+    family: str
     shapes: Shapes
     pieces: Sequence[Piece] = ()
 
@@ -75,6 +76,14 @@ def with_rule(rules: Sequence[Rule], case: Case) -> Case:
     tiling, operator = rule.case_at(point).tiling, case.operator
     fields = tiling if operator.remakes_fields else operator.fields
     return replace(case, tiling={name: value for name, value in tiling.items() if name in fields})
+
+
+def on_rule(rules: Sequence[Rule], job: Callable[[Case], Result], case: Case) -> Result:
+    try:
+        ruled = with_rule(rules, case)
+    except Refusal as refusal:
+        return bare_result(case, refusal.finding)
+    return job(ruled)
 
 
 def _formulas(node: Node, shapes: Shapes) -> Formulas:
@@ -122,8 +131,6 @@ def rules_in(
     document: Node, folder: Path, chip: Chip | None, user_code: bool, seed: int = 0
 ) -> list[Rule]:
     """Raises InputError."""
-    if RULES_KEY not in document.mapping():
-        raise document.error("this is not a rule; make one with tiletune rule SPEC -o RULE")
     check_format(document, RULE_FORMAT, "rule")
     nodes = document.fields(("format", RULES_KEY), ("format",))[RULES_KEY]
     loader, rules = Loader(folder, chip, user_code, Problems()), []

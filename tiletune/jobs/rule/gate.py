@@ -2,11 +2,10 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from functools import partial
 from dataclasses import replace
-from pathlib import Path
+from functools import partial
 
-from tiletune.ground.findings import Code, Finding, Refusal, errors, finding
+from tiletune.ground.findings import Code, Refusal, finding
 from tiletune.jobs.check.domain import Point
 from tiletune.jobs.result import bare_result
 from tiletune.jobs.rule.checking import Checker, Depth
@@ -57,11 +56,13 @@ class _Against:
             verdict = _compared(rule, point, old, static) if is_timed else None
         except Refusal:  # which the rule's own check reports
             verdict = None
-        return self._rules.index(rule), point, verdict and verdict.change_percent or 0
+        return self._rules.index(rule), point, (verdict and verdict.change_percent) or 0
 
     def missing(self, count: int, case_at: _Cases, *, is_timed: bool) -> list[int]:
         """Adds regressions to the verdicts. Returns which of the cases no rule is for."""
-        looks = map_shapes(lambda n: self._look(case_at(n), is_timed), range(count), self._depth.jobs)
+        looks = map_shapes(
+            lambda n: self._look(case_at(n), is_timed), range(count), self._depth.jobs
+        )
         missing, slower = [], dict[int, list[tuple[float, Point, int]]]()
         for n, look in enumerate(looks):
             if look is None:

@@ -54,7 +54,9 @@ class Maker:
         report = self._checker.depth.on_progress
         build_ahead(shapes.some_case, self._settings)
         is_small = shapes.count <= _SEARCHES * scale
-        anchors = [*shapes.points()] if is_small else spread(shapes.axes, _SEARCHES * scale, self._rng)
+        anchors = (
+            [*shapes.points()] if is_small else spread(shapes.axes, _SEARCHES * scale, self._rng)
+        )
         self._sample([*anchors, *samples(shapes, _FIRST_SAMPLES * scale, self._rng)], doubts=True)
         fit.add_candidates(borrowed := list(borrowed))
         self._prices.find((point, each) for point in anchors for each in borrowed)
@@ -135,7 +137,9 @@ class Maker:
             places = ((point, self._rule.piece_at(point)) for point in ends)
             cells = [(x, self._rule.pieces[n].formulas) for x, n in places if n is not None]
             self._prices.find(cells, doubts=not self._settings.nominal)
-            if not (failed := [x for x in ends if self._has_failed(x) and x not in self._fit.points]):
+            if not (
+                failed := [x for x in ends if self._has_failed(x) and x not in self._fit.points]
+            ):
                 return
             self._sample(failed, doubts=True)
 

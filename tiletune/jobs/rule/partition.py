@@ -108,7 +108,10 @@ def is_within(region: Region, point: Point) -> bool:
 def _between(low: int, high: int) -> int:
     """The last value of the lower side: the roundest one in the middle of the gap."""
     first, last = low + (high - low) // 4, high - 1 - (high - low) // 4
-    return min((x for bits in range(last.bit_length()) if (x := last >> bits << bits) >= first), default=last)
+    return min(
+        (x for bits in range(last.bit_length()) if (x := last >> bits << bits) >= first),
+        default=last,
+    )
 
 
 def _cheapest_path(costs: Array, penalty: float) -> tuple[float, list[int]]:
@@ -133,7 +136,9 @@ class Partitioner:
         sizes = tuple(range(len(axes)))
         self._along = [Measure((n,)) for n in sizes] + [Measure(sizes)] * (len(sizes) != 1)
         self._across = self._along * (len(axes) > 1)
-        self._across += [Measure((n,), x) for n in sizes for x in _MODULI if x > axes[n].values.step]
+        self._across += [
+            Measure((n,), x) for n in sizes for x in _MODULI if x > axes[n].values.step
+        ]
         self._values = {
             each: np.array([each.of(point) for point in points], object)
             for each in {*self._along, *self._across}

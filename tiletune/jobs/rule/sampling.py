@@ -44,7 +44,10 @@ def samples(domain: Domain, count: int, rng: Random) -> list[Point]:
     if domain.count <= count:
         return list(product(*(axis.values for axis in axes)))
     rounded = [
-        tuple(a.snapped(x & -(1 << max(x.bit_length() - 2, 0))) for a, x in zip(axes, each, strict=True))
+        tuple(
+            a.snapped(x & -(1 << max(x.bit_length() - 2, 0)))
+            for a, x in zip(axes, each, strict=True)
+        )
         for each in spread(axes, round(_ROUND_SHARE * count), rng)
     ]
     even = spread(axes, round(_EVEN_SHARE * count), rng, is_even=True)

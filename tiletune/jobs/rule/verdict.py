@@ -34,6 +34,11 @@ class RuleVerdict(Verdict):
     gain_rests_on: str | None = None
 
     @property
+    def summary(self) -> str:
+        gain = f"{self.gain:.2f}x predicted over stock; " if self.gain else ""
+        return f"{gain}checked {self.how_checked}"
+
+    @property
     def how_checked(self) -> str:
         where = "all" if self.shapes_checked == self.shapes else f"{self.shapes_checked:,} of"
         static = f"statically at {where} {self.shapes:,} shapes"
@@ -101,7 +106,7 @@ def _gains(seen: Sequence[Seen], ran: Sequence[Run]) -> dict[str, Any]:
     }
 
 
-def verdict_on(rule: Rule, checker: Checker) -> RuleVerdict:
+def verdict_on(rule: Rule, checker: Checker, *, allows_gaps: bool = False) -> RuleVerdict:
     shapes, case = rule.shapes, rule.shapes.some_case
     by_piece = checker.shapes_by_piece(rule)
     seen = checker.statically(rule, cells_of(rule, by_piece))
@@ -111,7 +116,9 @@ def verdict_on(rule: Rule, checker: Checker) -> RuleVerdict:
     for point, result in results.items():
         findings[point] = [*findings.get(point, ()), *result.findings]
     holes = by_piece.get(None, [])
-    found = [*merged(shapes, findings), *([_uncovered(shapes, holes)] if holes else ())]
+    found = list(merged(shapes, findings))
+    if holes:
+        found.append(replace(_uncovered(shapes, holes), severity="warning" if allows_gaps else "error"))
     verdict = RuleVerdict(
         **vars(bare_result(case, *found)), **_gains([*seen.values()], [*ran.values()])
     )

@@ -49,6 +49,11 @@ class Verdict(Result):
         return 100 * (self.time_us / self.baseline_time_us - 1)
 
     @property
+    def summary(self) -> str:
+        """What stands in place of a time, for more than one shape."""
+        return ""
+
+    @property
     def diff(self) -> str:
         return ", ".join(f"{name} {old} -> {new}" for name, (old, new) in self.changes.items())
 

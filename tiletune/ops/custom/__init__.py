@@ -73,14 +73,14 @@ class Custom(CompiledOperator):
         super().__init__(chip, values)
         if not values:  # the loader has found fault with them already
             return
-        self._constants: dict[str, Any] = {"vector_cores": chip.vector_cores}
-        self._constants["ub_bytes"] = chip.ub_bytes
+        self.constants: dict[str, Any] = {"vector_cores": chip.vector_cores}
+        self.constants["ub_bytes"] = chip.ub_bytes
         for name, expression in self.variables.items():
-            self._constants[name] = constant(expression, self._constants)
+            self.constants[name] = constant(expression, self.constants)
         self.pads_tensors = bool(self.padded)
-        self.pointers = pointers_of(self.args, self._constants, self.pads_tensors)
+        self.pointers = pointers_of(self.args, self.constants, self.pads_tensors)
         fields = {"blockDim", *self.choices, *self.formulas}
-        self._variants = Variants(self.entry, self.defines, fields, self._constants)
+        self._variants = Variants(self.entry, self.defines, fields, self.constants)
         self.built_with = self._variants.names
         self.kernel = CompiledKernel(
             source=self.source.path,
@@ -96,7 +96,7 @@ class Custom(CompiledOperator):
         self.struct = self.kernel.struct
         self._refusal: Refusal | None = None
         try:
-            self.by_value = self.kernel.by_value(int(self._constants.get("tilingKey", 0)))
+            self.by_value = self.kernel.by_value(int(self.constants.get("tilingKey", 0)))
         except Refusal as refusal:
             self._refusal, self.knows_fields = refusal, False
         self.rule = self._rule() if self.knows_fields else SpecRule(None, {}, {}, {}, None)
@@ -106,7 +106,7 @@ class Custom(CompiledOperator):
             if (given := each.tolerance or self.allowed_error)
         }
         self.expected = (
-            FunctionReference(self.function, self.pointers, self._constants, tolerances)
+            FunctionReference(self.function, self.pointers, self.constants, tolerances)
             if self.function
             else NoReference()
         )
@@ -115,15 +115,15 @@ class Custom(CompiledOperator):
         """A value of a field, before there is a rule: that needs the struct, and so the macros."""
         stock, firsts = self.stock_formulas or {}, {k: v.items[0] for k, v in self.choices.items()}
         expression = {**self.formulas, **firsts, **stock}.get(name)
-        if name in self._constants or not isinstance(expression, Expression) or depth > _DEEPEST:
-            return self._constants.get(name, 1)
+        if name in self.constants or not isinstance(expression, Expression) or depth > _DEEPEST:
+            return self.constants.get(name, 1)
         try:
             return expression.value(lambda each: self._some(each, depth + 1))
         except Undefined:
             return 1
 
     def _rule(self) -> SpecRule:
-        struct, constants = self.struct or self.by_value, self._constants
+        struct, constants = self.struct or self.by_value, self.constants
         for field in self.by_value.fields if self.by_value else ():
             if field.name in {**self.choices, **self.formulas}:
                 continue
@@ -180,19 +180,19 @@ class Custom(CompiledOperator):
             raise self._refusal
 
     def label(self) -> str:
-        values = (self._constants[name] for name in self.variables)
+        values = (self.constants[name] for name in self.variables)
         return "-".join([re.sub(r"\W+", "_", self.entry).strip("_"), *map(str, values)])
 
     def implied_keys(self) -> Mapping[str, Any]:
-        return {"vars": {name: self._constants[name] for name in self.variables}}
+        return {"vars": {name: self.constants[name] for name in self.variables}}
 
     def input_values(self, tensor: Tensor, seed: int) -> Array:
         n = self._position(tensor)
-        return input_values(self.args[n], self.pointers[n], tensor, self._constants, (seed, n))
+        return input_values(self.args[n], self.pointers[n], tensor, self.constants, (seed, n))
 
     def input_pages(self, tensor: Tensor, seed: int) -> Pages | None:
         n = self._position(tensor)
-        return input_pages(self.args[n], self.pointers[n], tensor, self._constants, (seed, n))
+        return input_pages(self.args[n], self.pointers[n], tensor, self.constants, (seed, n))
 
     def _position(self, tensor: Tensor) -> int:
         return next(n for n, each in enumerate(self.pointers) if tensor in each.tensors)

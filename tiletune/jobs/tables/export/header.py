@@ -2,13 +2,14 @@
 
 import hashlib
 from collections.abc import Sequence
-from importlib.resources import files
+from pathlib import Path
 from typing import Any
 
 from tiletune.ground.errors import InputError
 from tiletune.jobs.tables.export import query
 from tiletune.jobs.tables.export.shipped import Shipped, c_string
 from tiletune.operator.space import LAUNCH_FIELDS
+from tiletune.spec.case import Case
 
 
 def _named_fields(shipped: Sequence[Shipped]) -> dict[str, tuple[str, int | None]]:
@@ -73,22 +74,34 @@ def _operator(name: str, shipped: Sequence[Shipped]) -> dict[str, Any]:
     }
 
 
-def header(shipped: Sequence[Shipped], namespace: str) -> str:
-    """Each operator gets a namespace of its own inside `namespace`."""
+def namespace_of(case: Case) -> str:
+    return query.identifier(case.operator.entry_name.rstrip(">"))
+
+
+def rendered(
+    template: Path, namespace: str, operators: Sequence[Any], not_dispatched: Sequence[str]
+) -> str:
+    """The template extends frame.h.jinja."""
     import jinja2
 
     if query.identifier(namespace) != namespace:
         raise InputError(f"--namespace: {namespace!r} is not a C++ name")
+    loader = jinja2.FileSystemLoader([template.parent, Path(__file__).parent])
+    environment = jinja2.Environment(loader=loader, trim_blocks=True, keep_trailing_newline=True)
+    environment.filters |= {"identifier": query.identifier, "literal": query.literal}
+    return environment.get_template(template.name).render(
+        namespace=namespace,
+        operators=operators,
+        digest=hashlib.sha256(repr((namespace, operators)).encode()).hexdigest()[:16].upper(),
+        not_dispatched=list(map(c_string, not_dispatched)),
+    )
+
+
+def header(shipped: Sequence[Shipped], namespace: str) -> str:
+    """Each operator gets a namespace of its own inside `namespace`."""
     groups: dict[str, list[Shipped]] = {}
     for each in shipped:
-        name = each.case.operator.entry_name
-        groups.setdefault(query.identifier(name.rstrip(">")), []).append(each)
+        groups.setdefault(namespace_of(each.case), []).append(each)
     operators = [_operator(name, group) for name, group in groups.items()]
-    environment = jinja2.Environment(trim_blocks=True, keep_trailing_newline=True)
-    environment.filters |= {"identifier": query.identifier, "literal": query.literal}
-    template = environment.from_string((files(__package__) / "header.h.jinja").read_text())
-    digest = hashlib.sha256(repr((namespace, operators)).encode()).hexdigest()[:16].upper()
-    elsewhere = [c_string(x.case.name) for x in shipped if x.result.stock_not_dispatched]
-    return template.render(
-        namespace=namespace, operators=operators, digest=digest, not_dispatched=elsewhere
-    )
+    elsewhere = [each.case.name for each in shipped if each.result.stock_not_dispatched]
+    return rendered(Path(__file__).with_name("header.h.jinja"), namespace, operators, elsewhere)
