@@ -134,7 +134,9 @@ def load_any(
     return Loaded([], [rule for rules in found for rule in rules])
 
 
-def load_rules(path: Path | None, chip: str | None, no_user_code: bool, seed: int = 0) -> list[Rule]:
+def load_rules(
+    path: Path | None, chip: str | None, no_user_code: bool, seed: int = 0
+) -> list[Rule]:
     """Those of `--rule`, if it is given."""
     rules = load_any(path, chip, no_user_code, seed).rules if path else []
     if path and not rules:
@@ -143,7 +145,9 @@ def load_rules(path: Path | None, chip: str | None, no_user_code: bool, seed: in
     return rules
 
 
-def ruled(rules: Sequence[Rule], job: Callable[..., Result], stock: bool) -> Callable[[Case], Result]:
+def ruled(
+    rules: Sequence[Rule], job: Callable[..., Result], stock: bool
+) -> Callable[[Case], Result]:
     """`plan` or `verify`, on the rules' tiling where there are rules."""
     if not rules:
         return partial(job, stock=stock)

@@ -41,10 +41,11 @@ def explain(
     rules = rules or common.load_rules(rule, chip, no_user_code, seed)
     job, curves = partial(explain_case, trials=trials, seed=seed), []
     if rules:
+        from tiletune.jobs.rule import chosen
         from tiletune.jobs.rule import explain as of_rules
 
         if not cases and not rule:
-            rules = of_rules.chosen(rules, case or (), spec)
+            rules = chosen(rules, case or (), spec)
             cases, case = [x for each in rules for x in of_rules.telling_cases(each)], None
         job = partial(of_rules.explain, rules)
     cases = common.selected(cases, case, spec)

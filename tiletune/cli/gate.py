@@ -24,7 +24,9 @@ class _Paths(NamedTuple):
     covers: list[Path]
 
 
-def _read(paths: Iterable[Path], load: Callable[[Path], common.Loaded]) -> dict[Path, common.Loaded]:
+def _read(
+    paths: Iterable[Path], load: Callable[[Path], common.Loaded]
+) -> dict[Path, common.Loaded]:
     problems, read = Problems(), {}
     for path in dict.fromkeys(paths):
         with problems.collect():
@@ -40,7 +42,9 @@ def _gate_tables(
 
     for path in filter(lambda each: read[each].rules, [*paths.baseline, *paths.covers]):
         raise InputError(f"{display_name(path)} is a rule, and only a rule is gated against one")
-    chosen = common.select([x for each in read.values() for x in each.cases], names, paths.judged[0])
+    chosen = common.select(
+        [x for each in read.values() for x in each.cases], names, paths.judged[0]
+    )
     with common.progress("gating", sum(len(read[path].cases) for path in paths.judged)) as show:
         return job.gate(
             {display_name(path): read[path].cases for path in paths.judged},
@@ -84,7 +88,9 @@ def gate(
     if math.isnan(max_regression):
         raise InputError("--max-regression: expected a number")
     paths = _Paths(tables, baseline or [], covers or [])
-    load = partial(common.load_any, chip=chip, no_user_code=no_user_code, seed=seed, keep_duplicates=True)
+    load = partial(
+        common.load_any, chip=chip, no_user_code=no_user_code, seed=seed, keep_duplicates=True
+    )
     read = _read([*paths.judged, *paths.baseline], load)
     for output in filter(None, (junit, markdown)):
         common.check_output(output, *read, *paths.covers)
@@ -116,7 +122,9 @@ def gate(
                 options,
                 Depth(static=static, full=full, seed=seed, jobs=jobs, on_progress=show),
                 baseline=named(x for path in paths.baseline for some in read[path] for x in some),
-                covers=named(x for path in paths.covers for x in blank_rules(path, path.parent, *parts)),
+                covers=named(
+                    x for path in paths.covers for x in blank_rules(path, path.parent, *parts)
+                ),
             )
     if junit:
         write_whole(junit, report.junit(verdicts))

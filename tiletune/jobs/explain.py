@@ -90,10 +90,11 @@ def _breakdown(case: Case, timed: Timed, bound_us: float) -> dict[str, Any]:
     }
 
 
-def explain(case: Case, trials: int = 200, seed: int = 0) -> Explanation:
+def explain(case: Case, trials: int = 200, seed: int = 0, label: str = "planned") -> Explanation:
     """Shows where a case's time goes.
 
-    A search of `trials` gives the tuned tiling, unless the case has fixed every knob.
+    A search of `trials` gives the tuned tiling, unless the case has fixed every knob. `label` is
+    what the case's own tiling is called.
     """
     try:
         chosen, stock = made = make_plan(case)
@@ -102,7 +103,7 @@ def explain(case: Case, trials: int = 200, seed: int = 0) -> Explanation:
     result = Explained(**vars(reported(case, made)))
     found = {case.operator.stock_name: stock}
     if stock is None or chosen.tiling != stock.tiling:
-        found["planned"] = chosen
+        found[label] = chosen
     if trials and not case.tiling.keys() >= case.operator.knobs.keys():
         from tiletune.jobs.search import search
 

@@ -33,7 +33,9 @@ def _time(verdict: Verdict) -> str:
 
 def _closing_line(verdicts: Sequence[Verdict]) -> str:
     failed = sum(not each.ok for each in verdicts)
-    checked: Counter[str] = Counter(each.checked for each in verdicts if each.tiling or each.summary)
+    checked: Counter[str] = Counter(
+        each.checked for each in verdicts if each.tiling or each.summary
+    )
     values = ", ".join(f"{checked[key]} {how}" for key, how in _CHECKED.items() if checked[key])
     return (
         f"gate {'FAILED' if failed else 'passed'}: {len(verdicts) - failed} ok, {failed} failed"

@@ -70,7 +70,10 @@ def _plot(curve: "Curve") -> dict[str, Any]:
     first, last = curve.sizes[0], curve.sizes[-1]
     lines = {"stock": curve.stock_us, "rule": curve.rule_us, "searched": curve.searched_us}
     times_us = [time_us for line in lines.values() for time_us in line.values()]
-    low_us, high_us = min(times_us, default=1) / _LEAST_RATIO, max(times_us, default=1) * _LEAST_RATIO
+    low_us, high_us = (
+        min(times_us, default=1) / _LEAST_RATIO,
+        max(times_us, default=1) * _LEAST_RATIO,
+    )
 
     def x(size: int) -> float:
         low, here, high = (log(each + max(1 - first, 0)) for each in (first, size, last))
@@ -87,7 +90,9 @@ def _plot(curve: "Curve") -> dict[str, Any]:
         },
         "edges": list(map(x, curve.edges)),
         "sizes": [(x(each), each) for each in curve.sizes[:: len(curve.sizes) // _TICKS or 1]],
-        "times_us": [(n / _TICKS, low_us * (high_us / low_us) ** (n / _TICKS)) for n in range(_TICKS + 1)],
+        "times_us": [
+            (n / _TICKS, low_us * (high_us / low_us) ** (n / _TICKS)) for n in range(_TICKS + 1)
+        ],
     }
 
 

@@ -79,14 +79,21 @@ def curves(rule: Rule) -> Iterator[Curve]:
         ends = {each[n] for each in edges_of(rule, 0)} if len(shapes.axes) == 1 else set()
         sizes = sorted({axis.values[0], axis.values[-1], *spaced, *searched, *sorted(ends)[:400]})
         places = {size: rule.piece_at(moved(through, n, size)) for size in sizes}
-        others = (f"{a.name}={x}" for a, x in zip(shapes.axes, through, strict=True) if a is not axis)
+        others = (
+            f"{a.name}={x}" for a, x in zip(shapes.axes, through, strict=True) if a is not axis
+        )
         edges = [b for a, b in pairwise(sizes) if places[a] != places[b]]
         curve = Curve(rule.name, axis.name, " ".join(others), sizes, edges, {}, {}, searched)
         for size, place in places.items():
             with suppress(Refusal):
-                case, named = shapes.case_at(point := moved(through, n, size)), shapes.sizes_at(point)
+                case, named = (
+                    shapes.case_at(point := moved(through, n, size)),
+                    shapes.sizes_at(point),
+                )
                 if time_us := assess(case, STOCK, named).time_us:
                     curve.stock_us[size] = time_us
-                if place is not None and (time_us := assess(case, rule.pieces[place].formulas, named).time_us):
+                if place is not None and (
+                    time_us := assess(case, rule.pieces[place].formulas, named).time_us
+                ):
                     curve.rule_us[size] = time_us
         yield curve

@@ -121,7 +121,7 @@ class Fit:
         return self._prices.find(doubted, doubts=True) | self._prices.find(self._chosen.items())
 
     def settle(self) -> None:
-        """Cuts by guessed costs, times what was chosen, and cuts again, until nothing is a guess."""
+        """Cuts by guessed costs, times what was chosen, and cuts again, until none is a guess."""
         partitioner = Partitioner(self.points, self._shapes.axes)
         octaves = octaves_apart(self.points, self.points)
         partitioner.choose_slabs(self._costs(octaves), _PIECE_PENALTY * len(self.points))

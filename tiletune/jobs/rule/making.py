@@ -81,7 +81,7 @@ class Maker:
 
     def _farthest(self, count: int) -> list[Point]:
         """Samples as far from the tuned shapes, and from one another, as can be."""
-        points, chosen = self._fit.points, []
+        points, chosen = self._fit.points, list[Point]()
         distances = octaves_apart(points, list(self._tuned)).min(axis=1)
         while len(chosen) < count and distances.max() > 0:
             chosen.append(points[distances.argmax()])

@@ -40,7 +40,7 @@ class Prices:
         with suppress(Refusal):
             case = self._shapes.case_at(point)
             stock = assess(case, STOCK, sizes) if doubts or STOCK not in known else None
-            times_us = [known[STOCK] if STOCK in known else (stock and stock.time_us) or inf]
+            times_us = [known.get(STOCK, (stock and stock.time_us) or inf)]
             for formulas in wanted:
                 tried = assess(case, formulas, sizes)
                 time_us = tried.time_us or inf

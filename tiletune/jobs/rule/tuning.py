@@ -65,7 +65,7 @@ def descended(shapes: Shapes, point: Point, start: Formulas, settings: Settings)
 
     if not best.prediction:
         return []
-    knobs, seen, ring = {name: best.tiling[name] for name in operator.knobs}, set(), 0
+    knobs, seen, ring = {name: best.tiling[name] for name in operator.knobs}, set[str](), 0
     while ring < len(_STEPS) and len(seen) < _DESCENT_TRIALS:
         ring += 1
         for each in _neighbours(case, knobs, _STEPS[ring - 1]):

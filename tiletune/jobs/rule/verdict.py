@@ -118,7 +118,9 @@ def verdict_on(rule: Rule, checker: Checker, *, allows_gaps: bool = False) -> Ru
     holes = by_piece.get(None, [])
     found = list(merged(shapes, findings))
     if holes:
-        found.append(replace(_uncovered(shapes, holes), severity="warning" if allows_gaps else "error"))
+        found.append(
+            replace(_uncovered(shapes, holes), severity="warning" if allows_gaps else "error")
+        )
     verdict = RuleVerdict(
         **vars(bare_result(case, *found)), **_gains([*seen.values()], [*ran.values()])
     )

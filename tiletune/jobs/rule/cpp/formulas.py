@@ -7,7 +7,16 @@ from typing import Any, NamedTuple
 
 from tiletune.ground.findings import Refusal
 from tiletune.jobs.check.domain import Point
-from tiletune.jobs.rule.cpp.terms import Inexpressible, Name, Term, op, parts, translated, truth, value
+from tiletune.jobs.rule.cpp.terms import (
+    Inexpressible,
+    Name,
+    Term,
+    op,
+    parts,
+    translated,
+    truth,
+    value,
+)
 from tiletune.jobs.rule.cpp.tracing import (
     Joiner,
     Traced,
@@ -31,7 +40,7 @@ from tiletune.spec.case import Case
 WORKSPACE = "workspace bytes"  # no field can be called so
 
 Slot = tuple[str, int | None]  # a field, or an element of one
-Given = tuple[str, ...] | None  # the knobs that a piece gives; None for stock
+Given = Formulas  # the knobs that a piece gives, with None for each expression
 Tests = tuple[tuple[Term, bool], ...]
 
 
@@ -78,19 +87,25 @@ class Rest(NamedTuple):
 
 
 def given_by(formulas: Formulas) -> Given:
-    return None if formulas is None else tuple(sorted(name for name, _ in formulas))
+    pairs = ((name, None if isinstance(x, Expression) else x) for name, x in formulas or ())
+    return None if formulas is None else tuple(sorted(pairs))
 
 
 class RuleFormulas:
     """Runs the operator's own code at each of the `points`, and holds each formula to that."""
 
-    def __init__(self, rule: Rule, points: Mapping[int | None, Sequence[Point]], field: Names) -> None:
+    def __init__(
+        self, rule: Rule, points: Mapping[int | None, Sequence[Point]], field: Names
+    ) -> None:
         self.rule, self._shapes, self._field = rule, rule.shapes, field
         self.size = Names("s")
         self.sizes = [self.size(each.name) for each in rule.shapes.axes]
         self._is_whole = sum(map(len, points.values())) == rule.shapes.count
         self._joiner = Joiner(self.sizes, self._is_whole)
-        spans = {x.text: (a.values[0], a.values[-1]) for x, a in zip(self.sizes, rule.shapes.axes, strict=True)}
+        spans = {
+            x.text: (a.values[0], a.values[-1])
+            for x, a in zip(self.sizes, rule.shapes.axes, strict=True)
+        }
         self._is_open = cache(lambda test: len({*span(test, spans)}) > 1)
         self._interned: dict[Tests, Tests] = {}
         self._calls: list[_Trace] = []
@@ -138,10 +153,12 @@ class RuleFormulas:
         held, sizes = self._shapes.some_case.tiling, self.size.members
 
         def lookup(name: str) -> Term:
-            return self.size(name) if name in sizes else held.get(name, self._field(name))  # type: ignore[no-any-return]
+            return self.size(name) if name in sizes else held.get(name, self._field(name))
 
         pairs = formulas or ()
-        return slots({k: translated(v, lookup) if isinstance(v, Expression) else v for k, v in pairs})
+        return slots(
+            {k: translated(v, lookup) if isinstance(v, Expression) else v for k, v in pairs}
+        )
 
     def _custom(self) -> Custom | None:
         """Its formulas are written down already, so they need not be read off its runs."""
@@ -159,11 +176,13 @@ class RuleFormulas:
 
     def _written(self, operator: Custom, given: Given, needed: Iterable[Slot]) -> dict[Slot, Term]:
         constants, held = self._vars(operator), self._shapes.some_case.tiling
-        formulas = operator.rule.formulas(is_stock=given is STOCK)
+        formulas = operator.rule.formulas(is_stock=given is None)
         reals = {name for name, kind in operator.fields.items() if getattr(kind, "is_real", False)}
 
         def lookup(name: str) -> Term:
-            return constants[name] if name in constants else self._field(name, is_real=name in reals)
+            return (
+                constants[name] if name in constants else self._field(name, is_real=name in reals)
+            )
 
         defaults = {name: constants.get(name, int(name == "blockDim")) for name in operator.fields}
         fields: dict[str, Any] = {k: v for k, v in defaults.items() if k not in formulas} | held
@@ -197,9 +216,13 @@ class RuleFormulas:
             values |= {text: trace.values[each] for text, each in used.items()}
             with suppress(ZeroDivisionError):
                 ours, theirs = value(term, values), trace.values.get(slot, 0)
-                if (int(ours) if isinstance(ours, float) and isinstance(theirs, int) else ours) == theirs:
+                if (
+                    int(ours) if isinstance(ours, float) and isinstance(theirs, int) else ours
+                ) == theirs:
                     continue
-            raise Inexpressible(f"no formula gives its value at {self._shapes.spelled(trace.point)}")
+            raise Inexpressible(
+                f"no formula gives its value at {self._shapes.spelled(trace.point)}"
+            )
 
     def _terms(
         self, traces: Sequence[_Trace], written: dict[Slot, Term], wanted: Iterable[Slot]
@@ -230,8 +253,10 @@ class RuleFormulas:
 
     def rest(self, given: Given, names: Iterable[str]) -> Rest:
         """Of the fields with these `names`."""
-        traces, names = self._tilings[given], {*names} - {*(given or ())}
-        wanted = [x for x in dict.fromkeys(s for each in traces for s in each.terms) if x[0] in names]
+        traces, names = self._tilings[given], {*names} - dict(given or ()).keys()
+        wanted = [
+            x for x in dict.fromkeys(s for each in traces for s in each.terms) if x[0] in names
+        ]
         custom = self._custom()
         rest = Rest({}, {}, bool(traces))
         written = self._written(custom, given, wanted) if custom else {}

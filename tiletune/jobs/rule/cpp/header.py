@@ -21,7 +21,6 @@ from tiletune.jobs.rule.file import Rule
 from tiletune.jobs.rule.pieces import STOCK
 from tiletune.jobs.tables.export import query
 from tiletune.jobs.tables.export.header import namespace_of, rendered
-from tiletune.operator.space import LAUNCH_FIELDS
 from tiletune.operator.structs import Field, Struct
 
 Checked = Mapping[int | None, Sequence[Point]]  # a rule's shapes, by piece
@@ -103,7 +102,7 @@ class _Operator:
             for rests in self._rests.values()
             for given, rest in rests.items()
             for name in rest.lacking
-            if given is not STOCK or len(rests) == 1
+            if given is not None or len(rests) == 1
         }
 
     def _rests_of(self, formulas: RuleFormulas) -> dict[Any, Rest]:
@@ -141,7 +140,9 @@ class _Operator:
                 lines.append(f"{self._field(name, index).text} = {text};")
         return lines
 
-    def _stores(self, rule: Rule, struct: Struct, terms: Sequence[Mapping[Slot, Term]]) -> Iterator[str]:
+    def _stores(
+        self, rule: Rule, struct: Struct, terms: Sequence[Mapping[Slot, Term]]
+    ) -> Iterator[str]:
         """The statements that fill the struct's bytes."""
         for field in struct.fields:
             for index in list(self._examples.get(field.name, ()))[: field.length or 1]:
@@ -151,7 +152,9 @@ class _Operator:
                     offset_bytes = field.offset_bytes + (index or 0) * field.dtype.size
                     yield f"Put<{c_type}>(t.data + {offset_bytes}, {text});"
 
-    def _stored(self, rule: Rule, field: Field, index: int | None, own: set[Term]) -> tuple[str, str]:
+    def _stored(
+        self, rule: Rule, field: Field, index: int | None, own: set[Term]
+    ) -> tuple[str, str]:
         text, dtype = self._field(field.name, index).text, field.dtype
         if field.words:
             self._helpers.add("Word")
@@ -164,7 +167,9 @@ class _Operator:
         content = Struct("", (scalar,), dtype.size).pack({field.name: own.pop()})
         return "uint16_t", f"0x{content[::-1].hex()}"
 
-    def _rule(self, formulas: RuleFormulas, parameters: Sequence[query.Parameter]) -> dict[str, Any]:
+    def _rule(
+        self, formulas: RuleFormulas, parameters: Sequence[query.Parameter]
+    ) -> dict[str, Any]:
         rule, rests = formulas.rule, self._rests[formulas]
         case = rule.shapes.some_case
         try:
@@ -197,7 +202,7 @@ class _Operator:
             ],
             "rests": [
                 {
-                    "is_stock": given is STOCK,
+                    "is_stock": given is None,
                     "unknown": rest.guard is not True and self._spelled(op("!", rest.guard)),
                     "fields": self._assignments(rest.terms),
                     "lacking": sorted(rest.lacking.keys() - self._left_out),
@@ -226,7 +231,9 @@ class _Operator:
             "is_for_host": self._cases[0].operator.remakes_fields,
             "left_out": sorted(self._left_out),
             "fields": [self._declared(x, members[x], c_type) for x, c_type in types.items()],
-            "variables": [self._declared(x, self._field(x).text[2:], self._c_type(x)) for x in kept],
+            "variables": [
+                self._declared(x, self._field(x).text[2:], self._c_type(x)) for x in kept
+            ],
             "copies": [
                 (members[x] + element, c_type, self._field(x).text + element)
                 for x, c_type in types.items()
@@ -241,7 +248,9 @@ def _error(rule: Rule, message: str) -> InputError:
     return rule.shapes.node.error(f"rule {rule.name}: {message}")
 
 
-def rule_header(rules: Mapping[Rule, Checked], namespace: str, not_dispatched: Sequence[str]) -> str:
+def rule_header(
+    rules: Mapping[Rule, Checked], namespace: str, not_dispatched: Sequence[str]
+) -> str:
     """Each operator gets a namespace of its own inside `namespace`. Raises InputError."""
     groups: dict[str, dict[Rule, Checked]] = {}
     for rule, points in rules.items():

@@ -44,12 +44,11 @@ def spelled(term: Term) -> str:
         return c_string(term) if isinstance(term, str) else _number(term)
     symbol, args = term
     if symbol == "?":
-        test, first, second = map(spelled, args)
-        test, first = (
-            f"({text})" if isinstance(each, Op) and each.symbol == "?" else text
-            for text, each in zip((test, first), args, strict=False)
+        test, chosen = (
+            f"({spelled(each)})" if isinstance(each, Op) and each.symbol == "?" else spelled(each)
+            for each in args[:2]
         )
-        return f"{test} ? {first} : {second}"
+        return f"{test} ? {chosen} : {spelled(args[2])}"
     if symbol not in ("&&", "||", "!"):
         args = tuple(_as_number(each, "int64_t") if is_truth(each) else each for each in args)
     if symbol in ("!", "Neg"):

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import reduce
 from itertools import pairwise
 from math import floor
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from tiletune.ground.arith import ceil_div
 from tiletune.operator.expressions import Expression
@@ -163,7 +163,7 @@ def translated(
     def walk(tree: ast.expr) -> Term:
         match tree:
             case ast.Constant(number):
-                return getattr(number, "term", number)  # type: ignore[return-value]
+                return cast(Term, getattr(number, "term", number))
             case ast.UnaryOp(ast.Not(), x):
                 return op("!", truth(walk(x)))
             case ast.UnaryOp(sign, x):
@@ -180,7 +180,9 @@ def translated(
                 tests = (op(_SYMBOLS[type(kind)], *pair) for kind, pair in pairs)
                 return reduce(lambda a, b: op("&&", a, b), tests)
             case ast.BoolOp(kind, operands):
-                return reduce(lambda a, b: either(isinstance(kind, ast.Or), a, b), map(walk, operands))
+                return reduce(
+                    lambda a, b: either(isinstance(kind, ast.Or), a, b), map(walk, operands)
+                )
             case ast.IfExp(test, x, y):
                 return op("?", truth(walk(test)), walk(x), walk(y))
             case ast.Call(ast.Name("min" | "max" as name), operands):

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from itertools import groupby, islice, product
 from math import inf
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from tiletune.jobs.check.domain import Point
 from tiletune.jobs.rule.cpp.terms import (
@@ -17,10 +17,10 @@ from tiletune.jobs.rule.cpp.terms import (
     Name,
     Op,
     Term,
+    applied,
     is_constant,
     op,
     parts,
-    applied,
 )
 
 _MOST_PARTS = 400  # of one formula
@@ -30,7 +30,7 @@ _tests: ContextVar[dict[Term, bool] | None] = ContextVar("tests", default=None)
 
 
 def term_of(number: Any) -> Term:
-    return number.term if isinstance(number, Traced) else number  # type: ignore[no-any-return]
+    return number.term if isinstance(number, Traced) else cast(Term, number)
 
 
 def plain(number: Any) -> Any:
@@ -74,7 +74,7 @@ class Traced(int):
     __hash__ = int.__hash__
 
     def __bool__(self) -> bool:
-        return self != 0
+        return bool(self != 0)
 
     def __neg__(self) -> "Traced":
         return Traced(-plain(self), op("Neg", self.term))
@@ -82,10 +82,10 @@ class Traced(int):
     def __abs__(self) -> int:
         return -self if self < 0 else self
 
-    def __lshift__(self, bits: int) -> int:
+    def __lshift__(self, bits: int) -> Any:
         return self * (1 << bits)
 
-    def __rshift__(self, bits: int) -> int:
+    def __rshift__(self, bits: int) -> Any:
         return self // (1 << bits)
 
     def __divmod__(self, other: int) -> tuple[int, int]:

@@ -1,0 +1,3 @@
+from tests.jobs.tables.conftest import run
+
+__all__ = ["run"]
