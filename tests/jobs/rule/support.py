@@ -56,7 +56,7 @@ def looked_up(header, cases):
     declared = re.search(r"struct Tiling \{(.*?)\n\};", header.read_text(), re.S)[1]
     members = set(re.findall(r" (\w+);", declared)) - {"name", "dataBytes"}
     prints = [f'std::cout << "{each}=" << tiling.{each} << " ";' for each in sorted(members)]
-    source, program = header.with_suffix(".cpp"), header.with_suffix(".out")
+    source, program = header.with_suffix(".cpp"), header.with_suffix(".out").resolve()
     parts = {
         "header": header.name,
         "namespace": namespace_of(cases[0]),
@@ -78,7 +78,7 @@ def differences(found, case, result):
     wanted = {"tilingKey": 0, **result.tiling, "workspaceBytes": result.workspace_bytes}
     if "data" in found:
         wanted["data"] = case.operator.packed(result.tiling).hex()
-    return {k: v for k, v in found.items() if k != "isStock" and v != str(wanted[k])}
+    return {k: v for k, v in found.items() if k != "isStock" and v != str(wanted[k.rstrip("_")])}
 
 
 def write_rule(path, pieces, **keys):

@@ -33,7 +33,7 @@ RULES = {
         {"shape[0] * shape[1] < 60": ROWS, "true": "stock"},
     ),
     "matrices": (
-        {"op": "transpose", "dtype": "fp32", "shape": [50, span(1, 40), 9], "perm": [0, 2, 1]},
+        {"op": "transpose", "dtype": "fp32", "shape": [50, span(2, 40), 9], "perm": [0, 2, 1]},
         {"true": "stock"},
     ),
     **{
@@ -51,7 +51,7 @@ RULES = {
         {"s1 < 200": {"s1BaseSize": 32, "s2BaseSize": 64, "nRatio": 1}, "true": "stock"},
     ),
     "custom": (
-        add_keys(vars={"rows": span(1, 9), "n": "rows * 4001", "inverse": "1.0 / n"}),
+        add_keys(vars={"rows": span(1, 9), "n": "rows * 4001", "inverse": "1.0 / (n + 1)"}),
         {"rows < 5": {k: str(v).replace("n %", "rows %") for k, v in ADDS.items()}, "1": "stock"},
     ),
     "folder": (

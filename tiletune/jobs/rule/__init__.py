@@ -98,10 +98,10 @@ def rule(
     entries = blank_rules(Path(spec), folder, chip_option(chip), user_code, seed)
     settings = Settings(trials=trials, seed=seed, nominal=nominal)
     made, verdicts, borrowed = [], [], dict[str, list[Formulas]]()
-    for each in chosen(list(entries), cases, Path(spec)):
+    for blank in chosen(list(entries), cases, Path(spec)):
         checker = Checker(Depth(seed=seed, jobs=jobs, on_progress=on_progress))
-        maker, case = Maker(each, settings, checker), each.shapes.some_case
-        maker.make(borrowed.get(kind := f"{case.line} {list(case.operator.knobs)}", ()))
+        maker, case = Maker(blank, settings, checker), blank.shapes.some_case
+        each = maker.make(borrowed.get(kind := f"{case.line} {list(case.operator.knobs)}", ()))
         borrowed[kind] = [piece.formulas for piece in each.pieces]
         verdicts.append(verdict := verdict_on(each, checker))
         result = {
@@ -111,7 +111,7 @@ def rule(
             "fingerprints": fingerprints(case),
         }
         pieces = [dump_piece(piece, case) for piece in each.pieces]
-        made.append(entries[each] | {"pieces": pieces, "result": result})
+        made.append(entries[blank] | {"pieces": pieces, "result": result})
     if path:
         write_rules(path, made, keeps_others=bool(cases))
     return verdicts

@@ -79,8 +79,13 @@ def edges_of(rule: Rule, seed: int) -> set[Point]:
 
 
 def _awkward(points: Sequence[Point]) -> list[Point]:
-    """Two whose sizes no small number divides: a third and two thirds of the way."""
-    odd = [x for x in points if all(n % p or n == p for n in x for p in _AWKWARD_PRIMES)] or points
+    """Two whose sizes have the fewest small divisors, a third and two thirds of the way."""
+    def divisors(point: Point) -> int:
+        return sum(size % prime == 0 for size in point for prime in _AWKWARD_PRIMES)
+
+    inner = points[1:-1] or points
+    fewest = min(map(divisors, inner))
+    odd = [each for each in inner if divisors(each) == fewest]
     return [odd[len(odd) // 3], odd[2 * len(odd) // 3]]
 
 

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -38,7 +38,7 @@ _HEAD = "# Made by tiletune rule. The first piece whose condition holds gives a 
 _OWN_KEYS = ("pieces", "sweep")
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, frozen=True)
 class Rule:
     """A function from the shapes of one domain to tilings. `family` is its sweep's name."""
 
@@ -46,9 +46,12 @@ class Rule:
     family: str
     shapes: Shapes
     pieces: Sequence[Piece] = ()
+    _places: dict[Point, int | None] = field(default_factory=dict, init=False)
 
     def piece_at(self, point: Point) -> int | None:
-        return piece_for(self.pieces, self.shapes.sizes_at(point))
+        if point not in self._places:
+            self._places[point] = piece_for(self.pieces, self.shapes.sizes_at(point))
+        return self._places[point]
 
     def case_at(self, point: Point) -> Case:
         """The case with every field of its tiling given. Raises Refusal."""

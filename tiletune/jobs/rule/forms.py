@@ -42,7 +42,8 @@ def tuned(case: Case, knobs: Tiling, sizes: Sizes) -> Tuned:
         dims.remove(size)
     dims = dims[-_MOST_FIXED_DIMS:]
     factors = {prod(some) for n in range(len(dims) + 1) for some in combinations(dims, n)}
-    return Tuned(knobs, steps, sorted(factors - {0}), case.chip.vector_cores)
+    in_order = {name: knobs[name] for name in operator.knobs}
+    return Tuned(in_order, steps, sorted(factors - {0}), case.chip.vector_cores)
 
 
 def _roundest(low: int, high: int) -> int:
@@ -99,7 +100,7 @@ def forms(at: Tuned, sizes: Sizes, held: Tiling, following: Sequence[str]) -> li
     made = []
     for tile, core in product(tiles, growing):
         changes = left_out | core | tile
-        names = sorted(knobs, key=lambda name: name != cores)  # first, since a tile names them
+        names = sorted(knobs, key=lambda name: name in tile)  # after the cores, which it names
         made.append(
             tuple(
                 (name, expression(str(x)) if name in changes or type(x) is int else x)

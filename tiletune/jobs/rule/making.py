@@ -1,6 +1,7 @@
 """Makes one domain's rule: tunes a few shapes, fits pieces, checks them, and mends what fails."""
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from math import inf
 from random import Random
 
@@ -33,7 +34,7 @@ _PLANS, _ALL_PLANNED = 6, 48
 
 
 class Maker:
-    """`rule` gets its pieces from `make`. `tuned_us` has the best time of each tuned shape."""
+    """Takes a rule with no pieces. `tuned_us` has the best time of each tuned shape."""
 
     def __init__(self, rule: Rule, settings: Settings, checker: Checker) -> None:
         self._rule, self._shapes, self._settings = rule, rule.shapes, settings
@@ -48,7 +49,7 @@ class Maker:
         best = {point: self._prices.best(point)[1] for point in sorted(self._tuned)}
         return {point: time_us for point, time_us in best.items() if time_us < inf}
 
-    def make(self, borrowed: Iterable[Formulas]) -> None:
+    def make(self, borrowed: Iterable[Formulas]) -> Rule:
         """`borrowed` are the pieces of a like domain, such as that of another dtype."""
         shapes, fit, scale = self._shapes, self._fit, max(len(self._shapes.axes), 1)
         report = self._checker.depth.on_progress
@@ -70,8 +71,9 @@ class Maker:
         for _ in range(_VALUE_ROUNDS):
             self._fit_and_check()
             if not self._drop_wrong():
-                return
+                return self._rule
         self._fit_and_check()
+        return self._rule
 
     def _sample(self, points: Sequence[Point], *, doubts: bool) -> None:
         self._fit.add_points(points, doubts=doubts and not self._settings.nominal)
@@ -115,11 +117,12 @@ class Maker:
 
     def _take(self, regions: Regions) -> None:
         """Each tiling becomes one piece, whose condition has all its regions."""
-        self._rule.pieces = [
+        pieces = [
             Piece(expression(text), formulas)
             for formulas in dict.fromkeys(each for _, each in regions)
             for text in conditions([x for x, own in regions if own == formulas], self._shapes.axes)
         ]
+        self._rule = replace(self._rule, pieces=pieces)
 
     def _has_failed(self, point: Point) -> bool:
         """Whether a shape's piece is barred there, or it lacks one though a tiling is known."""
@@ -157,11 +160,10 @@ class Maker:
             self._fit.add_candidates(candidates)
 
     def _fit_and_check(self) -> None:
-        rule, prices = self._rule, self._prices
-        is_whole = self._shapes.count <= MOST_SHAPES
+        prices, is_whole = self._prices, self._shapes.count <= MOST_SHAPES
         for refits_left in range(_REFITS if is_whole else _REFITS_IF_SAMPLED, -1, -1):
             self._settle_edges()
-            by_piece = self._checker.shapes_by_piece(rule)
+            by_piece = self._checker.shapes_by_piece(rule := self._rule)
             cells = cells_of(rule, by_piece)
             seen = self._checker.statically(rule, cells)
             for point, formulas in cells:

@@ -116,9 +116,9 @@ def op(symbol: str, *args: Term) -> Term:
             return x if known == (symbol == "&&") else known
         case ("?", test, x, y) if is_constant(test) or x == y:
             return x if test else y
-        case ("?", test, x, False):
+        case ("?", test, x, False) if is_truth(x):
             return op("&&", test, x)
-        case ("?", test, False, y):
+        case ("?", test, False, y) if is_truth(y):
             return op("&&", op("!", test), y)
         case ("?", Op("<" | "<=" | ">" | ">=" as relation, pair), x, y) if {x, y} == {*pair}:
             return op("Min" if (x == pair[0]) == ("<" in relation) else "Max", *pair)
