@@ -19,9 +19,8 @@ from tests.jobs.rule.support import add_keys, differences, looked_up, read_rules
 from tiletune.jobs.check.domain import moved
 from tiletune.jobs.rule.checking import Checker, Depth
 from tiletune.jobs.rule.cpp.header import rule_header
-from tiletune.jobs.rule.file import on_rule, rules_in
+from tiletune.jobs.rule.file import on_rule
 from tiletune.jobs.rule.sampling import spread
-from tiletune.text.tree import read_document
 
 
 def transpose(dtype, *shape, perm=(1, 0, 2)):
@@ -35,8 +34,8 @@ DOMAINS = {
     "two-sizes": transpose("float16", span(1, 1024), span(1, 32), 64),
     "attention": {
         "op": "flash_attention",
-        **{"dtype": "bfloat16", "layout": "BNSD", "n1": 8, "s1": span(128, 4096, 128), "d": 128},
-        **{"mask": "compressed", "sparse_mode": 2},
+        "dtype": "bfloat16", "layout": "BNSD", "n1": 8, "s1": span(128, 4096, 128), "d": 128,
+        "mask": "compressed", "sparse_mode": 2,
     },
     "custom": add_keys(vars={"tokens": span(1, 1024), "n": "tokens * 1000"}),
     "folder": {

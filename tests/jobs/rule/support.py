@@ -8,9 +8,9 @@ import yaml
 
 from tests.support import ROOT
 from tiletune.jobs.rule.file import rules_in
-from tiletune.text.tree import read_document
 from tiletune.jobs.tables.export import query
 from tiletune.jobs.tables.export.header import namespace_of
+from tiletune.text.tree import read_document
 
 FLAGS = "-std=c++14 -Wall -Wextra -Werror -pedantic -fsanitize=undefined -fno-sanitize-recover=all"
 

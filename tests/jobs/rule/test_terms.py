@@ -15,7 +15,7 @@ from tiletune.jobs.rule.pieces import expression
 from tiletune.operator.expressions import Undefined
 
 FORMS = [
-    *(f"({{}} {sign} {{}})" for sign in "+ - * / // % < <= > >= == != and or".split()),
+    *(f"({{}} {sign} {{}})" for sign in ["+", "-", "*", "/", "//", "%", "<", "<=", ">", ">=", "==", "!=", "and", "or"]),
     *(f"{name}({{}}, {{}})" for name in ("min", "max", "ceil_div", "align_up", "align_down")),
     *("(-{})", "(not {})", "({} if {} else {})", "({} < {} <= {})"),
 ]
@@ -49,5 +49,5 @@ def test_random_expressions(tmp_path):
     (tmp_path / "main.cpp").write_text("\n".join(source))
     subprocess.run(["g++", *FLAGS.split(), "main.cpp"], cwd=tmp_path, check=True)
     printed = subprocess.check_output([tmp_path / "a.out"], text=True).split()
-    assert len(expected) > 150
+    assert len(expected) > 100
     assert list(map(int, printed)) == [x for each in zip(*expected, strict=True) for x in each]

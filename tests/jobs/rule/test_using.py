@@ -45,7 +45,11 @@ def test_the_page_plots_the_rule_and_keeps_names_as_text(run, rule):
     for words in "rule.yaml", "spec.yaml --rule rule.yaml":
         assert run(f"explain {words} --html page.html").status == 0
         page = Path("page.html").read_text()
-        assert [page.count(x) for x in ('class="stock"', 'class="rule"', 'c1 searched"')] == [1, 1, 2]
+        assert [page.count(x) for x in ('class="stock"', 'class="rule"', 'c1 searched"')] == [
+            1,
+            1,
+            2,
+        ]
         assert "<b>" not in page
 
 

@@ -80,6 +80,7 @@ def edges_of(rule: Rule, seed: int) -> set[Point]:
 
 def _awkward(points: Sequence[Point]) -> list[Point]:
     """Two whose sizes have the fewest small divisors, a third and two thirds of the way."""
+
     def divisors(point: Point) -> int:
         return sum(size % prime == 0 for size in point for prime in _AWKWARD_PRIMES)
 

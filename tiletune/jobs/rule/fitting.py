@@ -18,7 +18,7 @@ _NO_TILING, _OF_STOCK = 0, 1  # the columns that come before the candidates'
 
 # A cost is the log of a time over the best one that is known for its shape.
 _UNCOVERED, _BARRED = 1e3, 1e9
-_STOCK_BONUS = 0.004
+_STOCK_BONUS, _COST_OF_A_FORMULA = 0.004, 0.0005  # so that the plainer of two like ones wins
 _STEEPER_FROM, _STEEPER_BY = 0.04, 20
 _GUESS_AN_OCTAVE = 0.01  # how much worse a formula is taken to get, away from where it was timed
 
@@ -105,7 +105,11 @@ class Fit:
     def _costs(self, octaves: Array | None) -> Array:
         times_us = _known_us(self._prices, self.points, self._columns)
         times_us[:, [each in self.dropped for each in self._columns]] = inf
-        return _costs(times_us, octaves)
+        costs = _costs(times_us, octaves)
+        growing = [
+            sum(bool(getattr(x, "names", ())) for _, x in each or ()) for each in self._columns
+        ]
+        return costs + _COST_OF_A_FORMULA * np.array(growing)  # type: ignore[no-any-return]
 
     def _cut(self, partitioner: Partitioner, octaves: Array | None) -> bool:
         """Cuts, and times what was chosen. Returns whether that has taught anything."""

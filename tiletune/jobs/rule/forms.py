@@ -100,7 +100,8 @@ def forms(at: Tuned, sizes: Sizes, held: Tiling, following: Sequence[str]) -> li
     made = []
     for tile, core in product(tiles, growing):
         changes = left_out | core | tile
-        names = sorted(knobs, key=lambda name: name in tile)  # after the cores, which it names
+        early = knobs.keys() & tile and next(x for x in knobs if x in tile or x == cores) != cores
+        names = sorted(knobs, key=lambda name: bool(early) and name in tile)  # after the cores
         made.append(
             tuple(
                 (name, expression(str(x)) if name in changes or type(x) is int else x)

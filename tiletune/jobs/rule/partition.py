@@ -1,6 +1,7 @@
 """Cuts sampled shapes into a few regions, each with the tiling that costs it least."""
 
 from collections.abc import Sequence
+from functools import partial
 from math import prod
 from typing import NamedTuple
 
@@ -181,13 +182,14 @@ class Partitioner:
     def _slabs_of(
         self, region: Region, rows: Array, costs: Array, penalty: float
     ) -> list[tuple[Region, Array]]:
-        steps = _COARSE_STEPS * (len(self._along) > 1)
+        def cost(halves: list[tuple[Bound, Array]], most_steps: int = 0) -> float:
+            return sum(self._best_cut(own, costs, penalty, most_steps)[0] for _, own in halves)
 
-        def cost(halves: list[tuple[Bound, Array]]) -> float:
-            return sum(self._best_cut(own, costs, penalty, steps)[0] for _, own in halves)
-
-        halves = min(self._halves(rows), key=cost, default=None) if len(region) < _DEEPEST else None
-        if not halves or cost(halves) + penalty >= self._best_cut(rows, costs, penalty, steps)[0]:
+        roughly = partial(cost, most_steps=_COARSE_STEPS * (len(self._along) > 1))
+        halves = (
+            min(self._halves(rows), key=roughly, default=None) if len(region) < _DEEPEST else None
+        )
+        if not halves or cost(halves) + penalty >= self._best_cut(rows, costs, penalty)[0]:
             return [(region, rows)]
         inner = (self._slabs_of((*region, bound), own, costs, penalty) for bound, own in halves)
         return [slab for each in inner for slab in each]

@@ -28,7 +28,7 @@ from tiletune.jobs.rule.cpp.tracing import (
     tracing,
 )
 from tiletune.jobs.rule.file import Rule
-from tiletune.jobs.rule.pieces import STOCK, Formulas, knobs_at, tiling_from
+from tiletune.jobs.rule.pieces import Formulas, knobs_at, tiling_from
 from tiletune.jobs.tables.export import query
 from tiletune.operator.expressions import Expression
 from tiletune.operator.parts import SYSTEM_WORKSPACE_BYTES, TilingRule

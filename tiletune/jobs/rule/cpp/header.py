@@ -18,7 +18,6 @@ from tiletune.jobs.rule.cpp.terms import (
     op,
 )
 from tiletune.jobs.rule.file import Rule
-from tiletune.jobs.rule.pieces import STOCK
 from tiletune.jobs.tables.export import query
 from tiletune.jobs.tables.export.header import namespace_of, rendered
 from tiletune.operator.structs import Field, Struct
