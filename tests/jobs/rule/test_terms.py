@@ -14,8 +14,9 @@ from tiletune.jobs.rule.cpp.terms import Name, translated, value
 from tiletune.jobs.rule.pieces import expression
 from tiletune.operator.expressions import Undefined
 
+SIGNS = "+ - * / // % < <= > >= == != and or"
 FORMS = [
-    *(f"({{}} {sign} {{}})" for sign in ["+", "-", "*", "/", "//", "%", "<", "<=", ">", ">=", "==", "!=", "and", "or"]),
+    *(f"({{}} {sign} {{}})" for sign in SIGNS.split()),
     *(f"{name}({{}}, {{}})" for name in ("min", "max", "ceil_div", "align_up", "align_down")),
     *("(-{})", "(not {})", "({} if {} else {})", "({} < {} <= {})"),
 ]

@@ -172,7 +172,7 @@ class HostRule(TilingRule):
             return list(self._distinct)
         is_surveyed = CORES not in choose.given and CORES not in self._space
         every = {size for sizes in self._distinct.values() for size in sizes}
-        return self._distinct[choose.knobs[CORES]] if is_surveyed else sorted(every)
+        return (is_surveyed and self._distinct.get(choose.knobs[CORES])) or sorted(every)
 
     def space(self, choose: Chooser) -> None:
         try:
