@@ -8,6 +8,7 @@ import json
 import resource
 import tempfile
 import time
+from collections import Counter
 from functools import partial
 from pathlib import Path
 from random import Random
@@ -34,8 +35,13 @@ DOMAINS = {
     "two-sizes": transpose("float16", span(1, 1024), span(1, 32), 64),
     "attention": {
         "op": "flash_attention",
-        "dtype": "bfloat16", "layout": "BNSD", "n1": 8, "s1": span(128, 4096, 128), "d": 128,
-        "mask": "compressed", "sparse_mode": 2,
+        "dtype": "bfloat16",
+        "layout": "BNSD",
+        "n1": 8,
+        "s1": span(128, 4096, 128),
+        "d": 128,
+        "mask": "compressed",
+        "sparse_mode": 2,
     },
     "custom": add_keys(vars={"tokens": span(1, 1024), "n": "tokens * 1000"}),
     "folder": {
@@ -49,14 +55,26 @@ DOMAINS = {
 }
 
 
+def now_s():
+    """The CPU time of this process, and of those that it has started."""
+    return time.process_time() + sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+
+
 def with_cpu_s(work):
-    """The outcome, and the CPU time of this process and of those that it has started."""
-
-    def now_s():
-        return time.process_time() + sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-
     start_s = now_s()
     return work(), now_s() - start_s
+
+
+class Stages:
+    """Adds up the time between two reports of a stage's progress."""
+
+    def __init__(self):
+        self.spent_s, self._latest = Counter(), (None, 0, 0)
+
+    def __call__(self, doing, share):
+        before, self._latest = self._latest, (doing, share, now_s())
+        if doing == before[0] and share > before[1]:
+            self.spent_s[doing] += self._latest[2] - before[2]
 
 
 def header_faults(rule, folder):
@@ -77,8 +95,10 @@ def measure(name, shape_count, jobs, folder):
     spec, file = folder / "spec.json", folder / "rule.yaml"
     spec.write_text(json.dumps(DOMAINS[name]))
     tiletune.search(tiletune.load(ROOT / "specs" / "transpose.yaml")[0], trials=2)  # the imports
-    start_s = time.perf_counter()
-    (verdict,), making_s = with_cpu_s(lambda: tiletune.rule(spec, file, jobs=jobs))
+    start_s, stages = time.perf_counter(), Stages()
+    (verdict,), making_s = with_cpu_s(
+        partial(tiletune.rule, spec, file, jobs=jobs, on_progress=stages)
+    )
     wall_s = time.perf_counter() - start_s
     (rule,) = read_rules(file)
     shapes, rng = rule.shapes, Random(2718)
@@ -97,7 +117,8 @@ def measure(name, shape_count, jobs, folder):
         f"gain {verdict.gain}, {slower} slower than stock\n"
         f"  over a search of {len(ratios)} shapes: {geometric_mean(ratios.values()):.4f} in the "
         f"geometric mean, {ratios[worst]:.4f} at worst ({shapes.spelled(worst)})\n"
-        f"  making and checking: {making_s / mean(searches_s):.1f} searches "
+        f"  making and checking: {making_s / mean(searches_s):.1f} searches, of which "
+        f"{stages.spent_s['checking'] / mean(searches_s):.1f} check every shape "
         f"({making_s:.0f} s of CPU, {wall_s:.0f} s by the clock)",
         flush=True,
     )

@@ -9,6 +9,7 @@ import pytest
 
 import tiletune
 from tests.jobs.rule.support import add_keys, differences, looked_up, read_rules, span, write_rule
+from tests.jobs.tables.conftest import read, save
 from tests.support import ROOT
 from tiletune.jobs.check.domain import moved
 from tiletune.jobs.rule import checking
@@ -146,3 +147,11 @@ def test_export_checks_the_rule_first(run):
     write_rule("rule.yaml", {"true": ROWS | {"dim1OnceMax": 99, "blockDim": 1}}, **keys)
     assert run("export rule.yaml --to cpp -o faulty.h").status == 1
     assert not Path("faulty.h").exists()
+
+
+def test_two_rules_that_a_host_cannot_tell_apart_are_refused(run):
+    write_rule("rule.yaml", {"true": "stock"}, **SWAP, shape=[span(2, 3), 32, 128])
+    (cold,) = read("rule.yaml")["rules"]
+    save("rule.yaml", {"format": 1, "rules": [cold, cold | {"name": "warm", "cache": "warm"}]})
+    assert "a host cannot tell it from swept" in run("export rule.yaml --to cpp").err
+    assert run("export rule.yaml --to cpp --case warm").status == 0

@@ -23,7 +23,10 @@ from tiletune.jobs.search.result import Settings
 from tiletune.jobs.search.winner import search_case
 
 # For each swept size.
-_SEARCHES, _DESCENTS, _FIRST_SAMPLES, _MORE_SAMPLES = 6, (14, 14), 140, 300
+_SEARCHES, _DESCENTS, _FIRST_SAMPLES, _MORE_SAMPLES = 6, 14, 140, 300
+
+_WAVES = 3  # of descents. Each is as large as the one before has proved to be worth
+_TELLING_GAIN = 1.02
 
 _NEIGHBOURS = 8  # samples at which a new formula is timed first
 _EDGE_ROUNDS, _VALUE_ROUNDS = 16, 3
@@ -62,10 +65,15 @@ class Maker:
         fit.add_candidates(borrowed := list(borrowed))
         self._prices.find((point, each) for point in anchors for each in borrowed)
         self._learn(anchors, lambda point: searched(shapes, point, self._settings))
-        for wave, count in enumerate(_DESCENTS, 1):
-            report("tuning", wave / (len(_DESCENTS) + 1))
+        # A host is surveyed anew for each shape, so there a descent costs as much as a search.
+        count = scale * (_SEARCHES if shapes.some_case.operator.remakes_fields else _DESCENTS)
+        for wave in range(1, _WAVES + 1):
+            report("tuning", wave / (_WAVES + 1))
             fit.settle()
-            self._learn(self._farthest(count * scale), self._descent)
+            before_us = {point: self._prices.best(point)[1] for point in self._farthest(count)}
+            self._learn(list(before_us), self._descent)
+            gains = (time_us / self._prices.best(x)[1] for x, time_us in before_us.items())
+            count = min(count, 3 * sum(each > _TELLING_GAIN for each in gains))
         fit.settle()
         self._sample(samples(shapes, _MORE_SAMPLES * scale, self._rng), doubts=False)
         for _ in range(_VALUE_ROUNDS):

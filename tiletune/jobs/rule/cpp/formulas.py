@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from functools import cache
+from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 from tiletune.ground.findings import Refusal
@@ -115,6 +115,10 @@ class RuleFormulas:
             for point in points.get(place, ()):
                 with suppress(Refusal):  # with --force
                     traces.append(self._trace(point, piece.formulas))
+
+    @cached_property
+    def points_by_call(self) -> dict[str, Point]:
+        return {repr(each.values): each.point for each in self._calls}
 
     def _case(self, point: Point) -> Case:
         return self._shapes.case(tuple(map(Traced, point, self.sizes)))

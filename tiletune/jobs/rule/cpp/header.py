@@ -1,6 +1,7 @@
 """A self-contained C++ header that computes rules' tilings."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import combinations
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,7 @@ from tiletune.jobs.rule.cpp.terms import (
     op,
 )
 from tiletune.jobs.rule.file import Rule
+from tiletune.jobs.rule.pieces import STOCK
 from tiletune.jobs.tables.export import query
 from tiletune.jobs.tables.export.header import namespace_of, rendered
 from tiletune.operator.structs import Field, Struct
@@ -82,6 +84,16 @@ def _differences(
     return lengths, values
 
 
+def _require_apart(rules: Sequence[RuleFormulas]) -> None:
+    """Two may share shapes, and the first then counts. But they must be for the same cases."""
+    for earlier, later in combinations(rules, 2):
+        for asked in list(later.points_by_call.keys() & earlier.points_by_call.keys())[:1]:
+            case = later.rule.shapes.case_at(later.points_by_call[asked])
+            if earlier.rule.shapes.point_of(case) is None:
+                alike = "they have the same shapes, dtype and core count; choose one with --case"
+                raise _error(later.rule, f"a host cannot tell it from {earlier.rule.name}: {alike}")
+
+
 class _Operator:
     """The rules of one kernel. They share a `Query`, a `Tiling` and a `Lookup`."""
 
@@ -89,6 +101,7 @@ class _Operator:
         self._field, self._helpers = Names("f"), set[str]()
         self._cases = [each.shapes.some_case for each in rules]
         self._all = [RuleFormulas(rule, points, self._field) for rule, points in rules.items()]
+        _require_apart(self._all)
         operators = [each.operator for each in self._cases]
         self._has_bytes = all(each.struct and not each.remakes_fields for each in operators)
         self._examples: dict[str, dict[int | None, Any]] = {}
@@ -184,8 +197,10 @@ class _Operator:
         # A field that a piece gives is 0 in `rests`, and the other way round.
         stated = [{k: v for k, v in each.items() if v != 0} for each in every]
         terms = [{k: v for each in stated for k, v in each.items()} | own for own in stated]
+        variants = {given: number for number, given in enumerate(rests, 1)}
         return {
             "name": rule.name,
+            "has_variants": len(rests.keys() - {None}) > 1,
             "members": list(formulas.size.members.values()),
             "lengths": [f"query.ubBytes < {case.chip.ub_reported_bytes}U", *lengths],
             "sizes": [(each["name"], self._spelled(each["term"])) for each in sizes],
@@ -195,13 +210,15 @@ class _Operator:
                 {
                     "when": self._spelled(formulas.condition(piece.when)),
                     "knobs": self._assignments(own),
-                    "rest": list(rests).index(given_by(piece.formulas)),
+                    "is_stock": piece.formulas is STOCK,
+                    "variant": variants[given_by(piece.formulas)],
                 }
                 for piece, own in zip(rule.pieces, knobs, strict=True)
             ],
             "rests": [
                 {
                     "is_stock": given is None,
+                    "variant": variants[given],
                     "unknown": rest.guard is not True and self._spelled(op("!", rest.guard)),
                     "fields": self._assignments(rest.terms),
                     "lacking": sorted(rest.lacking.keys() - self._left_out),
