@@ -177,6 +177,8 @@ TWIN(queue_by_value, 31) {
 TWIN(sync_all_in_the_wrong_type, 32) {
     KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_AIV_ONLY);
     KERNEL_TASK_TYPE(faulty ? 1 : 0, KERNEL_TYPE_MIX_AIV_1_0);
+    KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_MIX_VECTOR_CORE);  // another chip's, which changes nothing
+    KERNEL_TASK_TYPE(0, KERNEL_TYPE_AICORE);
     SyncAll();
 }
 template <DcciDst kTarget>

@@ -39,23 +39,28 @@ const uint8_t* bytes_at(T* pointer) {
 enum KernelMetaType {
     KERNEL_TYPE_AIV_ONLY,
     KERNEL_TYPE_MIX_AIV_1_0,
-    KERNEL_TYPE_VECTORCORE,
     KERNEL_TYPE_AIC_ONLY,
     KERNEL_TYPE_MIX_AIC_1_0,
     KERNEL_TYPE_MIX_AIC_1_1,
     KERNEL_TYPE_MIX_AIC_1_2,
+    // These are for older chips. The vendor's build for this one passes over them.
     KERNEL_TYPE_AICORE,
+    KERNEL_TYPE_VECTORCORE,
     KERNEL_TYPE_MIX_AICORE,
     KERNEL_TYPE_MIX_VECTOR_CORE,
 };
-#define TILETUNE_DECLARE_TYPE(type, member)                                                       \
-    if ((type) > KERNEL_TYPE_VECTORCORE) tiletune::fail("unsupported-call", "a kernel of " #type); \
+#define TILETUNE_DECLARE_TYPE(type, member)                       \
+    if ((type) > KERNEL_TYPE_MIX_AIV_1_0)                         \
+        tiletune::fail("unsupported-call", "a kernel of " #type); \
     tiletune::kernel_type.member = (type) == KERNEL_TYPE_AIV_ONLY;
-#define KERNEL_TASK_TYPE_DEFAULT(type) {TILETUNE_DECLARE_TYPE(type, by_default)}
-#define KERNEL_TASK_TYPE(key, type)            \
-    if (tiletune::tiling_key() == (key)) {     \
-        tiletune::kernel_type.has_key = true;  \
-        TILETUNE_DECLARE_TYPE(type, for_key)   \
+#define KERNEL_TASK_TYPE_DEFAULT(type)          \
+    if ((type) < KERNEL_TYPE_AICORE) {          \
+        TILETUNE_DECLARE_TYPE(type, by_default) \
+    }
+#define KERNEL_TASK_TYPE(key, type)                                       \
+    if ((type) < KERNEL_TYPE_AICORE && tiletune::tiling_key() == (key)) { \
+        tiletune::kernel_type.has_key = true;                             \
+        TILETUNE_DECLARE_TYPE(type, for_key)                              \
     }
 
 // The spec's `entry` carries the template arguments, so their declaration is not needed.
