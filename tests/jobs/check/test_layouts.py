@@ -51,6 +51,7 @@ def test_an_experimental_folder_with_template_keys():
 def test_a_project_in_one_file():
     _, found = hunted("project")
     assert found.keys() == {"unwritten-output", "wrong-result"}
+    assert found["unwritten-output"].findings[0].where == ("a store to y (negate.cpp:28)",)
     lost, tail = found["unwritten-output"].tiling, found["wrong-result"].tiling
     assert lost["blockDim"] * lost["perCore"] < lost["length"]
     assert (tail["length"] - 3 * tail["perCore"]) % tail["tile"] == 0

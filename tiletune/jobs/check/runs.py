@@ -12,7 +12,7 @@ from tiletune.jobs.check.probe import Probe, Probes
 from tiletune.jobs.plan import make_plan
 from tiletune.jobs.result import Result, bare_result, result_of
 from tiletune.jobs.verify import add_values
-from tiletune.program.memory import GM
+from tiletune.program.memory import Tensor
 from tiletune.program.program import Program
 
 # The limits are in calls and not in seconds, so that a seed gives one report on every machine.
@@ -27,13 +27,13 @@ _OURS = (Code.UNSUPPORTED_CALL, Code.BUILD_FAILED, *_OUT_OF_REACH)
 
 @dataclass(eq=False)
 class Run:
-    """One launch. A `gap` is why tiletune could not check it, and `stores` are source lines."""
+    """One launch. A `gap` is why it went unchecked. `stores` pair tensors with source lines."""
 
     probe: Probe
     result: Result
     gap: Finding | None = None
     calls: int = 0
-    stores: frozenset[object] = frozenset()
+    stores: frozenset[tuple[str, tuple[str, int]]] = frozenset()
     has_absent: bool = False
     faults: list[Finding] = field(default_factory=list)
 
@@ -46,10 +46,11 @@ class Run:
         return self.result.ok
 
 
-def _stores(program: Program) -> Iterator[object]:
+def _stores(program: Program) -> Iterator[tuple[str, tuple[str, int]]]:
     for instruction, _ in program.instructions:
-        if any(region.memory.space is GM for region in instruction.writes):
-            yield instruction.source
+        for region in instruction.writes:
+            if isinstance(region.memory, Tensor):
+                yield region.memory.name, instruction.source
 
 
 class Runs:

@@ -20,9 +20,10 @@ from tiletune.jobs.check.shrink import neighbour
 from tiletune.operator.pointers import Pointer
 from tiletune.ops.compiled import CompiledOperator
 from tiletune.ops.folder.one_core import OneCoreReference
+from tiletune.program.program import cite
 from tiletune.spec.case import Case
 
-_MOST_REFUSALS = 3
+_MOST_REFUSALS, _MOST_STORES = 3, 3
 
 
 def _case_of(run: Run) -> Case:
@@ -71,6 +72,13 @@ def _brief(case: Case, folder: Path) -> dict[str, Any]:
     }
 
 
+def _with_lines(found: Finding, run: Run) -> Finding:
+    """What is missing from an output has no line of its own, so it gets those that store there."""
+    words = found.message.replace(",", " ").split()
+    stores = [f"a store to {name}{cite(at)}" for name, at in sorted(run.stores) if name in words]
+    return found if cited(found) else replace(found, where=(*found.where, *stores[:_MOST_STORES]))
+
+
 def _witness(hunt: Hunt, suspect: Suspect, operator: str, number: int, folder: Path) -> Witness:
     run, seed = suspect.run, hunt.runs.seed
     case, passing = _case_of(run), neighbour(hunt.runs, run)
@@ -80,6 +88,7 @@ def _witness(hunt: Hunt, suspect: Suspect, operator: str, number: int, folder: P
     options += f" --seed {seed}" * (seed != 0)
     lead = suspect.fault.shown_by(run)
     findings = sorted(run.result.findings, key=lambda each: (each is not lead, each.severity))
+    findings[:1] = [_with_lines(findings[0], run)]
     name = f"{operator}-{number}"
     return Witness(
         **vars(replace(run.result, name=name, findings=findings)),
