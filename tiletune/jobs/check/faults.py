@@ -18,21 +18,25 @@ def cited(found: Finding) -> list[tuple[str, int]]:
 
 
 class Fault(NamedTuple):
-    """A code at some source lines. A symptom has none of its own, and takes those that store."""
+    """A code at some source lines. A symptom has none of its own, and takes those that store.
+
+    Races at one line are different faults if they lack different flags, which `fix` names.
+    """
 
     code: Code
     lines: frozenset[object]
     is_large: bool = False
+    fix: str = ""
 
     @classmethod
     def of(cls, found: Finding, run: Run) -> "Fault":
         if found.code in _SYMPTOMS or not cited(found):
             return cls(found.code, run.stores, run.probe.is_large)
-        return cls(found.code, frozenset(cited(found)))
+        return cls(found.code, frozenset(cited(found)), fix=found.fix * (found.code is Code.RACE))
 
     def is_like(self, other: "Fault") -> bool:
         """Whether it may be the same, at whatever size."""
-        if self.code is not other.code:
+        if (self.code, self.fix) != (other.code, other.fix):
             return False
         return bool(self.lines & other.lines) or not (self.lines and other.lines)
 
