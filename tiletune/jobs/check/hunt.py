@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from math import inf, sqrt
 from random import Random
 
+from tiletune.ground.arith import ceil_div
 from tiletune.ground.errors import InputError
 from tiletune.ground.findings import Code, Refusal, StrayRead
 from tiletune.jobs.check.coverage import Coverage
@@ -23,7 +24,9 @@ MOST_WITNESSES = 32
 
 _PROBES_FOR_A_RUN, _LEAST_PROBES, _MOST_PROBES = 12, 600, 30_000
 _LARGE_SHARES = 0.08, 0.2  # of the runs: at least, and at most where there are many keys
-_BYTES_FOR_A_RUN, _LARGE_CALLS_FOR_A_RUN = 12 << 20, 4_000_000  # that cost as much as one more
+_ROUNDS = 4  # each as long as all before it
+# What costs as much as one more run.
+_BYTES_FOR_A_RUN, _CALLS_FOR_A_RUN, _LARGE_CALLS_FOR_A_RUN = 12 << 20, 4000, 4_000_000
 _MOST_CALLS, _MOST_LARGE_CALLS = 3_000_000, 300_000_000
 _SHRINKING_EFFORT = 120  # in runs of a small case; later faults get less
 _MOST_LITERALS = 24
@@ -91,27 +94,28 @@ class Hunt:
         self._spend(coverage, large, self._shapes, self._static_cost)
         self._spend(coverage, small, self._shapes, self._cost_with_values)
 
-    @staticmethod
-    def _cost_with_values(probe: Probe) -> float:
-        return 1 + probe.size_bytes / _BYTES_FOR_A_RUN
+    def _cost_with_values(self, probe: Probe) -> float:
+        calls = self.runs.effort.likely_calls(probe)
+        return 1 + probe.size_bytes / _BYTES_FOR_A_RUN + calls / _CALLS_FOR_A_RUN
 
     def _static_cost(self, probe: Probe) -> float:
         """It grows slowly, since only a few cores of a long launch are run."""
-        return 1 + sqrt(min(self.runs.likely_calls(probe), 1e10) / _LARGE_CALLS_FOR_A_RUN)
+        return 1 + sqrt(self.runs.effort.likely_calls(probe) / _LARGE_CALLS_FOR_A_RUN)
 
     def _spend(
         self, coverage: Coverage, pool: list[Probe], until: int, cost: Callable[[Probe], float]
     ) -> None:
-        """Takes probes out of the pool. Small ones go first: they tell what the next will cost."""
-        for _ in range(2 * _TRIES):
+        """Takes probes out of the pool, in rounds: each tells what those of the next will cost."""
+        for _ in range(2 * _ROUNDS):
             pool[:] = [each for each in pool if not self._is_hopeless(each)]
-            batch = coverage.best(pool, until - len(self.chosen), cost)
+            if len(self.chosen) >= until or not pool:
+                return
+            most = max(len(self.chosen), ceil_div(self._shapes, 1 << _ROUNDS - 1))
+            batch = coverage.best(pool, min(until - len(self.chosen), most), cost)
             pool[:] = [each for each in pool if each not in batch]
             for probe in sorted(batch, key=lambda each: each.size_bytes):
                 if not self.visit(probe):
                     coverage.count(probe, -1)
-            if len(self.chosen) >= until or not pool:
-                return
 
     def _is_hopeless(self, probe: Probe) -> bool:
         if len(self.chosen) > _TRIES and all(run.gap for run in self.chosen):
@@ -125,7 +129,8 @@ class Hunt:
         if probe is None or probe.is_refused or self._is_hopeless(probe):
             return False
         most_calls = _MOST_LARGE_CALLS if probe.is_large else _MOST_CALLS
-        if probe.domain.count > self._shapes and most_calls < self.runs.likely_calls(probe) < inf:
+        calls = self.runs.effort.most_calls(probe)
+        if probe.domain.count > self._shapes and most_calls < calls < inf:
             self.too_costly.append(probe)
             return False
         run = self.runs.of(probe)

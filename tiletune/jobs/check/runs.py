@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from math import inf, prod
 
 from tiletune.ground.errors import InputError
 from tiletune.ground.findings import Code, Finding, Refusal, errors, finding
 from tiletune.jobs.check.domain import Domain, Guess, Point
+from tiletune.jobs.check.effort import Effort
 from tiletune.jobs.check.probe import Probe, Probes
 from tiletune.jobs.plan import make_plan
 from tiletune.jobs.result import Result, bare_result, result_of
@@ -58,6 +58,7 @@ class Runs:
 
     def __init__(self, probes: Probes, seed: int, *, static: bool = False) -> None:
         self.probes, self.seed, self._static = probes, seed, static
+        self.effort = Effort()
         self._made: dict[tuple[Probe, bool], Run] = {}
         self._lines_seen: set[object] = set()
         self._has_unset = False
@@ -80,16 +81,6 @@ class Runs:
             self._made[probe, static] = self.launch(probe, self.seed, static=static)
         return self._made[probe, static]
 
-    def likely_calls(self, probe: Probe) -> float:
-        """At most this many, if no call count grows faster than the sizes. inf with no clue."""
-        sizes = [(n, abs(probe.point[n])) for n in probe.domain.sizes]
-        bounds = (
-            run.calls * prod(max(size / max(abs(run.probe.point[n]), 1), 1) for n, size in sizes)
-            for run in self._made.values()
-            if run.calls and run.probe.domain is probe.domain and run.probe.key == probe.key
-        )
-        return min(bounds, default=inf)
-
     def launch(self, probe: Probe, seed: int, *, static: bool = False) -> Run:
         case = probe.domain.case(probe.point).for_seed(seed)
         run = Run(probe, bare_result(case))
@@ -100,6 +91,7 @@ class Runs:
             if chosen.program:
                 run.calls = sum(site.runs for _, site in chosen.program.instructions)
                 run.stores = frozenset(_stores(chosen.program))
+                self.effort.learn(probe, max(run.calls, 1))
             if chosen.program and not (static or probe.is_large or run.calls > MOST_VALUE_CALLS):
                 unset = self._may_show_unset(run, chosen.program)
                 add_values(case, chosen, run.result, seed=seed, unset=unset)
@@ -149,5 +141,5 @@ class Runs:
             return False
         if probe.refusal:  # it is the host that does not end
             return True
-        is_short = not probe.is_large and self.likely_calls(probe) <= _FEW_CALLS
+        is_short = not probe.is_large and self.effort.most_calls(probe) <= _FEW_CALLS
         return is_short or probe.elements <= _FEW_ELEMENTS

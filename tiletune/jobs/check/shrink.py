@@ -8,7 +8,8 @@ from tiletune.jobs.check.faults import Fault
 from tiletune.jobs.check.runs import Run, Runs
 
 _EFFORT_OF_A_TIMEOUT = 40
-_CALLS_FOR_A_RUN, _BYTES_FOR_A_RUN = 300_000, 8 << 20  # that cost as much as one more
+# What costs as much as one more run: calls, calls with values, and bytes with values.
+_CALLS_FOR_A_RUN, _VALUED_FOR_A_RUN, _BYTES_FOR_A_RUN = 300_000, 8000, 8 << 20
 _COARSE = 0.005  # how near to its edge a large case is taken
 _SLOW_CODES = (Code.TIMEOUT, Code.TOO_LARGE)
 
@@ -42,7 +43,8 @@ class Shrinker:
             return False
         run = self._runs.of(probe, static=self._is_static)
         self._effort_left -= 1 + run.calls / _CALLS_FOR_A_RUN
-        self._effort_left -= (run.result.checked != "static") * probe.size_bytes / _BYTES_FOR_A_RUN
+        if run.result.checked != "static":
+            self._effort_left -= probe.size_bytes / _BYTES_FOR_A_RUN + run.calls / _VALUED_FOR_A_RUN
         if any(each.code in _SLOW_CODES for each in run.result.findings):
             self._effort_left -= _EFFORT_OF_A_TIMEOUT
         if fails := bool(self._fault.shown_by(run)):
