@@ -6,15 +6,23 @@ from typing import NamedTuple
 from tiletune.ground.findings import Code, Finding
 from tiletune.jobs.check.runs import Run
 
-# These say that something went wrong earlier. They lead only where nothing else is found.
+# These say that something went wrong earlier. They lead only where nothing explains them.
 _SYMPTOMS = (Code.UNWRITTEN_OUTPUT, Code.UNINITIALIZED, Code.WRONG_RESULT)
 _CITATION = re.compile(r"\(([^()]+):(\d+)\)$")
+_OUTPUT = re.compile(r"(?:elements|B) of (\w+)")
+_OF_ORDER = (Code.RACE, Code.SYNC)  # values come from program order, so these leave no symptom
 
 
 def cited(found: Finding) -> list[tuple[str, int]]:
     """The files and lines that a finding names."""
     matches = filter(None, map(_CITATION.search, found.where))
     return [(match[1], int(match[2])) for match in matches]
+
+
+def stores_behind(found: Finding, run: Run) -> list[tuple[str, tuple[str, int]]]:
+    """The stores into the output that a finding is about; or all, if it is about none."""
+    about = _OUTPUT.search(found.message)
+    return sorted(each for each in run.stores if not about or each[0] == about[1])
 
 
 class Fault(NamedTuple):
@@ -31,7 +39,8 @@ class Fault(NamedTuple):
     @classmethod
     def of(cls, found: Finding, run: Run) -> "Fault":
         if found.code in _SYMPTOMS or not cited(found):
-            return cls(found.code, run.stores, run.probe.is_large)
+            lines = stores_behind(found, run) or _OUTPUT.findall(found.message)[:1]
+            return cls(found.code, frozenset(lines), run.probe.is_large)
         return cls(found.code, frozenset(cited(found)), fix=found.fix * (found.code is Code.RACE))
 
     def is_like(self, other: "Fault") -> bool:
@@ -48,8 +57,18 @@ class Fault(NamedTuple):
         return next(iter(found), None)
 
 
+def _may_cause(cause: Finding, symptom: Finding) -> bool:
+    if cause.code in _SYMPTOMS:
+        return _SYMPTOMS.index(cause.code) < _SYMPTOMS.index(symptom.code)
+    if symptom.code is Code.UNWRITTEN_OUTPUT and cause.message.startswith("the kernel reads"):
+        return False
+    return cause.code not in _OF_ORDER
+
+
 def leading(run: Run) -> list[Fault]:
-    """The faults of a run that may be causes, or failing those its first symptom."""
-    causes = [each for each in run.faults if each.code not in _SYMPTOMS]
-    symptoms = sorted(run.faults, key=lambda each: _SYMPTOMS.index(each.code)) if not causes else []
-    return [Fault.of(each, run) for each in causes or symptoms[:1]]
+    """The faults of a run, less the symptoms that another of them may explain."""
+    return [
+        Fault.of(found, run)
+        for found in run.faults
+        if found.code not in _SYMPTOMS or not any(_may_cause(each, found) for each in run.faults)
+    ]

@@ -50,7 +50,7 @@ def _stores(program: Program) -> Iterator[tuple[str, tuple[str, int]]]:
     for instruction, _ in program.instructions:
         for region in instruction.writes:
             if isinstance(region.memory, Tensor):
-                yield region.memory.name, instruction.source
+                yield region.memory.name.partition("[")[0], instruction.source
 
 
 class Runs:

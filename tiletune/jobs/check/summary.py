@@ -12,7 +12,7 @@ from typing import Any
 
 from tiletune.ground.errors import some_of
 from tiletune.ground.findings import Code, Finding
-from tiletune.jobs.check.faults import Fault, cited
+from tiletune.jobs.check.faults import Fault, cited, stores_behind
 from tiletune.jobs.check.hunt import MOST_WITNESSES, Hunt, Suspect
 from tiletune.jobs.check.outcome import OperatorCheck, Witness
 from tiletune.jobs.check.runs import Run
@@ -74,9 +74,10 @@ def _brief(case: Case, folder: Path) -> dict[str, Any]:
 
 def _with_lines(found: Finding, run: Run) -> Finding:
     """What is missing from an output has no line of its own, so it gets those that store there."""
-    words = found.message.replace(",", " ").split()
-    stores = [f"a store to {name}{cite(at)}" for name, at in sorted(run.stores) if name in words]
-    return found if cited(found) else replace(found, where=(*found.where, *stores[:_MOST_STORES]))
+    if cited(found) or found.code is not Code.UNWRITTEN_OUTPUT:
+        return found
+    stores = [f"a store to {name}{cite(source)}" for name, source in stores_behind(found, run)]
+    return replace(found, where=(*found.where, *stores[:_MOST_STORES]))
 
 
 def _witness(hunt: Hunt, suspect: Suspect, operator: str, number: int, folder: Path) -> Witness:
