@@ -1,4 +1,4 @@
-"""A default search against the exhaustive optimum and against its rivals, on 20 shapes.
+"""A `--nominal` search against the exhaustive optimum and against its rivals, on 20 shapes.
 
 It takes about ten minutes, and needs the `bench` extra.
 """
