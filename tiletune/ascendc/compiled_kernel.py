@@ -48,7 +48,7 @@ class CompiledKernel:
     entry: str
     chip: Chip
     time_limit_s: float
-    auto_sync: bool = True
+    auto_sync: bool | None = None  # then on, unless the kernel is written in PTO
     include: Sequence[Path] = ()
     defines: Mapping[str, str] = field(default_factory=dict)
     pointers: Sequence[Pointer] = ()
@@ -188,7 +188,7 @@ class CompiledKernel:
             block_dim=block_dim,
             tiling_key=tiling_key,
             chip=self.chip,
-            auto_sync=self.auto_sync,
+            auto_sync=not self._sources.use_pto if self.auto_sync is None else self.auto_sync,
             time_limit_s=min(self.time_limit_s, _MAX_TIME_LIMIT_S),
             tiling=tiling,
             gm_window_bits=bits,

@@ -8,6 +8,7 @@ from tiletune.checks.layout import check_layout
 from tiletune.checks.operands import check_operands
 from tiletune.checks.overlap import check_overlap
 from tiletune.checks.sync import check_sync
+from tiletune.checks.tiles import check_tiles
 from tiletune.chips import Chip
 from tiletune.ground.findings import Finding, errors
 from tiletune.program.memory import Tensor
@@ -25,6 +26,7 @@ def check(
         *program.flaws,
         *check_launch(program, chip),
         *check_layout(program, chip),
+        *check_tiles(program),
         *check_operands(program, chip),
         *check_overlap(program),
         *check_sync(program),

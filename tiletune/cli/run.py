@@ -38,8 +38,9 @@ def run(
         list[str] | None, _repeatable("--allow", "CODE", "Make this error a warning.")
     ] = None,
     auto_sync: Annotated[
-        bool, typer.Option(help="Whether the vendor's compiler adds its own sync.")
-    ] = True,
+        bool | None,
+        typer.Option(help="Whether the vendor's compiler adds its own sync: yes, but not for PTO."),
+    ] = None,
     time_limit: Annotated[
         float, typer.Option(metavar="SECONDS", help="CPU time for the host, and for each kernel.")
     ] = 60,

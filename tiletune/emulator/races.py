@@ -265,6 +265,9 @@ class _Core:
         """Returns whether that settles the later access, or else others may do it more harm."""
         first, second = earlier.instruction.pipe, later.instruction.pipe
         is_widened = bool(earlier.moves or later.moves)
+        whole = later.instruction.part_of
+        if first == second == Pipe.V and writes and whole and earlier.instruction.part_of is whole:
+            return False  # a mere warning, on which the kernel's author could not act
         if self._program.auto_sync and Pipe.S in (first, second) and Pipe.M not in (first, second):
             if earlier.instruction.by_pointer or later.instruction.by_pointer:
                 self._through_pointer(earlier, wrote, later, writes)

@@ -87,6 +87,15 @@ class Machine(Protocol):
         """Adds to what is there (or takes the "max" or "min"), one run after another."""
 
 
+class Placement(NamedTuple):
+    """A tile that a kernel has put into the UB by hand. Its views have its `number`."""
+
+    number: int
+    name: str
+    source: tuple[str, int]
+    region: Region
+
+
 class _Step:
     """What every step has. `flaws` are the findings that its parameters alone give."""
 
@@ -115,6 +124,8 @@ class Instruction(_Step):  # not an ABC, which would slow every reader's isinsta
     read_shares: tuple[float, ...] = ()  # of each of `reads`, where some comes from the L1 buffer
     by_pointer = False  # is a scalar access through a raw pointer
     may_overlap = False  # is exempt from the rule on overlapping operands
+    part_of: object = None  # what the instructions of one tile operation share
+    tiles: Sequence[Sequence[Placement]] = ()  # those that hold each of `reads`, then of `writes`
 
     @abstractmethod
     def execute(self, machine: Machine) -> None: ...

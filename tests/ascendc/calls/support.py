@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from ml_dtypes import bfloat16
 
-from tests.ascendc.calls import matrices
+from tests.ascendc.calls import matrices, tiles
 from tests.ascendc.support import arg, run
 from tests.support import case_of
 
@@ -77,6 +77,7 @@ class CallCase(NamedTuple):
         names = {"a": inputs["x"], "b": inputs["y"], "i": np.arange(N), "bfloat16": bfloat16}
         names |= {"at": at, "bursts": bursts, "put": put}
         names |= {"pairs": pairs, "merged": merged, "taken": taken, "tops": tops}
+        names |= tiles.names(inputs["x"], inputs["y"]) if self.source.stem == "pto" else {}
         with np.errstate(all="ignore"):
             start = np.asarray(
                 eval(self.formula, vars(np) | vars(matrices) | names), np.float64

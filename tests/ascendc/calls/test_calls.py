@@ -51,7 +51,7 @@ def test_call(case):
 def swappable(form):
     """For the tensors, the integers and the flags: where each is in a traced call, by name."""
     sorts = (
-        ("operands", r"\{(?:tiletune::first_block\()?(\w+).*"),
+        ("operands", r"\{(?:tiletune::\w+\(\*?)?(\w+).*"),
         ("numbers", r"(?:tiletune::given\()?([\w.]+?(?:\[[^\]]*\])?)\)?"),
         ("numbers", r"bool\((.*)\)"),
     )

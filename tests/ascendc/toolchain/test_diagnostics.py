@@ -31,7 +31,7 @@ def test_several_distinct_errors_are_shown_with_their_lines(tmp_path):
     [
         ('#include "simt_api/asc_simt.h"', "the Ascend 950 chip"),
         ("AscendC::MicroAPI::Novel<float> lanes;", "the Ascend 950 chip"),
-        ("#include <pto/pto-inst.hpp>", "the header pto/pto-inst.hpp of the toolkit"),
+        ("#include <hccl/hcom.h>", "the header hccl/hcom.h of the toolkit"),
     ],
 )
 def test_what_only_the_toolkit_has_is_not_blamed_on_the_spec(tmp_path, line, words):

@@ -32,10 +32,12 @@ from tiletune.ascendc.calls import (
     sort,
     sync,
 )
+from tiletune.ascendc.calls.pto import operations as pto
 
 FAMILIES = (
     *(launch, buffers, scalar, sync, copies, lanes, debug),
     *(elementwise, cast, select, rearrange, layouts, reduce, results, sort, functions, library),
     intrinsics,
     *(softmax, softmax_flash, norms, norm_parts, norm_gradients, quant, filters, formats),
+    pto,
 )

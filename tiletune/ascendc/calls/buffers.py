@@ -56,6 +56,7 @@ class NumberedBuffers(Core):
     ) -> None:
         super().__init__(tensors, number, block_dim, unroll=unroll)
         self.holders: list[TQue | TBuf] = []
+        self.placed_tiles: dict[int, tuple[str, tuple[str, int]]] = {}  # the name and line of each
         self.pipes = LivePipes(self)
         self._arguments = tensors
         self._leases: dict[tuple[int, int], Lease] = {}
@@ -67,6 +68,12 @@ class NumberedBuffers(Core):
     def has_read(self, register: object, position: Int) -> None:
         """Told that the kernel's own code takes the value of one of the machine's registers."""
         raise NotImplementedError
+
+    def place_buffer(self, name: str, address: int, size_bytes: int) -> None:
+        """One that may share its bytes with any other."""
+        holder = self.TBuf(name, size_bytes, address)
+        holder.buffer.generation = -1 - len(self.holders)
+        self.holders.append(holder)
 
     def memory(self, buffer: int, lease: int) -> Memory:
         """Arguments count down from -1. A `lease` of -1 is a TBuf, and one below it a slot.
@@ -128,10 +135,8 @@ def overfill_pool(core: Core, need_bytes: int, size_bytes: int) -> None:
 
 @note("PlaceBuffer")
 def place_buffer(core: NumberedBuffers, number: int, address: int, size_bytes: int) -> None:
-    """A LocalTensor at a given address. It may share its bytes with any other buffer."""
-    holder = core.TBuf(f"the buffer at {address}", size_bytes, address)
-    holder.buffer.generation = -1 - number
-    core.holders.append(holder)
+    """A LocalTensor at a given address. Its `number` makes each such call unlike any other."""
+    core.place_buffer(f"the buffer at {address}", address, size_bytes)
 
 
 @note("Reset")

@@ -9,7 +9,7 @@ from tiletune.ascendc.toolchain.build import build
 from tiletune.ascendc.toolchain.includes import HOST_INCLUDE, Sources, find_sources
 from tiletune.ascendc.toolchain.recipe import Recipe, Target
 
-_DEVICE_CODE = re.compile(r"\b__(aicore|global)__\b|<<<|kernel_operator\.h")
+_DEVICE_CODE = re.compile(r"\b__(aicore|global)__\b|\bAICORE\b|<<<|kernel_operator\.h")
 _TYPE_MACROS = re.compile(r"ORIG_DTYPE_|# ?(el)?if .*\b(DT|FORMAT)_")
 _HOST_CODE = re.compile(r"""# ?include ?["<]acl/|\b(int|int32_t) main ?\(""")
 

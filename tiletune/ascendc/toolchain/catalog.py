@@ -222,7 +222,9 @@ class _Declarations:
 
 @cache
 def _our_headers() -> str:
-    headers = (each for each in sorted(INCLUDE.rglob("*.h")) if CATALOG not in each.parents)
+    """Those that every kernel gets."""
+    optional = {CATALOG, INCLUDE / "pto"}
+    headers = (each for each in sorted(INCLUDE.rglob("*.h")) if optional.isdisjoint(each.parents))
     return "\n".join(cpp_code(each.read_text()) for each in headers)
 
 

@@ -11,7 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from tiletune.ascendc.toolchain.stand_ins import sibling_places, toolkit_stand_in
+from tiletune.ascendc.toolchain.stand_ins import is_of_pto, sibling_places, toolkit_stand_in
 from tiletune.fingerprints import cpp_code
 from tiletune.ground.errors import InputError
 from tiletune.text.files import read_text
@@ -48,6 +48,10 @@ class Sources(NamedTuple):
     def all_files(self) -> list[Path]:
         return [*self.files, *self.possible]
 
+    @property
+    def use_pto(self) -> bool:
+        return any(map(is_of_pto, self.stand_ins))
+
 
 def _files_among(places: Iterable[Path]) -> list[Path]:
     """A link keeps its own folder, since the compiler looks there for what it includes."""
@@ -78,9 +82,9 @@ class _Scan:
         """The file that "name" or <name> is. A missing one of the vendor's gets a stand-in."""
         name = operand[1:].replace(">", '"').partition('"')[0]
         folders = [beside.parent, *self._folders] if operand[0] == '"' else self._folders
-        if files := _files_among(each / name for each in folders):
+        if not is_of_pto(name) and (files := _files_among(each / name for each in folders)):
             return files if every else files[:1]
-        other = self._elsewhere(name)
+        files, other = [], self._elsewhere(name)
         if other and isinstance(other, str):
             self.stand_ins[name] = other
         elif files := _files_among([Path(other)] if other else sibling_places(name, folders))[:1]:

@@ -14,7 +14,7 @@ Unset = Literal["pattern", "zero"]
 # A prelude may ask for this macro, with a name after it: whether the compiler has missed that name.
 MISSED = "TILETUNE_MISSED_"
 
-_OWN_SUFFIXES = (".h", ".cpp", ".txt")
+_OWN_SUFFIXES = (".h", ".hpp", ".cpp", ".txt")
 
 
 class Target(NamedTuple):

@@ -17,10 +17,12 @@ _TOOLKIT = re.compile(
 )
 _OF_ASCEND_950 = re.compile(
     r"(.*/)?(simt_api|dav_(c310|3510)|reg_compute|micro_api)/[\w/]+\.h|op_kernel/load_store_utils\.h"
+    r"|pto/npu/a5/\w+\.hpp"
 )
+_OF_PTO = re.compile(r"pto/(pto-inst|(comm|common|costmodel|cpu|npu)/[\w/]+)\.h(pp)?")
 _SHARED_BY_OPERATORS = re.compile(r"op_common/(op_kernel/(?:math|platform)_util\.h)")
 _NOT_MODELLED = re.compile(
-    r"(acl|aclnn|aclnnop|aicpu_api|(op_common/)?atvoss|hccl|opdev|pto|runtime|tensor_api)/[\w/-]+\.h(pp)?"
+    r"(acl|aclnn|aclnnop|aicpu_api|(op_common/)?atvoss|hccl|opdev|runtime|tensor_api)/[\w/-]+\.h(pp)?"
     r"|(shmem(_api)?|stub_def|stub_fun|tikicpulib)\.h"
 )
 _SIBLING = re.compile(r"(?:\.\./){1,3}(\w+)/(?:op_kernel/)?(\w[\w/]*\.\w+)")
@@ -32,6 +34,10 @@ def _known_headers() -> set[str]:
     return {f"{each}.h" for each in _KNOWN_HEADERS.read_text().split()}
 
 
+def is_of_pto(name: str) -> bool:
+    return bool(_OF_PTO.fullmatch(name))
+
+
 def toolkit_stand_in(name: str) -> str:
     """The text for a header of the vendor's toolkit, or "" if it is none."""
     name = re.sub(r"^\.\./(?=kernel_operator\.h)", "", name)
@@ -39,6 +45,8 @@ def toolkit_stand_in(name: str) -> str:
         return f"#include <{shared[1]}>"
     if _OF_ASCEND_950.fullmatch(name):
         return f'#error "{REFUSAL_MARK}{ASCEND_950.format(name)}"'
+    if is_of_pto(name):
+        return "#include <pto/pto-inst.hpp>"
     if _TOOLKIT.fullmatch(name) or name in _known_headers():
         is_matmul = "matmul" in name.rpartition("/")[2]
         return "#include <kernel_operator.h>" + "\n#include <catalog/matmul_helpers.h>" * is_matmul

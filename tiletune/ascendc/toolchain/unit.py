@@ -23,6 +23,7 @@ from tiletune.ascendc.toolchain.includes import INCLUDE
 from tiletune.ascendc.toolchain.launches import without_chevrons
 from tiletune.ascendc.toolchain.options import options_for
 from tiletune.ascendc.toolchain.recipe import MISSED, Recipe, Target, own_digest, write_headers
+from tiletune.ascendc.toolchain.stand_ins import is_of_pto
 
 _MAX_ATTEMPTS = 5
 _PLAIN_FIELDS = "-DTILETUNE_PLAIN_FIELDS"
@@ -86,9 +87,12 @@ def _unit(
     (draft / "own.h.gch").unlink(missing_ok=True)
     if not (is_rewritten and compiler.is_clang):  # which cannot preprocess with it
         _place_precompiled(target, compiler, draft / "own.h.gch")
+    # Ours go before a checkout of PTO that is among the user's folders.
+    pto = {name: text for name, text in recipe.stand_ins.items() if is_of_pto(name)}
+    first = write_headers(draft / "pto-headers", pto), recipe.source.parent
     options, folders = options_for(target, compiler), (*recipe.include, *target.include, stand_ins)
     unit: list[str | Path] = [
-        *(f"-I{each}" for each in (recipe.source.parent, *folders)),
+        *(f"-I{each}" for each in (*first, *folders)),
         *("-include", draft / "own.h", "-include", draft / "prelude.h", "-include", recipe.source),
         *("-MMD", "-MT", "kernel", "-MF", draft / "kernel.d", draft / "entry.cpp"),
     ]
@@ -136,7 +140,8 @@ def _catalog_for(recipe: Recipe) -> Callable[[Collection[str]], str]:
         return lambda _: ""
     texts = [each.read_bytes().decode("latin-1") for each in recipe.files]
     code = [*texts, recipe.prelude, recipe.entry, *recipe.defines.values()]
-    return partial(catalog.declarations, code, recipe.target.generated.values())
+    generated = [text for name, text in recipe.target.generated.items() if "pto" not in name]
+    return partial(catalog.declarations, code, generated)
 
 
 def _compile_declaring(recipe: Recipe, compiler: Compiler, draft: Path) -> list[Path]:

@@ -14,6 +14,7 @@ from tiletune.ascendc.host.acl import Acl
 from tiletune.ascendc.host.device import Device
 from tiletune.ascendc.host.process import Ended, started
 from tiletune.ascendc.host.target import build_program
+from tiletune.ascendc.toolchain.includes import find_sources
 from tiletune.chips import DEFAULT_CHIP, built_in
 from tiletune.ground.errors import InputError, Problem
 from tiletune.ground.findings import Code, Finding, Refusal, errors, finding
@@ -100,7 +101,7 @@ def run(
     chip: AnyPath | None = None,
     seed: int = 0,
     jobs: int = 1,
-    auto_sync: bool = True,
+    auto_sync: bool | None = None,
     allow: Iterable[str] = (),
     time_limit: float = DEFAULT_TIME_LIMIT_S,
     output: TextIO | None = None,
@@ -120,7 +121,10 @@ def run(
     result, device = ProgramResult(sources[0].name), None
     try:
         whole_paths = list(dict.fromkeys(each.parent.resolve() / each.name for each in sources))
-        executable = build_program(whole_paths, [each.resolve() for each in folders], macros, jobs)
+        whole_folders = [each.resolve() for each in folders]
+        executable = build_program(whole_paths, whole_folders, macros, jobs)
+        if auto_sync is None:
+            auto_sync = not any(find_sources(x, whole_folders, macros).use_pto for x in whole_paths)
         launcher = Launcher(executable, device_chip, auto_sync, time_limit, result.cases)
         command = [sources[0].stem, *arguments]
         with started(executable, command, time_limit, output or sys.stdout, sys.stderr) as host:

@@ -53,7 +53,9 @@ class Custom(CompiledOperator):
     header = optional(keys.StructSource(), "the file and the name of the tiling struct", "struct")
     include = Key(keys.Folders(), "more folders to look for headers in", [])
     defines = Key(keys.DEFINES, "macros; DTYPE_X and ORIG_DTYPE_X follow from args", {})
-    auto_sync = Key(Flag(), "whether the vendor's compiler adds its own sync", True)
+    auto_sync = optional(
+        Flag(), "whether the compiler adds its own sync: true, but not for PTO", "auto_sync"
+    )
     variables = Key(keys.VARS, "numbers that expressions may name", {}, "vars")
     args = Key(ArgumentList(), "in the entry's order; workspace and tiling follow them")
     function = optional(

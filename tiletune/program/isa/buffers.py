@@ -20,6 +20,7 @@ from tiletune.program.tensors import LocalTensor
 
 MAX_BUFFERS = 64
 MAX_SLOTS_PER_POSITION = EVENT_IDS  # each may hold one
+_SHARED_GENERATIONS = -(1 << 32)  # and below, apart from those of buffers placed by hand
 
 # The event that EnQue sets. FreeTensor sets its reverse.
 READY_EVENTS = {
@@ -129,6 +130,16 @@ class TPipe(Recorder):
     def TBuf(self, name: str, size_bytes: Int, address: int | None = None) -> TBuf:
         """InitBuffer for a TBuf. With an `address`, a buffer placed by hand."""
         return TBuf(self._allocate(name, 1, size_bytes, address))
+
+    def _shared_buffer(self, name: str, address: int, size_bytes: int) -> Buffer:
+        """For a call's own use of these bytes, whatever else lies there. It is made only once."""
+        wanted = name, address, align_up(size_bytes, BLOCK_BYTES)
+        for each in self._buffers:
+            if (each.name, each.address, each.size_bytes) == wanted:
+                return each
+        buffer = self._allocate(name, 1, size_bytes, address)
+        buffer.generation = _SHARED_GENERATIONS - len(self._buffers)
+        return buffer
 
     def _set_aside(self, size_bytes: Int) -> None:
         """Takes a pool's bytes. Its buffers are then placed by their addresses."""

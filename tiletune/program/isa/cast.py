@@ -46,6 +46,11 @@ _ALLOWED = {
 }
 
 
+def modes_of(source: DType, to: DType) -> tuple[str, ...]:
+    """The rounding modes of a Cast between two types. None means that the chip lacks it."""
+    return _ALLOWED.get((source, to), ())
+
+
 def _whole(values: Array, mode: str) -> Array:
     if mode == "ROUND":
         return np.asarray(np.trunc(values + np.copysign(0.5, values)))
@@ -153,7 +158,7 @@ class Casts(nibbles.NibbleLanes):
         mode = mode.removeprefix("CAST_")
         if mode not in MODES:
             raise ValueError(f"unknown rounding mode {mode!r}; expected one of {', '.join(MODES)}")
-        allowed = _ALLOWED.get((src.dtype, dst.dtype), ())
+        allowed = modes_of(src.dtype, dst.dtype)
         if mode not in allowed:
             fix = f"use CAST_{' or CAST_'.join(allowed)}" if allowed else "cast in two steps"
             message = f"this chip has no Cast from {src.dtype} to {dst.dtype} with CAST_{mode}"

@@ -9,6 +9,7 @@ from tiletune.ascendc.calls.declaring.registry import (
     ENUMS,
     NOTES,
     OVERLOADS,
+    PTO,
     STRUCTS,
     Overload,
 )
@@ -51,6 +52,19 @@ def _function(overload: Overload) -> str:
     )
 
 
+def _tile_operation(overload: Overload) -> str:
+    """It waits for any events that follow its arguments, and gives something to record one."""
+    form = overload.form
+    template = ", ".join([*form.template_parameters, "typename... Events"])
+    condition = " && ".join([*form.conditions, "all_events_v<Events...>"])
+    return _within(
+        PTO,
+        f"template <{template}> TILETUNE_CALL std::enable_if_t<{condition}, RecordEvent> "
+        f"{overload.name}({', '.join([*form.declared, 'Events&... events'])}) {{ TSYNC(events...); "
+        f"{' '.join([_record(overload, 'tiletune::kCaller'), *form.afterwards])} return {{}}; }}",
+    )
+
+
 def _addressable(overload: Overload) -> str:
     """The overload that fits a function pointer with the vendor's parameter types.
 
@@ -81,7 +95,12 @@ def generated_headers() -> dict[str, str]:
         each for each in overloads if each.namespace == NOTES and not each.form.template_parameters
     ]
     structs = [_within(ASCENDC, STRUCTS[name]) for name in sorted(STRUCTS)]
-    calls = [each for each in overloads if each not in basic]
+    calls = [each for each in overloads if each not in basic and each.namespace != PTO]
+    on_tiles = [each for each in overloads if each.namespace == PTO]
+    enums = {
+        is_pto: sorted(_enum(*x) for x in ENUMS.items() if (x[1] == PTO) == is_pto)
+        for is_pto in (False, True)
+    }
     on_tensors = [
         each
         for each in calls
@@ -89,7 +108,9 @@ def generated_headers() -> dict[str, str]:
     ]
     functions = *map(_function, calls), *map(_addressable, on_tensors)
     return {
-        "generated/enums.h": header([], sorted(_enum(*each) for each in ENUMS.items())),
+        "generated/enums.h": header([], enums[False]),
+        "generated/pto_enums.h": header([], enums[True]),
+        "generated/pto_calls.h": header(["pto/parts/tile.h"], map(_tile_operation, on_tiles)),
         "generated/notes.h": header(["tiletune/runtime.h"], map(_function, basic)),
         "generated/calls.h": header(["tiletune/library_types.h"], [*structs, *functions]),
     }

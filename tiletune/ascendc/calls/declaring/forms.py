@@ -34,6 +34,7 @@ class Form:
     `declared` and `template` are the C++ parameters. `operands`, `numbers` and `scalars` are the
     C++ expressions that go into the trace, and `decode` takes them out again in the same order.
     Like passes of a loop have the same numbers, while operands may move and scalars may vary.
+    A tile operation takes the form only under its `conditions`, and ends with its `afterwards`.
     """
 
     decode: Callable[[Arguments], Any]
@@ -42,6 +43,8 @@ class Form:
     operands: tuple[str, ...] = ()
     numbers: tuple[str, ...] = ()
     scalars: tuple[str, ...] = ()
+    conditions: tuple[str, ...] = ()
+    afterwards: tuple[str, ...] = ()
 
     def named(self, name: str) -> "Form":
         return Form(
@@ -51,7 +54,8 @@ class Form:
 
     @property
     def _parts(self) -> tuple[tuple[str, ...], ...]:
-        return self.declared, self.template, self.operands, self.numbers, self.scalars
+        traced = self.operands, self.numbers, self.scalars
+        return self.declared, self.template, *traced, self.conditions, self.afterwards
 
     @property
     def template_parameters(self) -> list[str]:

@@ -11,7 +11,7 @@ from tiletune.ascendc.calls.declaring.forms import Form, forms_of, parameters_of
 Handler = TypeVar("Handler", bound=Callable[..., Any])
 EnumClass = TypeVar("EnumClass", bound=type[Enum])
 
-ASCENDC, GLOBAL, NOTES = "AscendC", "", "tiletune::note"
+ASCENDC, GLOBAL, NOTES, PTO = "AscendC", "", "tiletune::note", "pto"
 
 
 class Overload(NamedTuple):

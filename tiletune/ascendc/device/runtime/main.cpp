@@ -10,6 +10,7 @@
 #include "printing.h"
 #include "queues.h"
 #include "scalars.h"
+#include "tiles.h"
 
 int64_t block_idx, block_num;
 

@@ -62,6 +62,7 @@ struct Core {
     std::vector<Buffer> buffers;
     std::vector<Slot*> cached_slots;  // those that may hold pages
     std::map<std::pair<int64_t, int64_t>, int> placed;
+    std::map<std::pair<Site, int32_t>, int32_t> placements;  // of tiles, by TASSIGN and memory
     std::map<AscendC::HardEvent, uint64_t> occupied_events;
     Site destroyed_at = 0;  // of a Destroy that is not written down yet
     bool destroy_drains = false;
@@ -74,7 +75,8 @@ struct Core {
     Round awaited;  // the round in which it last gave way
     int fruitless_turns = 0;
     bool next_load_polls = false;
-    Core *signalled = nullptr, *signalled_in_cache = nullptr;  // polling cores that it has stored for
+    Core *signalled = nullptr,
+         *signalled_in_cache = nullptr;  // polling cores that it has stored for
 };
 
 inline Settings launch;

@@ -56,6 +56,8 @@ int init_buffer(BufferKind kind, int64_t slots, int64_t size_bytes, int depth);
 int64_t init_pool(int64_t size_bytes);  // gives its address
 int init_pooled(BufferKind kind, int64_t slots, int64_t size_bytes, int depth, int64_t address);
 View placed_buffer(int64_t address, int64_t size_bytes, int32_t type);
+// Turns a tile's address into a pointer's, and gives the number of this placement.
+int32_t place_tile(uint64_t& address, int64_t size_bytes);
 int64_t used_ub_bytes();
 int64_t ub_bytes();
 void init_pipe(bool constructs);

@@ -23,6 +23,9 @@ struct AnyResult {
 };
 inline AnyResult::operator int64_t() const { __builtin_unreachable(); }
 
+// What a tile operation of PTO gives.
+struct TileEvent {};
+
 }  // namespace tiletune
 
 #define TILETUNE_ANY_FOUR \

@@ -1,0 +1,1 @@
+"""The calls of PTO. `operations` declares each, and hands it to the lowering in program/pto."""
