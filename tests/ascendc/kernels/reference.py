@@ -60,3 +60,7 @@ def halve(x):
 
 def double_beside_zeros(x, zeros):
     return zeros, 2 * x
+
+
+def expand_rows(x, cols, valid):
+    return np.ma.array(np.repeat(x[:, :1], cols, 1), mask=np.tile(np.arange(cols) >= valid, (len(x), 1)))

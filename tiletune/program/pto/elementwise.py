@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tiletune.ground.dtypes import Array, DType, float16, float32, int8, int64, uint8
+from tiletune.ground.dtypes import Array, DType, bfloat16, float16, float32, int8, int64, uint8
 from tiletune.program.isa.operations import ARITHMETIC, MOVABLE, OPERATIONS, REAL, WHOLE
 from tiletune.program.isa.scalar import Scalar
 from tiletune.program.isa.undefined import are_same
-from tiletune.program.pto.formulas import Function, cells_of
+from tiletune.program.pto.formulas import Function, VectorFormula, cells_of
 from tiletune.program.pto.lowering import Lowering, Spread, operation
 from tiletune.program.pto.tiles import Tile, sized
 
@@ -144,7 +144,13 @@ class Elementwise(Lowering):
     @operation
     def TMULS(self, dst: Tile, src: Tile, scalar: Scalar) -> None:
         self._require_same_valid(dst, src)
-        self._plain("Muls", dst, src, scalar=scalar)
+        if not dst.dtype is src.dtype is bfloat16:
+            self._plain("Muls", dst, src, scalar=scalar)
+            return
+        # The vendor's own IndexAdd has this call, so it gets the meaning that it counts on.
+        message = "TMULS of bfloat16 does not compile for this chip"
+        self._expect(False, message, "convert to float, multiply, and convert back")
+        self.core._emit(VectorFormula("Muls", cells_of(dst), np.multiply, [cells_of(src)], [scalar]))
 
     @operation
     def TMAXS(self, dst: Tile, src: Tile, scalar: Scalar) -> None:

@@ -97,6 +97,9 @@ def generated_headers() -> dict[str, str]:
     structs = [_within(ASCENDC, STRUCTS[name]) for name in sorted(STRUCTS)]
     calls = [each for each in overloads if each not in basic and each.namespace != PTO]
     on_tiles = [each for each in overloads if each.namespace == PTO]
+    # Some kernels call the vendor's inner functions, which take the same arguments.
+    names = sorted({*(each.name for each in on_tiles), "TASSIGN", "TRESHAPE", "TSUBVIEW"})
+    inner_names = [f"#define {name}_IMPL {name}" for name in names]
     enums = {
         is_pto: sorted(_enum(*x) for x in ENUMS.items() if (x[1] == PTO) == is_pto)
         for is_pto in (False, True)
@@ -110,7 +113,7 @@ def generated_headers() -> dict[str, str]:
     return {
         "generated/enums.h": header([], enums[False]),
         "generated/pto_enums.h": header([], enums[True]),
-        "generated/pto_calls.h": header(["pto/parts/tile.h"], map(_tile_operation, on_tiles)),
+        "generated/pto_calls.h": header(["pto/parts/tile.h"], [*map(_tile_operation, on_tiles), *inner_names]),
         "generated/notes.h": header(["tiletune/runtime.h"], map(_function, basic)),
         "generated/calls.h": header(["tiletune/library_types.h"], [*structs, *functions]),
     }

@@ -79,15 +79,16 @@ struct Stride {
 template <typename T, int64_t kRows = DYNAMIC, int64_t kCols = DYNAMIC, Layout = Layout::ND>
 struct TileShape2D : Shape<1, 1, 1, kRows, kCols> {
     using TileShape2D::Shape::Shape;
-    TILETUNE_CALL TileShape2D(int64_t rows, int64_t cols)
-        : TileShape2D::Shape(1, 1, 1, rows, cols) {}
+    template <typename Rows, typename Cols>
+    TILETUNE_CALL TileShape2D(Rows rows, Cols cols) : TileShape2D::Shape(1, 1, 1, rows, cols) {}
 };
 template <typename T, int64_t kRows, int64_t kCols>
 struct TileShape2D<T, kRows, kCols, Layout::NZ>
     : Shape<1, tiletune::quotient_or_dynamic(kCols, tiletune::kPerBlock<T>),
             tiletune::quotient_or_dynamic(kRows, 16), 16, tiletune::kPerBlock<T>> {
     using TileShape2D::Shape::Shape;
-    TILETUNE_CALL TileShape2D(int64_t rows, int64_t cols)
+    template <typename Rows, typename Cols>
+    TILETUNE_CALL TileShape2D(Rows rows, Cols cols)
         : TileShape2D::Shape(1, cols / tiletune::kPerBlock<T>, rows / 16, 0, 0) {}
 };
 
@@ -98,8 +99,10 @@ struct BaseShape2D
              tiletune::product_or_dynamic(kRows, kCols), kLayout == Layout::DN ? 1 : kCols,
              kLayout == Layout::DN ? kRows : 1> {
     using BaseShape2D::Stride::Stride;
-    TILETUNE_CALL BaseShape2D(int64_t rows, int64_t cols)
-        : BaseShape2D::Stride(rows * cols, rows * cols, rows * cols, cols, rows) {}
+    template <typename Rows, typename Cols>
+    TILETUNE_CALL BaseShape2D(Rows rows, Cols cols)
+        : BaseShape2D::Stride(int64_t(rows) * cols, int64_t(rows) * cols, int64_t(rows) * cols,
+                              cols, rows) {}
 };
 template <typename T, int64_t kRows, int64_t kCols>
 struct BaseShape2D<T, kRows, kCols, Layout::NZ>
@@ -107,8 +110,9 @@ struct BaseShape2D<T, kRows, kCols, Layout::NZ>
              tiletune::product_or_dynamic(kRows, tiletune::kPerBlock<T>),
              16 * tiletune::kPerBlock<T>, tiletune::kPerBlock<T>, 1> {
     using BaseShape2D::Stride::Stride;
-    TILETUNE_CALL BaseShape2D(int64_t rows, int64_t cols)
-        : BaseShape2D::Stride(rows * cols, rows * tiletune::kPerBlock<T>, 0, 0, 0) {}
+    template <typename Rows, typename Cols>
+    TILETUNE_CALL BaseShape2D(Rows rows, Cols cols)
+        : BaseShape2D::Stride(int64_t(rows) * cols, rows * tiletune::kPerBlock<T>, 0, 0, 0) {}
 };
 
 template <typename Element, typename Lengths, typename Steps, Layout kLayout = Layout::ND>
