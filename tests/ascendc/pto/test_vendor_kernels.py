@@ -14,7 +14,7 @@ from tiletune.emulator.plain import run_plain
 from tiletune.emulator.races import find_races
 from tiletune.ground.dtypes import dtype_named
 from tiletune.ground.findings import errors
-from tiletune.jobs.evaluate import evaluate
+from tiletune.jobs.evaluate import complete, evaluate
 from tiletune.jobs.values import check_values
 
 pytestmark = [
@@ -85,7 +85,7 @@ def added(tmp_path, inputs, axis, variant, alpha):
         each["values"] = str(tmp_path / f"{each['name']}.npy")
         np.save(each["values"], values.astype("f4") if each["dtype"] == "bfloat16" else values)
     case = case_of(op="custom", entry="index_add", args=args, **keys)
-    evaluation = evaluate(case, case.tiling)
+    evaluation = evaluate(case, complete(case.operator, {}, case.tiling))
     values = check_values(case, evaluation, full=True)
     assert (errors([*evaluation.findings, *values.findings]), values.checked) == ([], "full")
     (written,) = values.outputs.values()

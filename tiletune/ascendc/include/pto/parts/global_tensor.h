@@ -13,7 +13,7 @@ struct Axes {
 
     // `given` are all five, or the dynamic ones alone. With none, those are 1.
     template <typename... Given>
-    TILETUNE_CALL static constexpr void set(int64_t* values, Given... given) {
+    static constexpr void set(int64_t* values, Given... given) {
         constexpr size_t kCount = sizeof...(Given);
         static_assert(kCount == 0 || kCount == 5 || kCount == kDynamic,
                       "give a number for each DYNAMIC axis, or for all five");
@@ -31,7 +31,7 @@ using IfNumbers = std::enable_if_t<(std::is_convertible_v<Given, int64_t> && ...
 struct AnyGlobalTensor {};
 
 template <typename T>
-TILETUNE_CALL View view_in_gm(T* pointer) {
+View view_in_gm(T* pointer) {
     View view = view_at(reinterpret_cast<uint64_t>(pointer), kType<T>);
     if (view.memory >= 0) fail("crash", "a GlobalTensor points at no argument of the kernel");
     return view;
@@ -58,7 +58,7 @@ struct Shape {
     int64_t shape[5] = {k0, k1, k2, k3, k4};
 
     template <typename... Given, typename = tiletune::IfNumbers<Given...>>
-    TILETUNE_CALL constexpr Shape(Given... given) {
+    constexpr Shape(Given... given) {
         tiletune::Axes<k0, k1, k2, k3, k4>::set(shape, given...);
     }
 };
@@ -70,7 +70,7 @@ struct Stride {
     int64_t stride[5] = {k0, k1, k2, k3, k4};
 
     template <typename... Given, typename = tiletune::IfNumbers<Given...>>
-    TILETUNE_CALL constexpr Stride(Given... given) {
+    constexpr Stride(Given... given) {
         tiletune::Axes<k0, k1, k2, k3, k4>::set(stride, given...);
     }
 };
@@ -80,7 +80,7 @@ template <typename T, int64_t kRows = DYNAMIC, int64_t kCols = DYNAMIC, Layout =
 struct TileShape2D : Shape<1, 1, 1, kRows, kCols> {
     using TileShape2D::Shape::Shape;
     template <typename Rows, typename Cols>
-    TILETUNE_CALL TileShape2D(Rows rows, Cols cols) : TileShape2D::Shape(1, 1, 1, rows, cols) {}
+    TileShape2D(Rows rows, Cols cols) : TileShape2D::Shape(1, 1, 1, rows, cols) {}
 };
 template <typename T, int64_t kRows, int64_t kCols>
 struct TileShape2D<T, kRows, kCols, Layout::NZ>
@@ -88,7 +88,7 @@ struct TileShape2D<T, kRows, kCols, Layout::NZ>
             tiletune::quotient_or_dynamic(kRows, 16), 16, tiletune::kPerBlock<T>> {
     using TileShape2D::Shape::Shape;
     template <typename Rows, typename Cols>
-    TILETUNE_CALL TileShape2D(Rows rows, Cols cols)
+    TileShape2D(Rows rows, Cols cols)
         : TileShape2D::Shape(1, cols / tiletune::kPerBlock<T>, rows / 16, 0, 0) {}
 };
 
@@ -100,7 +100,7 @@ struct BaseShape2D
              kLayout == Layout::DN ? kRows : 1> {
     using BaseShape2D::Stride::Stride;
     template <typename Rows, typename Cols>
-    TILETUNE_CALL BaseShape2D(Rows rows, Cols cols)
+    BaseShape2D(Rows rows, Cols cols)
         : BaseShape2D::Stride(int64_t(rows) * cols, int64_t(rows) * cols, int64_t(rows) * cols,
                               cols, rows) {}
 };
@@ -111,7 +111,7 @@ struct BaseShape2D<T, kRows, kCols, Layout::NZ>
              16 * tiletune::kPerBlock<T>, tiletune::kPerBlock<T>, 1> {
     using BaseShape2D::Stride::Stride;
     template <typename Rows, typename Cols>
-    TILETUNE_CALL BaseShape2D(Rows rows, Cols cols)
+    BaseShape2D(Rows rows, Cols cols)
         : BaseShape2D::Stride(int64_t(rows) * cols, rows * tiletune::kPerBlock<T>, 0, 0, 0) {}
 };
 
@@ -125,14 +125,14 @@ struct GlobalTensor : tiletune::AnyGlobalTensor {
     static constexpr auto& staticShape = Shape::staticShape;
     static constexpr auto& staticStride = Stride::staticStride;
 
-    TILETUNE_CALL GlobalTensor(const DType* data = nullptr, const Shape& shape = Shape(),
-                               const Stride& stride = Stride())
+    GlobalTensor(const DType* data = nullptr, const Shape& shape = Shape(),
+                 const Stride& stride = Stride())
         : data_(const_cast<DType*>(data)), shape_(shape), stride_(stride) {}
 
     TILETUNE_CALL DType* data() const { return data_; }
     TILETUNE_CALL void SetAddr(const DType* data) { data_ = const_cast<DType*>(data); }
-    TILETUNE_CALL int64_t GetShape(int axis) const { return shape_.shape[axis]; }
-    TILETUNE_CALL int64_t GetStride(int axis) const { return stride_.stride[axis]; }
+    int64_t GetShape(int axis) const { return shape_.shape[axis]; }
+    int64_t GetStride(int axis) const { return stride_.stride[axis]; }
     template <int kAxis>
     static constexpr int64_t GetShape() {
         static_assert(staticShape[kAxis] != DYNAMIC, "pass a DYNAMIC axis as an argument");

@@ -11,7 +11,7 @@ struct AnyTile {};
 constexpr int32_t kNotPlaced = -1, kNotGiven = INT32_MIN;
 
 template <typename Tile>
-TILETUNE_CALL View view_of(const Tile& tile) {
+View view_of(const Tile& tile) {
     if (Tile::Loc != pto::TileType::Vec) fail("unsupported-call", "a tile of the cube core");
     if (tile.placement == kNotPlaced) {
         if (tile.data()) fail("unsupported-call", "a tile that is placed through data()");
@@ -61,8 +61,8 @@ struct Tile : tiletune::AnyTile {
     unsigned RowMaskInternal = tiletune::kNotGiven, ColMaskInternal = tiletune::kNotGiven;
 
     Tile() = default;
-    TILETUNE_CALL Tile(unsigned rows, unsigned cols) { SetValidShape(rows, cols); }
-    TILETUNE_CALL Tile(unsigned count) : RowMaskInternal(count), ColMaskInternal(count) {
+    Tile(unsigned rows, unsigned cols) { SetValidShape(rows, cols); }
+    Tile(unsigned count) : RowMaskInternal(count), ColMaskInternal(count) {
         static_assert((kValidRows == DYNAMIC) != (kValidCols == DYNAMIC),
                       "one number is for a tile with one DYNAMIC side");
     }
@@ -73,7 +73,7 @@ struct Tile : tiletune::AnyTile {
         return kCount;
     }
     template <int kCount = kValidRows>
-    TILETUNE_CALL std::enable_if_t<kCount == DYNAMIC, unsigned> GetValidRow() const {
+    std::enable_if_t<kCount == DYNAMIC, unsigned> GetValidRow() const {
         return RowMaskInternal;
     }
     template <int kCount = kValidCols>
@@ -81,20 +81,18 @@ struct Tile : tiletune::AnyTile {
         return kCount;
     }
     template <int kCount = kValidCols>
-    TILETUNE_CALL std::enable_if_t<kCount == DYNAMIC, unsigned> GetValidCol() const {
+    std::enable_if_t<kCount == DYNAMIC, unsigned> GetValidCol() const {
         return ColMaskInternal;
     }
-    TILETUNE_CALL void SetValidRow(unsigned rows) {
+    void SetValidRow(unsigned rows) {
         static_assert(kValidRows == DYNAMIC, "the valid rows of this tile are not DYNAMIC");
         RowMaskInternal = rows;
     }
-    TILETUNE_CALL void SetValidCol(unsigned cols) {
+    void SetValidCol(unsigned cols) {
         static_assert(kValidCols == DYNAMIC, "the valid columns of this tile are not DYNAMIC");
         ColMaskInternal = cols;
     }
-    TILETUNE_CALL void SetValidShape(unsigned rows, unsigned cols) {
-        SetValidRow(rows), SetValidCol(cols);
-    }
+    void SetValidShape(unsigned rows, unsigned cols) { SetValidRow(rows), SetValidCol(cols); }
 
     TILETUNE_CALL Element* const& data() const { return data_; }
     TILETUNE_CALL Element*& data() { return data_; }
