@@ -19,7 +19,7 @@ from tiletune.jobs.plan import make_plan
 from tiletune.operator.space import Illegal
 from tiletune.ops.registry import BUILT_IN
 from tiletune.program.isa import rearrange
-from tiletune.timing import costs, predict
+from tiletune.timing import banks, predict
 
 PROBES = Path(__file__).with_name("probes.yaml")
 POINTS_PER_CASE = 8
@@ -92,7 +92,7 @@ def test_another_unit_for_brcb_changes_the_kernels_fingerprint(monkeypatch):
 
 
 def test_another_cost_changes_the_timing_fingerprint(monkeypatch):
-    monkeypatch.setattr(costs, "fullest_group", lambda _: 1)
+    monkeypatch.setattr(banks, "fullest_group", lambda _: 1)
     assert moved_by("transpose") == {"kernel": False, "timing": True}
 
 

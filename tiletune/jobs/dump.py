@@ -78,8 +78,9 @@ def _write_tensors(
         each.unlink(missing_ok=True)
     with suppress(Refusal):  # the result has it
         for tensor, kind, values in _arrays(operator, outputs, seed):
-            if kind not in _FLAGS and values.itemsize == tensor.dtype.size:  # it may be bits
-                values = values.view(tensor.dtype.numpy)
+            dtype = tensor.unpacked.dtype
+            if kind not in _FLAGS and values.itemsize == dtype.size:  # it may be bits
+                values = values.view(dtype.numpy)
             write_whole(paths[tensor, kind], _npy(_shaped(values, tensor)))
 
 

@@ -28,6 +28,7 @@ class TilingRule(ABC):
     derived: Mapping[str, Kind[Any]] = {}
     listed_knobs: Collection[str] = ()  # whose only legal values are those that `space` offers
     following_knobs: Sequence[str] = ()  # that `restock` can work out, so that a rule need not
+    idle: Sequence[str] = ()  # knobs that reach nothing in the kernel
 
     @cached_property
     def fields(self) -> dict[str, Kind[Any]]:

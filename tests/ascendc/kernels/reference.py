@@ -63,4 +63,6 @@ def double_beside_zeros(x, zeros):
 
 
 def expand_rows(x, cols, valid):
-    return np.ma.array(np.repeat(x[:, :1], cols, 1), mask=np.tile(np.arange(cols) >= valid, (len(x), 1)))
+    return np.ma.array(
+        np.repeat(x[:, :1], cols, 1), mask=np.tile(np.arange(cols) >= valid, (len(x), 1))
+    )

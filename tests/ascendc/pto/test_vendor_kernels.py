@@ -6,12 +6,10 @@ import numpy as np
 import pytest
 
 import tiletune
-from tests.ascendc.support import KERNELS, arg, needs_compiler, program_of
+from tests.ascendc.support import KERNELS, arg, needs_compiler
 from tests.ascendc.test_vendor_kernels import ENTRIES, VENDOR
-from tests.support import DATA, case_of, codes
-from tiletune.checks import check
+from tests.support import DATA, case_of
 from tiletune.emulator.plain import run_plain
-from tiletune.emulator.races import find_races
 from tiletune.ground.dtypes import dtype_named
 from tiletune.ground.findings import errors
 from tiletune.jobs.evaluate import complete, evaluate

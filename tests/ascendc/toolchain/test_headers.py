@@ -166,7 +166,7 @@ def test_a_struct_in_macros_is_the_tiling_among_the_hosts_others(header):
         ("int* p;", "pointer"),
         ("int (*f)(int);", "pointer"),
         ("int bits : 3;", "bit-field"),
-        ("TCubeTiling cube;", "unknown type 'TCubeTiling'"),
+        ("RowTiling rows;", "unknown type 'RowTiling'"),
         ("int a[COUNT];", "unknown name 'COUNT'"),
         ("int a[0];", "0 elements"),
         ("int a[1.5];", "double"),

@@ -311,7 +311,8 @@ def test_more_passes_take_more_time_but_no_more_steps():
     two_ns, one_ns = [
         sum(costs.of(step).busy_ns for step in steps if step.name == "Tanh") for steps in (two, one)
     ]
-    # Each of a pass's 7 instructions takes the least time, and all but the last a barrier.
+    # Six of a pass's 7 instructions take the least time, and all but the last a barrier.
     least, startup = CHIP.timing["vector_least_cycles"], CHIP.timing["vector_startup_cycles"]
-    assert one_ns == pytest.approx((7 * least + 6 * startup) * costs.cycle_ns)
-    assert two_ns == pytest.approx((14 * least + 13 * startup) * costs.cycle_ns)
+    work = 6 * least + 2 * CHIP.timing["div_32bit_cycles"]  # the Div's sources share banks
+    assert one_ns == pytest.approx((work + 6 * startup) * costs.cycle_ns)
+    assert two_ns == pytest.approx((2 * work + 13 * startup) * costs.cycle_ns)

@@ -149,5 +149,7 @@ def build_refusal(output: str) -> CompileRefusal:
         for each in errors
     )
     refusal.may_be_dialect = not re.search(f"{_MISSING_FILE}|{REFUSAL_MARK}", errors[0].text)
-    refusal.needs_plain_fields = any("Field<" in each.text for each in errors)
+    refusal.needs_plain_fields = any("Field<" in each.text for each in errors) or bool(
+        re.search(r"deduced conflicting types.*Field<", output)
+    )
     return refusal

@@ -17,7 +17,7 @@ _SLOW_CODES = (Code.TIMEOUT, Code.TOO_LARGE)
 def _smaller(axis: Axis, value: int) -> Iterator[int]:
     """From the least up. Most faults hang on a remainder, so some of these keep the low bits."""
     bits = range(
-        0, max(value, 0).bit_length(), 2 if value < 1 << 12 else 3 if value < 1 << 24 else 4
+        0, max(value, 0).bit_length(), 1 if value < 1 << 13 else 3 if value < 1 << 24 else 4
     )
     kept = (each for n in bits for each in (1 << n, (1 << n) + value % (1 << n)))
     values = {axis.snapped(each) for each in (axis.values[0], 2, 3, *kept)}

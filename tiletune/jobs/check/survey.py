@@ -100,7 +100,7 @@ class Survey:
                         break
 
     def _grows(self, start: Probe, first: int, elements: int) -> bool:
-        """Whether it gets to so many elements with its key. Other sizes help if one is too short."""
+        """Whether it gets to so many elements with its key. If one size cannot, others help."""
         probe = start
         for axis in sorted(self._sizes, key=lambda each: each != first):
             wanted = ceil_div(probe.point[axis] * elements, max(probe.elements, 1))

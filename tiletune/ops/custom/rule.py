@@ -52,8 +52,6 @@ def _names_in(formula: Formula) -> list[str]:
 class SpecRule(TilingRule):
     """A tiling rule made of expressions. Raises InputError where one has an unknown name."""
 
-    idle: Sequence[str] = ()
-
     def __init__(
         self,
         struct: Struct | None,

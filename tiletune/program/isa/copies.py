@@ -188,7 +188,7 @@ class Copies(Recorder):
         if self._registers.atomic and move.kind == "store":
             move.atomic, move.dtype = self._registers.atomic
             move.only_moves = False
-            if move.dtype != dtype:
+            if dtype not in (move.dtype, dtypes.uint8):  # plain bytes may be of any type
                 message = f"the atomic mode takes the bits of this {dtype} store as {move.dtype}"
                 fix = "give SetAtomicAdd, SetAtomicMax or SetAtomicMin the type of the data"
                 self._flaw(Code.PARAM_RANGE, message, fix=fix, warning=True)

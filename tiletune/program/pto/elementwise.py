@@ -150,7 +150,9 @@ class Elementwise(Lowering):
         # The vendor's own IndexAdd has this call, so it gets the meaning that it counts on.
         message = "TMULS of bfloat16 does not compile for this chip"
         self._expect(False, message, "convert to float, multiply, and convert back")
-        self.core._emit(VectorFormula("Muls", cells_of(dst), np.multiply, [cells_of(src)], [scalar]))
+        self.core._emit(
+            VectorFormula("Muls", cells_of(dst), np.multiply, [cells_of(src)], [scalar])
+        )
 
     @operation
     def TMAXS(self, dst: Tile, src: Tile, scalar: Scalar) -> None:

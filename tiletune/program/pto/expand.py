@@ -1,7 +1,7 @@
 """Spreading a value along each row, or a row down the columns, alone or into arithmetic."""
 
 from tiletune.ground.arith import UINT8, ceil_div
-from tiletune.ground.dtypes import uint16, uint32
+from tiletune.ground.dtypes import bool_, uint16, uint32
 from tiletune.program.isa.lanes import BLOCKS_PER_REPEAT
 from tiletune.program.isa.operations import OPERATIONS, REAL
 from tiletune.program.isa.select import RESERVED_ADDRESS
@@ -20,7 +20,7 @@ class Expansions(Elementwise):
     @operation
     def TROWEXPAND(self, dst: Tile, src: Tile) -> None:
         """`dst[r, c] = src[r, 0]` on the valid region."""
-        self._require_type(ANY_TYPE, dst, src)
+        self._require_type((*ANY_TYPE, bool_), dst, src)
         self._require_layout("ND", dst)
         is_packed = src.is_whole and (src.rows, src.cols) == (
             (1, dst.rows) if src.layout == "ND" else (dst.rows, 1)

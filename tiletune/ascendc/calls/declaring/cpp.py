@@ -113,7 +113,9 @@ def generated_headers() -> dict[str, str]:
     return {
         "generated/enums.h": header([], enums[False]),
         "generated/pto_enums.h": header([], enums[True]),
-        "generated/pto_calls.h": header(["pto/parts/tile.h"], [*map(_tile_operation, on_tiles), *inner_names]),
+        "generated/pto_calls.h": header(
+            ["pto/parts/tile.h"], [*map(_tile_operation, on_tiles), *inner_names]
+        ),
         "generated/notes.h": header(["tiletune/runtime.h"], map(_function, basic)),
         "generated/calls.h": header(["tiletune/library_types.h"], [*structs, *functions]),
     }

@@ -164,15 +164,17 @@ private:
     // The order of the tensors is kept in the object itself, so a copy of a queue goes its own way.
     static constexpr int kPlaces = kDepth ? kDepth : 1;
     int order_[kPlaces] = {}, head_ = 0, tail_ = 0;
-    bool has_overflowed_ = false;  // which is a finding of its own
+    bool is_misused_ = false;  // overfilled, or given a tensor twice: findings of their own
 
     TILETUNE_CALL tiletune::View entered(tiletune::View tensor) {
-        has_overflowed_ |= tiletune::enqueued_count(number) >= kDepth;
+        is_misused_ |= tiletune::enqueued_count(number) >= kDepth;
+        for (int n = head_; n < tail_ && !is_misused_; ++n)
+            is_misused_ = order_[n % kPlaces] == tensor.memory;
         order_[tail_++ % kPlaces] = tensor.memory;
         return tensor;
     }
     TILETUNE_CALL tiletune::View left(tiletune::View tensor) {
-        if (order_[head_++ % kPlaces] != tensor.memory && !has_overflowed_) {
+        if (order_[head_++ % kPlaces] != tensor.memory && !is_misused_) {
             tiletune::fail("queue-misuse",
                            "DeQue gives a stale tensor, since a copy of the queue was used\v"
                            "pass queues by reference");
