@@ -11,7 +11,6 @@ cases:
     name: AddTilingData
   include: []
   defines: {}
-  auto_sync: true
   vars:
     n: 100003
   args:
@@ -39,20 +38,21 @@ cases:
   time_limit: 20.0
   tiling:
     tilingKey: 0
-    blockDim: 7
+    blockDim: 8
     totalLength: 100003
-    perCore: 14288
-    tileLength: 9440
+    perCore: 12512
+    tileLength: 8208
     bufferNum: 2
   result:
     ok: true
     checked: full
-    time_us: 3.499
+    time_us: 3.6298
     fingerprints:
-      kernel: 0527a18745ee
-      chip: c460dd183a78
-      timing: 744fa7e4acaa
-    searched: 25388bc7439a
+      kernel: 2f1ba642e1b8
+      chip: 4c274d3d7772
+      timing: 0588e14c03bf
+      reference: 883639a78b4b
+    searched: f4736633fb1a
 - name: large
   op: custom
   chip: Ascend910B2
@@ -64,7 +64,6 @@ cases:
     name: AddTilingData
   include: []
   defines: {}
-  auto_sync: true
   vars:
     n: 8 * 1024 * 1024
   args:
@@ -92,17 +91,18 @@ cases:
   time_limit: 20.0
   tiling:
     tilingKey: 0
-    blockDim: 35
+    blockDim: 25
     totalLength: 8388608
-    perCore: 239680
-    tileLength: 6752
+    perCore: 335552
+    tileLength: 8208
     bufferNum: 2
   result:
     ok: true
     checked: full
-    time_us: 29.5838
+    time_us: 32.4962
     fingerprints:
-      kernel: 0527a18745ee
-      chip: c460dd183a78
-      timing: 744fa7e4acaa
-    searched: 7d96087b6a98
+      kernel: 2f1ba642e1b8
+      chip: 4c274d3d7772
+      timing: 0588e14c03bf
+      reference: 883639a78b4b
+    searched: 4e27273c6c61

@@ -8,19 +8,21 @@ cases:
   shape: [4096, 4096]
   function: add
   tiling:
-    blockDim: 44
-    tileLength: 6656
+    blockDim: 48
+    tileLength: 8192
     bufferNum: 2
   result:
     ok: true
     checked: full
-    time_us: 53.2272
-    stock_time_us: 55.133
+    time_us: 58.5595
+    stock_time_us: 59.848
+    gain_range: [1.0001, 1.1301]
+    gain_rests_on: queue_call_cycles
     fingerprints:
-      kernel: 8aa036e96022
-      chip: c460dd183a78
-      timing: 744fa7e4acaa
-    searched: f6aa1744ded9
+      kernel: 6b2373350fd8
+      chip: 4c274d3d7772
+      timing: 0588e14c03bf
+    searched: 4822c6f06ad5
 - name: gate-mul
   op: elementwise
   chip: Ascend910B2
@@ -35,13 +37,15 @@ cases:
   result:
     ok: true
     checked: full
-    time_us: 22.8461
-    stock_time_us: 23.734
+    time_us: 24.0756
+    stock_time_us: 25.3046
+    gain_range: [0.9914, 1.0797]
+    gain_rests_on: launch_per_core_us
     fingerprints:
-      kernel: 8aa036e96022
-      chip: c460dd183a78
-      timing: 744fa7e4acaa
-    searched: c4861d4b8bda
+      kernel: 6b2373350fd8
+      chip: 4c274d3d7772
+      timing: 0588e14c03bf
+    searched: 2e426418a934
 - name: decode-add
   op: elementwise
   chip: Ascend910B2
@@ -50,19 +54,21 @@ cases:
   shape: [8, 4096]
   function: add
   tiling:
-    blockDim: 4
-    tileLength: 4096
+    blockDim: 6
+    tileLength: 5632
     bufferNum: 2
   result:
     ok: true
     checked: full
-    time_us: 2.9051
-    stock_time_us: 3.0679
+    time_us: 3.036
+    stock_time_us: 3.1297
+    gain_range: [0.9819, 1.0616]
+    gain_rests_on: launch_per_core_us
     fingerprints:
-      kernel: 8aa036e96022
-      chip: c460dd183a78
-      timing: 744fa7e4acaa
-    searched: efb963289d4d
+      kernel: 6b2373350fd8
+      chip: 4c274d3d7772
+      timing: 0588e14c03bf
+    searched: 71cbf5b159f2
 - name: logits-exp
   op: elementwise
   chip: Ascend910B2
@@ -71,16 +77,18 @@ cases:
   shape: [32, 50257]
   function: exp
   tiling:
-    blockDim: 20
-    tileLength: 8064
+    blockDim: 22
+    tileLength: 8192
     bufferNum: 2
   result:
     ok: true
     checked: full
-    time_us: 9.7162
-    stock_time_us: 11.8723
+    time_us: 10.1076
+    stock_time_us: 12.645
+    gain_range: [1.0512, 1.3613]
+    gain_rests_on: launch_per_core_us
     fingerprints:
-      kernel: 8aa036e96022
-      chip: c460dd183a78
-      timing: 744fa7e4acaa
-    searched: dd92872dacfd
+      kernel: 6b2373350fd8
+      chip: 4c274d3d7772
+      timing: 0588e14c03bf
+    searched: f3077791b51e

@@ -10,7 +10,7 @@ cases:
   shape: [64, 32000]
   indices: [256]
   tiling:
-    blockDim: 22
+    blockDim: 32
     tileLength: 256
     tmpBytes: 131072
     bufferNum: 2
@@ -18,13 +18,14 @@ cases:
   result:
     ok: true
     checked: full
-    time_us: 11.1256
-    stock_time_us: 11.2856
+    time_us: 11.9989
+    stock_time_us: 11.9989
+    gain_range: [1.0, 1.0]
     fingerprints:
-      kernel: 276afd886eed
-      chip: c460dd183a78
-      timing: 744fa7e4acaa
-    searched: 9f7853183ae5
+      kernel: db3b4da0310e
+      chip: 4c274d3d7772
+      timing: 0588e14c03bf
+    searched: 2b3c38de48e9
 - name: logits_subset_gpt2
   op: gather
   chip: Ascend910B2
@@ -35,21 +36,22 @@ cases:
   shape: [32, 50257]
   indices: [1000]
   tiling:
-    blockDim: 16
-    tileLength: 1008
+    blockDim: 32
+    tileLength: 1000
     tmpBytes: 104544
     bufferNum: 2
     path: full_load
   result:
     ok: true
     checked: full
-    time_us: 6.886
-    stock_time_us: 7.6616
+    time_us: 8.1522
+    stock_time_us: 8.1522
+    gain_range: [1.0, 1.0]
     fingerprints:
-      kernel: 276afd886eed
-      chip: c460dd183a78
-      timing: 744fa7e4acaa
-    searched: bbcd02ce53c2
+      kernel: db3b4da0310e
+      chip: 4c274d3d7772
+      timing: 0588e14c03bf
+    searched: 44efa47cd8b7
 - name: logits_draft_vocab_llama3
   op: gather
   chip: Ascend910B2
@@ -68,13 +70,14 @@ cases:
   result:
     ok: true
     checked: full
-    time_us: 554.6145
-    stock_time_us: 833.9302
+    time_us: 566.8908
+    stock_time_us: 851.9964
+    gain_range: [1.4985, 1.5133]
     fingerprints:
-      kernel: 276afd886eed
-      chip: c460dd183a78
-      timing: 744fa7e4acaa
-    searched: 172258da8bac
+      kernel: db3b4da0310e
+      chip: 4c274d3d7772
+      timing: 0588e14c03bf
+    searched: c51e3128aace
 - name: logits_choices_qwen
   op: gather
   chip: Ascend910B2
@@ -85,21 +88,23 @@ cases:
   shape: [128, 151936]
   indices: [4]
   tiling:
-    blockDim: 26
+    blockDim: 32
     tileLength: 8
-    tmpBytes: 32
+    tmpBytes: 0
     bufferNum: 2
-    path: index_in_ub
+    path: all_gm
   result:
     ok: true
     checked: full
-    time_us: 7.3433
-    stock_time_us: 7.9881
+    time_us: 7.5008
+    stock_time_us: 8.4367
+    gain_range: [0.9898, 1.1935]
+    gain_rests_on: launch_per_core_us
     fingerprints:
-      kernel: 276afd886eed
-      chip: c460dd183a78
-      timing: 744fa7e4acaa
-    searched: 7de64ec039d5
+      kernel: db3b4da0310e
+      chip: 4c274d3d7772
+      timing: 0588e14c03bf
+    searched: bdbe78c26415
 - name: label_logits_flat_llama2
   op: gather
   chip: Ascend910B2
@@ -110,21 +115,22 @@ cases:
   shape: [65536000]
   indices: [2048]
   tiling:
-    blockDim: 43
-    tileLength: 48
-    tmpBytes: 384
+    blockDim: 48
+    tileLength: 43
+    tmpBytes: 136192
     bufferNum: 2
     path: index_in_ub
   result:
     ok: true
     checked: full
-    time_us: 11.4155
-    stock_time_us: 11.4485
+    time_us: 11.991
+    stock_time_us: 11.991
+    gain_range: [1.0, 1.0]
     fingerprints:
-      kernel: 276afd886eed
-      chip: c460dd183a78
-      timing: 744fa7e4acaa
-    searched: fa45f5f352d3
+      kernel: db3b4da0310e
+      chip: 4c274d3d7772
+      timing: 0588e14c03bf
+    searched: 8b1ca46a6245
 - name: moe_gate_weights_flat
   op: gather
   chip: Ascend910B2
@@ -143,13 +149,14 @@ cases:
   result:
     ok: true
     checked: full
-    time_us: 76.2622
-    stock_time_us: 76.2622
+    time_us: 78.1613
+    stock_time_us: 78.1613
+    gain_range: [1.0, 1.0]
     fingerprints:
-      kernel: 276afd886eed
-      chip: c460dd183a78
-      timing: 744fa7e4acaa
-    searched: f7f5e6cac0d8
+      kernel: db3b4da0310e
+      chip: 4c274d3d7772
+      timing: 0588e14c03bf
+    searched: 0ee78aee0bb7
 - name: moe_expert_id_remap
   op: gather
   chip: Ascend910B2
@@ -168,13 +175,14 @@ cases:
   result:
     ok: true
     checked: full
-    time_us: 3.635
-    stock_time_us: 3.635
+    time_us: 3.6808
+    stock_time_us: 3.6808
+    gain_range: [1.0, 1.0]
     fingerprints:
-      kernel: 276afd886eed
-      chip: c460dd183a78
-      timing: 744fa7e4acaa
-    searched: 6c20dddf8714
+      kernel: db3b4da0310e
+      chip: 4c274d3d7772
+      timing: 0588e14c03bf
+    searched: a318e2f9cdfb
 - name: relative_position_bias_swin
   op: gather
   chip: Ascend910B2
@@ -193,13 +201,14 @@ cases:
   result:
     ok: true
     checked: full
-    time_us: 3.7194
-    stock_time_us: 3.7194
+    time_us: 3.8281
+    stock_time_us: 3.8281
+    gain_range: [1.0, 1.0]
     fingerprints:
-      kernel: 276afd886eed
-      chip: c460dd183a78
-      timing: 744fa7e4acaa
-    searched: 81dc2f6bdd1b
+      kernel: db3b4da0310e
+      chip: 4c274d3d7772
+      timing: 0588e14c03bf
+    searched: 195c07d708aa
 - name: relative_position_bias_t5
   op: gather
   chip: Ascend910B2
@@ -218,13 +227,15 @@ cases:
   result:
     ok: true
     checked: full
-    time_us: 22.3538
-    stock_time_us: 31.2765
+    time_us: 22.7126
+    stock_time_us: 32.0155
+    gain_range: [1.2811, 1.616]
+    gain_rests_on: off_line_slowdown
     fingerprints:
-      kernel: 276afd886eed
-      chip: c460dd183a78
-      timing: 744fa7e4acaa
-    searched: 99c5ba4a9d1b
+      kernel: db3b4da0310e
+      chip: 4c274d3d7772
+      timing: 0588e14c03bf
+    searched: 9ef18909eda8
 - name: channel_permute_gptq
   op: gather
   chip: Ascend910B2
@@ -243,10 +254,11 @@ cases:
   result:
     ok: true
     checked: full
-    time_us: 17.2148
-    stock_time_us: 17.2148
+    time_us: 17.732
+    stock_time_us: 17.732
+    gain_range: [1.0, 1.0]
     fingerprints:
-      kernel: 276afd886eed
-      chip: c460dd183a78
-      timing: 744fa7e4acaa
-    searched: b70720d798ca
+      kernel: db3b4da0310e
+      chip: 4c274d3d7772
+      timing: 0588e14c03bf
+    searched: 128b4589a014

@@ -16,20 +16,22 @@ cases:
     variant: gm
     blockDim: 32
     tileOuter: 1
-    tileIndex: 371
+    tileIndex: 31
     tileInner: 128
     splitIndex: 0
     bufferNum: 2
   result:
     ok: true
     checked: full
-    time_us: 1831.3598
-    stock_time_us: 2054.0469
+    time_us: 2055.9103
+    stock_time_us: 2260.5914
+    gain_range: [1.0678, 1.1491]
+    gain_rests_on: atomic_latency_ns
     fingerprints:
-      kernel: 9760656e8a9f
-      chip: c460dd183a78
-      timing: 744fa7e4acaa
-    searched: 93ff75c81ea5
+      kernel: 0bdcbb790d76
+      chip: 4c274d3d7772
+      timing: 0588e14c03bf
+    searched: a8619140e102
 - name: moe_combine_deepseek_v3_prefill
   op: index_add
   chip: Ascend910B2
@@ -44,22 +46,24 @@ cases:
   deterministic: true
   tiling:
     variant: gm
-    blockDim: 48
+    blockDim: 28
     tileOuter: 1
-    tileIndex: 160
-    tileInner: 152
+    tileIndex: 28
+    tileInner: 256
     splitIndex: 0
     bufferNum: 2
   result:
     ok: true
     checked: full
-    time_us: 3727.506
-    stock_time_us: 4112.5632
+    time_us: 4233.5422
+    stock_time_us: 4521.9714
+    gain_range: [1.0476, 1.0981]
+    gain_rests_on: atomic_latency_ns
     fingerprints:
-      kernel: 9760656e8a9f
-      chip: c460dd183a78
-      timing: 744fa7e4acaa
-    searched: 81d761484062
+      kernel: 0bdcbb790d76
+      chip: 4c274d3d7772
+      timing: 0588e14c03bf
+    searched: 184a1b0f42de
 - name: moe_combine_deepseek_v3_decode
   op: index_add
   chip: Ascend910B2
@@ -83,13 +87,15 @@ cases:
   result:
     ok: true
     checked: full
-    time_us: 19.8326
-    stock_time_us: 42.5278
+    time_us: 20.6604
+    stock_time_us: 45.7684
+    gain_range: [1.679, 3.4083]
+    gain_rests_on: atomic_latency_ns
     fingerprints:
-      kernel: 9760656e8a9f
-      chip: c460dd183a78
-      timing: 744fa7e4acaa
-    searched: 1bf1b62ec228
+      kernel: 0bdcbb790d76
+      chip: 4c274d3d7772
+      timing: 0588e14c03bf
+    searched: 1f2aac4f161a
 - name: moe_combine_qwen3_30b_decode
   op: index_add
   chip: Ascend910B2
@@ -113,13 +119,15 @@ cases:
   result:
     ok: true
     checked: full
-    time_us: 21.7529
-    stock_time_us: 130.4831
+    time_us: 24.6228
+    stock_time_us: 143.3944
+    gain_range: [4.0127, 9.8927]
+    gain_rests_on: atomic_latency_ns
     fingerprints:
-      kernel: 9760656e8a9f
-      chip: c460dd183a78
-      timing: 744fa7e4acaa
-    searched: c968c797f307
+      kernel: 0bdcbb790d76
+      chip: 4c274d3d7772
+      timing: 0588e14c03bf
+    searched: 855d28f0c75a
 - name: embedding_grad_gpt2
   op: index_add
   chip: Ascend910B2
@@ -136,20 +144,22 @@ cases:
     variant: gm
     blockDim: 12
     tileOuter: 1
-    tileIndex: 371
+    tileIndex: 31
     tileInner: 64
     splitIndex: 0
     bufferNum: 2
   result:
     ok: true
     checked: full
-    time_us: 1829.118
-    stock_time_us: 2053.9355
+    time_us: 2053.6018
+    stock_time_us: 2260.5709
+    gain_range: [1.0687, 1.1488]
+    gain_rests_on: atomic_latency_ns
     fingerprints:
-      kernel: 9760656e8a9f
-      chip: c460dd183a78
-      timing: 744fa7e4acaa
-    searched: bc7b0018d464
+      kernel: 0bdcbb790d76
+      chip: 4c274d3d7772
+      timing: 0588e14c03bf
+    searched: 023a345c1655
 - name: embedding_grad_llama2_7b
   op: index_add
   chip: Ascend910B2
@@ -164,22 +174,24 @@ cases:
   deterministic: true
   tiling:
     variant: gm
-    blockDim: 47
+    blockDim: 32
     tileOuter: 1
-    tileIndex: 272
-    tileInner: 88
+    tileIndex: 26
+    tileInner: 128
     splitIndex: 0
     bufferNum: 2
   result:
     ok: true
     checked: full
-    time_us: 923.5045
-    stock_time_us: 1028.8328
+    time_us: 1039.9484
+    stock_time_us: 1131.9531
+    gain_range: [1.0622, 1.1349]
+    gain_rests_on: atomic_latency_ns
     fingerprints:
-      kernel: 9760656e8a9f
-      chip: c460dd183a78
-      timing: 744fa7e4acaa
-    searched: 9e950f3f4d89
+      kernel: 0bdcbb790d76
+      chip: 4c274d3d7772
+      timing: 0588e14c03bf
+    searched: 6454b92517f7
 - name: embedding_sgd_bert
   op: index_add
   chip: Ascend910B2
@@ -196,20 +208,22 @@ cases:
     variant: gm
     blockDim: 6
     tileOuter: 1
-    tileIndex: 377
+    tileIndex: 256
     tileInner: 128
     splitIndex: 0
     bufferNum: 2
   result:
     ok: true
     checked: full
-    time_us: 972.2073
-    stock_time_us: 1049.2384
+    time_us: 1080.3923
+    stock_time_us: 1153.4371
+    gain_range: [1.0379, 1.1084]
+    gain_rests_on: atomic_latency_ns
     fingerprints:
-      kernel: 9760656e8a9f
-      chip: c460dd183a78
-      timing: 744fa7e4acaa
-    searched: c898c9c00090
+      kernel: 0bdcbb790d76
+      chip: 4c274d3d7772
+      timing: 0588e14c03bf
+    searched: 90f03ae0b726
 - name: position_embedding_grad_bert
   op: index_add
   chip: Ascend910B2
@@ -233,13 +247,15 @@ cases:
   result:
     ok: true
     checked: full
-    time_us: 68.6088
-    stock_time_us: 515.1933
+    time_us: 79.401
+    stock_time_us: 566.8408
+    gain_range: [4.9764, 10.9398]
+    gain_rests_on: atomic_latency_ns
     fingerprints:
-      kernel: 9760656e8a9f
-      chip: c460dd183a78
-      timing: 744fa7e4acaa
-    searched: 490f8eac1963
+      kernel: 0bdcbb790d76
+      chip: 4c274d3d7772
+      timing: 0588e14c03bf
+    searched: c37974d05e14
 - name: expert_load_count
   op: index_add
   chip: Ascend910B2
@@ -254,22 +270,24 @@ cases:
   deterministic: true
   tiling:
     variant: gm
-    blockDim: 48
+    blockDim: 32
     tileOuter: 1
-    tileIndex: 114
+    tileIndex: 64
     tileInner: 1
     splitIndex: 1
     bufferNum: 2
   result:
     ok: true
     checked: full
-    time_us: 95.4376
-    stock_time_us: 4230.8491
+    time_us: 424.0409
+    stock_time_us: 4546.0412
+    gain_range: [6.518, 29.7526]
+    gain_rests_on: atomic_latency_ns
     fingerprints:
-      kernel: 9760656e8a9f
-      chip: c460dd183a78
-      timing: 744fa7e4acaa
-    searched: ba8c1b8c752f
+      kernel: 0bdcbb790d76
+      chip: 4c274d3d7772
+      timing: 0588e14c03bf
+    searched: fa506fba770a
 - name: logit_bias_llama3
   op: index_add
   chip: Ascend910B2
@@ -293,10 +311,11 @@ cases:
   result:
     ok: true
     checked: full
-    time_us: 21.7941
-    stock_time_us: 21.7941
+    time_us: 23.2856
+    stock_time_us: 23.2856
+    gain_range: [1.0, 1.0]
     fingerprints:
-      kernel: 9760656e8a9f
-      chip: c460dd183a78
-      timing: 744fa7e4acaa
-    searched: 94dacaafff13
+      kernel: 0bdcbb790d76
+      chip: 4c274d3d7772
+      timing: 0588e14c03bf
+    searched: df311c81e012

@@ -8,20 +8,22 @@ cases:
   shape: [128, 512]
   tiling:
     mode: dup
-    blockDim: 8
-    tileRows: 16
+    blockDim: 11
+    tileRows: 12
     tileCols: 512
-    bufferNum: 1
+    bufferNum: 2
   result:
     ok: true
     checked: full
-    time_us: 3.9566
-    stock_time_us: 6.7492
+    time_us: 4.1392
+    stock_time_us: 7.1639
+    gain_range: [1.1664, 2.1503]
+    gain_rests_on: launch_per_core_us
     fingerprints:
-      kernel: 7e6a753887e5
-      chip: c460dd183a78
-      timing: 744fa7e4acaa
-    searched: aa00a17384a6
+      kernel: '547599675598'
+      chip: 4c274d3d7772
+      timing: 0588e14c03bf
+    searched: 57fe913dae22
 - name: softmax_bert_base
   op: row_expand
   chip: Ascend910B2
@@ -31,19 +33,21 @@ cases:
   tiling:
     mode: dup
     blockDim: 48
-    tileRows: 171
+    tileRows: 114
     tileCols: 512
     bufferNum: 1
   result:
     ok: true
     checked: full
-    time_us: 64.755
-    stock_time_us: 73.1016
+    time_us: 70.0796
+    stock_time_us: 78.2455
+    gain_range: [1.0817, 1.179]
+    gain_rests_on: queue_call_cycles
     fingerprints:
-      kernel: 7e6a753887e5
-      chip: c460dd183a78
-      timing: 744fa7e4acaa
-    searched: 99c69afbcf50
+      kernel: '547599675598'
+      chip: 4c274d3d7772
+      timing: 0588e14c03bf
+    searched: c4be27baf87d
 - name: softmax_vit_b16
   op: row_expand
   chip: Ascend910B2
@@ -53,19 +57,20 @@ cases:
   tiling:
     mode: dup
     blockDim: 48
-    tileRows: 66
+    tileRows: 36
     tileCols: 200
-    bufferNum: 1
+    bufferNum: 2
   result:
     ok: true
     checked: full
-    time_us: 29.3372
-    stock_time_us: 31.6109
+    time_us: 32.466
+    stock_time_us: 33.952
+    gain_range: [1.033, 1.0642]
     fingerprints:
-      kernel: 7e6a753887e5
-      chip: c460dd183a78
-      timing: 744fa7e4acaa
-    searched: f71968b2ec5b
+      kernel: '547599675598'
+      chip: 4c274d3d7772
+      timing: 0588e14c03bf
+    searched: d1c7823c2bd7
 - name: softmax_decode_llama
   op: row_expand
   chip: Ascend910B2
@@ -81,13 +86,15 @@ cases:
   result:
     ok: true
     checked: full
-    time_us: 3.6991
-    stock_time_us: 5.5796
+    time_us: 3.7723
+    stock_time_us: 5.8726
+    gain_range: [1.0878, 1.9086]
+    gain_rests_on: launch_per_core_us
     fingerprints:
-      kernel: 7e6a753887e5
-      chip: c460dd183a78
-      timing: 744fa7e4acaa
-    searched: 59b891fa4708
+      kernel: '547599675598'
+      chip: 4c274d3d7772
+      timing: 0588e14c03bf
+    searched: a8ebd3b88a24
 - name: softmax_vocab_qwen
   op: row_expand
   chip: Ascend910B2
@@ -96,20 +103,21 @@ cases:
   shape: [16, 151936]
   tiling:
     mode: dup
-    blockDim: 25
+    blockDim: 38
     tileRows: 1
-    tileCols: 6080
+    tileCols: 8192
     bufferNum: 2
   result:
     ok: true
     checked: full
-    time_us: 8.262
-    stock_time_us: 8.6614
+    time_us: 8.6448
+    stock_time_us: 8.6448
+    gain_range: [1.0, 1.0]
     fingerprints:
-      kernel: 7e6a753887e5
-      chip: c460dd183a78
-      timing: 744fa7e4acaa
-    searched: 013c1fa454d1
+      kernel: '547599675598'
+      chip: 4c274d3d7772
+      timing: 0588e14c03bf
+    searched: 349cef088ebb
 - name: softmax_router_mixtral
   op: row_expand
   chip: Ascend910B2
@@ -119,19 +127,21 @@ cases:
   tiling:
     mode: brcb
     blockDim: 16
-    tileRows: 32
+    tileRows: 64
     tileCols: 8
     bufferNum: 2
   result:
     ok: true
     checked: full
-    time_us: 5.149
-    stock_time_us: 11.7298
+    time_us: 5.2783
+    stock_time_us: 12.5963
+    gain_range: [1.7713, 2.8601]
+    gain_rests_on: launch_per_core_us
     fingerprints:
-      kernel: 7e6a753887e5
-      chip: c460dd183a78
-      timing: 744fa7e4acaa
-    searched: be1f4a2fb5e6
+      kernel: '547599675598'
+      chip: 4c274d3d7772
+      timing: 0588e14c03bf
+    searched: 2ea08ff98960
 - name: softmax_max_block_fp16
   op: row_expand
   chip: Ascend910B2
@@ -140,20 +150,22 @@ cases:
   shape: [8192, 16]
   tiling:
     mode: brcb
-    blockDim: 20
-    tileRows: 32
+    blockDim: 22
+    tileRows: 64
     tileCols: 16
     bufferNum: 2
   result:
     ok: true
     checked: full
-    time_us: 6.4922
-    stock_time_us: 17.015
+    time_us: 6.706
+    stock_time_us: 18.2725
+    gain_range: [2.1961, 3.514]
+    gain_rests_on: short_load_burst_ns
     fingerprints:
-      kernel: 7e6a753887e5
-      chip: c460dd183a78
-      timing: 744fa7e4acaa
-    searched: 743ab35128b4
+      kernel: '547599675598'
+      chip: 4c274d3d7772
+      timing: 0588e14c03bf
+    searched: 7fcc56357bc2
 - name: rmsnorm_scale_llama
   op: row_expand
   chip: Ascend910B2
@@ -162,20 +174,22 @@ cases:
   shape: [2048, 4096]
   tiling:
     mode: dup
-    blockDim: 41
-    tileRows: 10
+    blockDim: 46
+    tileRows: 9
     tileCols: 4096
     bufferNum: 2
   result:
     ok: true
     checked: full
-    time_us: 12.1465
-    stock_time_us: 14.4582
+    time_us: 12.3712
+    stock_time_us: 14.7187
+    gain_range: [1.1029, 1.3446]
+    gain_rests_on: queue_call_cycles
     fingerprints:
-      kernel: 7e6a753887e5
-      chip: c460dd183a78
-      timing: 744fa7e4acaa
-    searched: 9ba50656e0e9
+      kernel: '547599675598'
+      chip: 4c274d3d7772
+      timing: 0588e14c03bf
+    searched: 82a981d8a878
 - name: quant_scale_deepseek_v3
   op: row_expand
   chip: Ascend910B2
@@ -184,20 +198,22 @@ cases:
   shape: [1024, 7168]
   tiling:
     mode: dup
-    blockDim: 43
+    blockDim: 47
     tileRows: 2
     tileCols: 7168
     bufferNum: 2
   result:
     ok: true
     checked: full
-    time_us: 14.2678
-    stock_time_us: 15.7927
+    time_us: 13.5856
+    stock_time_us: 15.2153
+    gain_range: [1.0049, 1.2839]
+    gain_rests_on: queue_call_cycles
     fingerprints:
-      kernel: 7e6a753887e5
-      chip: c460dd183a78
-      timing: 744fa7e4acaa
-    searched: ea5458f9a6cd
+      kernel: '547599675598'
+      chip: 4c274d3d7772
+      timing: 0588e14c03bf
+    searched: 947fbaa468d9
 - name: padding_mask_int8
   op: row_expand
   chip: Ascend910B2
@@ -206,17 +222,18 @@ cases:
   shape: [4096, 1023]
   tiling:
     mode: dup
-    blockDim: 48
-    tileRows: 43
+    blockDim: 45
+    tileRows: 31
     tileCols: 1024
     bufferNum: 2
   result:
     ok: true
     checked: full
-    time_us: 13.3026
-    stock_time_us: 13.4663
+    time_us: 14.3059
+    stock_time_us: 14.3059
+    gain_range: [1.0, 1.0]
     fingerprints:
-      kernel: 7e6a753887e5
-      chip: c460dd183a78
-      timing: 744fa7e4acaa
-    searched: 0221e51ac543
+      kernel: '547599675598'
+      chip: 4c274d3d7772
+      timing: 0588e14c03bf
+    searched: 104f93c82d13

@@ -9,16 +9,16 @@ cases:
   perm: [1, 0, 2]
   tiling:
     tilingKey: 121
-    blockDim: 36
+    blockDim: 48
     dim1Len: 4096
     dim2Len: 32
     dim3Len: 128
     dim3LenAlign: 128
-    tasksPerCore: 113
-    tailCore: 28
+    tasksPerCore: 85
+    tailCore: 16
     subMode: 0
-    dim1OnceMax: 3
-    dim2OnceMax: 32
+    dim1OnceMax: 5
+    dim2OnceMax: 38
     doubleBuffer: 2
     tasksTail: 0
     inputH: 0
@@ -32,13 +32,14 @@ cases:
   result:
     ok: true
     checked: full
-    time_us: 30.0132
-    stock_time_us: 30.8556
+    time_us: 33.6507
+    stock_time_us: 33.6507
+    gain_range: [1.0, 1.0]
     fingerprints:
-      kernel: 72f3a82f1148
-      chip: c460dd183a78
-      timing: 744fa7e4acaa
-    searched: 7fabac1d44d0
+      kernel: 66f0bceaecf4
+      chip: 4c274d3d7772
+      timing: 0588e14c03bf
+    searched: 20fa39af47d3
 - name: llama-decode
   op: transpose
   chip: Ascend910B2
@@ -71,13 +72,15 @@ cases:
   result:
     ok: true
     checked: full
-    time_us: 3.0741
-    stock_time_us: 5.6786
+    time_us: 3.0858
+    stock_time_us: 5.9441
+    gain_range: [1.1913, 2.488]
+    gain_rests_on: launch_per_core_us
     fingerprints:
-      kernel: 72f3a82f1148
-      chip: c460dd183a78
-      timing: 744fa7e4acaa
-    searched: 5f2329dff0de
+      kernel: 66f0bceaecf4
+      chip: 4c274d3d7772
+      timing: 0588e14c03bf
+    searched: c6c7a84d7e41
 - name: bert-keys
   op: transpose
   chip: Ascend910B2
@@ -87,18 +90,18 @@ cases:
   perm: [0, 2, 1]
   tiling:
     tilingKey: 20
-    blockDim: 26
+    blockDim: 48
     dim1Len: 0
     dim2Len: 0
     dim3Len: 0
     dim3LenAlign: 0
-    tasksPerCore: 14
+    tasksPerCore: 8
     tailCore: 0
     subMode: 0
     dim1OnceMax: 0
     dim2OnceMax: 0
     doubleBuffer: 2
-    tasksTail: 20
+    tasksTail: 0
     inputH: 128
     inputW: 64
     inputH16Align: 128
@@ -110,13 +113,14 @@ cases:
   result:
     ok: true
     checked: full
-    time_us: 11.3172
-    stock_time_us: 12.6196
+    time_us: 13.2017
+    stock_time_us: 13.2017
+    gain_range: [1.0, 1.0]
     fingerprints:
-      kernel: 72f3a82f1148
-      chip: c460dd183a78
-      timing: 744fa7e4acaa
-    searched: 2408b53444f8
+      kernel: 66f0bceaecf4
+      chip: 4c274d3d7772
+      timing: 0588e14c03bf
+    searched: 2ed050477bc7
 - name: resnet-maps
   op: transpose
   chip: Ascend910B2
@@ -149,13 +153,15 @@ cases:
   result:
     ok: true
     checked: full
-    time_us: 13.4055
-    stock_time_us: 21.8094
+    time_us: 13.7346
+    stock_time_us: 22.2009
+    gain_range: [1.2311, 2.2028]
+    gain_rests_on: trans5hd_conflict_cycles
     fingerprints:
-      kernel: 72f3a82f1148
-      chip: c460dd183a78
-      timing: 744fa7e4acaa
-    searched: 04c0dbb63ee4
+      kernel: 66f0bceaecf4
+      chip: 4c274d3d7772
+      timing: 0588e14c03bf
+    searched: 5559bf8bab9e
 - name: hd-frame
   op: transpose
   chip: Ascend910B2
@@ -173,8 +179,8 @@ cases:
     tasksPerCore: 40
     tailCore: 0
     subMode: 1
-    dim1OnceMax: 79
-    dim2OnceMax: 16
+    dim1OnceMax: 47
+    dim2OnceMax: 31
     doubleBuffer: 2
     tasksTail: 0
     inputH: 0
@@ -188,13 +194,15 @@ cases:
   result:
     ok: true
     checked: full
-    time_us: 48.1596
-    stock_time_us: 104.0667
+    time_us: 47.5377
+    stock_time_us: 103.7529
+    gain_range: [1.5194, 3.1796]
+    gain_rests_on: trans5hd_conflict_cycles
     fingerprints:
-      kernel: 72f3a82f1148
-      chip: c460dd183a78
-      timing: 744fa7e4acaa
-    searched: d605f66983c4
+      kernel: 66f0bceaecf4
+      chip: 4c274d3d7772
+      timing: 0588e14c03bf
+    searched: f29517a90d18
 - name: swin-heads
   op: transpose
   chip: Ascend910B2
@@ -204,15 +212,15 @@ cases:
   perm: [0, 2, 1, 3]
   tiling:
     tilingKey: 221
-    blockDim: 43
+    blockDim: 48
     dim1Len: 49
     dim2Len: 3
     dim3Len: 32
     dim3LenAlign: 32
-    tasksPerCore: 47
-    tailCore: 27
+    tasksPerCore: 42
+    tailCore: 32
     subMode: 0
-    dim1OnceMax: 49
+    dim1OnceMax: 255
     dim2OnceMax: 3
     doubleBuffer: 2
     tasksTail: 0
@@ -227,10 +235,11 @@ cases:
   result:
     ok: true
     checked: full
-    time_us: 22.1054
-    stock_time_us: 22.1428
+    time_us: 23.3692
+    stock_time_us: 23.3692
+    gain_range: [1.0, 1.0]
     fingerprints:
-      kernel: 72f3a82f1148
-      chip: c460dd183a78
-      timing: 744fa7e4acaa
-    searched: e524e06ad403
+      kernel: 66f0bceaecf4
+      chip: 4c274d3d7772
+      timing: 0588e14c03bf
+    searched: 684dee763f95
