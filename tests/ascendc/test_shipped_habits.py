@@ -12,11 +12,12 @@ CASES = {
     "another slot does not": ["error uninitialized", "warning queue-misuse"],
     "a slot is passed on with nothing loaded": ["error uninitialized"],
     "a slot is added to without being cleared": ["error uninitialized"],
-    "vector work does not order a SetValue before a store": ["error race"],
+    "a store waits for vector work that follows a SetValue": ["warning race"],
     "Gather changes neither what it reads nor what is stored": ["warning race"] * 2,
     "Gather changes what is stored": ["error race", "warning race"],
     "Gather swaps two elements": ["error race"],
     "arithmetic under a store changes nothing, by luck": ["error race"],
+    "a store waits for vector work that precedes a SetValue": ["error race"],
 }
 
 

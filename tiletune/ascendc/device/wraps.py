@@ -9,6 +9,8 @@ from tiletune.program.index import extremes
 from tiletune.program.isa.lanes import VectorInstruction
 from tiletune.program.program import Program, Site
 
+_SLACK_BYTES = 4096  # at a tensor's end, which a sound kernel may leave unread
+
 
 def wrapped_offsets(program: Program) -> Iterator[Finding]:
     """The kernel moves a whole large tensor's worth, and never starts beyond 32 bits."""
@@ -27,7 +29,9 @@ def wrapped_offsets(program: Program) -> Iterator[Finding]:
         highest = extremes(region.start)[1]
         end_bytes = highest + region.reach_bytes
         below = min(extremes(each.start)[0] for each, _ in uses) < 0
-        if end_bytes < tensor.size_bytes and (below or tensor.size_bytes > 1 << 32):
+        is_short = end_bytes < tensor.size_bytes - _SLACK_BYTES
+        must_be_used = tensor.role != "workspace" and tensor.size_bytes > 1 << 32
+        if is_short and (below or must_be_used):
             yield finding(
                 Code.NARROWING,
                 f"an offset into {tensor.name} seems to wrap at 32 bits: the kernel moves as many "
