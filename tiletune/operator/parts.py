@@ -54,6 +54,10 @@ class TilingRule(ABC):
         """The derived fields. `knobs` also holds any that the user has given."""
         return {}
 
+    def estimate_us(self, tiling: Tiling) -> float | None:
+        """The busiest core's time, roughly, where its Program takes long to record and time."""
+        return None
+
     def ruleless_fields(self) -> Sequence[str]:
         """The fields that `derive` only gives a default, since the rule says nothing of them."""
         return ()

@@ -5,7 +5,7 @@ A proposal depends only on the seed and the trials so far, so a search can be re
 
 import random
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 from math import inf, log
 from typing import Any
 
@@ -17,6 +17,7 @@ from tiletune.ground.arith import ceil_div
 from tiletune.jobs.explore import all_paths, near, nearest, offers, walk
 from tiletune.jobs.search.bounds import Bound, lowest_first
 from tiletune.jobs.search.history import History, Key, key_of
+from tiletune.jobs.search.shortlist import shortlist
 from tiletune.operator.space import Illegal, Tiling
 from tiletune.spec.case import Case
 
@@ -25,6 +26,7 @@ RANDOM_SHARE, TPE_SHARE = 0.15, 0.4  # of the trials, counted from the start
 _POSITION = FloatDistribution(0, 1)
 _PATHS_PER_TRIAL = 20  # to look at before a space counts as large
 _ATTEMPTS = 100
+_TRIALS_PER_SHORTLISTED, _SHORTLIST_GROWTH = 12, 1.5  # the descent adds the rest
 _HANDFULS = (1, 20, 60, 100)
 
 # Steps along a knob. The ring with none leaps instead.
@@ -46,11 +48,12 @@ def _largest(name: str, values: Sequence[Any]) -> Any:
 class Strategy:
     """Proposes the tilings of one search."""
 
-    def __init__(self, case: Case, budget: int, seed: int) -> None:
+    def __init__(self, case: Case, budget: int, seed: int, start: Tiling) -> None:
         self._case, self._operator, self._given = case, case.operator, case.tiling
         self._budget, self._seed = budget, seed
         self._bounds: dict[Key, Bound] = {}
-        self._whole_space = self._enumerated()
+        self._shortlist = shortlist(case, start, ceil_div(budget, _TRIALS_PER_SHORTLISTED))
+        self._whole_space = None if self._shortlist else self._enumerated()
         self._study = optuna.create_study(sampler=optuna.samplers.RandomSampler())
         self._offered: dict[Key, dict[str, Sequence[Any]]] = {}
         self._told: set[Key] = set()
@@ -69,6 +72,10 @@ class Strategy:
     def propose(self, history: History) -> Tiling | None:
         """A tiling that has not been tried, or None if none is to be found."""
         rng = random.Random(f"{self._seed} {len(history)} {history.salt}")
+        if self._shortlist:
+            is_done = len(history) > len(self._shortlist) * _SHORTLIST_GROWTH
+            tried = chain(self._shortlist, self._descent(history, rng))
+            return None if is_done else next((x for x in tried if x not in history), None)
         if self._whole_space is not None:
             left = [knobs for knobs in self._whole_space if knobs not in history]
             return rng.choice(left) if left else None

@@ -113,7 +113,9 @@ class Study:
         for knobs in map(self.knobs_of, self.starts):
             if knobs not in history:
                 history.run(knobs, self.price)
-        strategy = Strategy(self.case, settings.trials, settings.seed)
+        strategy = Strategy(
+            self.case, settings.trials, settings.seed, self.knobs_of(self.starts[0])
+        )
         while len(history.trials) < settings.trials:
             proposal = strategy.propose(history) if len(history) < settings.trials else None
             if (proposal is None and not history.claimed) or must_stop():

@@ -189,6 +189,9 @@ class FlashAttention(Operator):
     def space(self, choose: Chooser) -> None:
         self._space.choose(choose)
 
+    def estimate_us(self, tiling: Tiling) -> float | None:
+        return self._space.estimate_us(tiling)
+
     def kernel(self, core: Core, tiling: Tiling) -> None:
         launch.run_core(core, Schedule(self.problem, tiling, self.chip.vector_cores))
 

@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from tiletune.kernel import BLOCK_BYTES, Chip, Chooser, align_up, ceil_div, predict
+from tiletune.kernel import BLOCK_BYTES, Chip, Chooser, Tiling, align_up, ceil_div, predict
 from tiletune.ops.flash_attention import launch, pse, stock
 from tiletune.ops.flash_attention.memory import MASK_BYTES, SUB_TILE_BYTES, buffer_bytes
 from tiletune.ops.flash_attention.problem import ALIBI_ROWS, AttentionProblem
@@ -30,6 +30,8 @@ _HEIGHTS = (*range(16, 257, 16), *range(320, MAX_HEIGHT + 1, 64))
 _LARGE_ROWS, _LARGE_SCORES = 8192, 1 << 31
 _LARGE_HEIGHTS, _LARGE_WIDTH = (64, 96, 112, 128, 144, 160, 192, 256, 384, MAX_HEIGHT), 512
 _PROBES, _PROBE_REPEATS = 6, 4
+_LOAD_PER_US = 100
+_SMALL_SCORES = 1 << 20
 
 
 class AttentionSpace:
@@ -43,6 +45,7 @@ class AttentionSpace:
             sum(each.q_len * each.kv_len for each in problem.sequences),
         )
         self._large = rows >= _LARGE_ROWS or problem.n1 * scores >= _LARGE_SCORES
+        self._is_middling = problem.n1 * scores >= _SMALL_SCORES and not self._large
         self._grid = cache(self._new_grid)
         self._shapes = cache(lambda grid: grid.tile_shapes(paired=stock.reuses_l1(grid)))
         self._timed_loads = cache(self._new_timed_loads)
@@ -62,6 +65,22 @@ class AttentionSpace:
         )
         self._check_tiles(choose, grid)
         self._choose_split(choose, grid)
+
+    def estimate_us(self, tiling: Tiling) -> float | None:
+        """From the times of a few blocks. Small cases are quick to price, and large ones few."""
+        if not self._is_middling:
+            return None
+        grid = self._grid(tiling["s1BaseSize"], tiling["s2BaseSize"] * tiling["nRatio"], ())
+        loads, blocks = self._timed_loads(grid), grid.block_count(self._problem.s1)
+
+        def place(item: int) -> int:  # among the loads, which may be of pairs of blocks
+            head, block = divmod(item, blocks)
+            pair = head * ceil_div(blocks, 2) + ceil_div(block, 2)
+            return pair if stock.reuses_l1(grid) else item
+
+        shares = Schedule(self._problem, tiling, self._chip.vector_cores).shares
+        peak = max((loads.between(place(x.start), place(x.stop)) for x in shares), default=0)
+        return peak / _LOAD_PER_US / _PROBE_REPEATS
 
     def _choose_height(self, choose: Chooser) -> int:
         p = self._problem
@@ -204,7 +223,7 @@ class AttentionSpace:
         def weigh(q_len: int, kv_len: int) -> list[int]:
             wanted = [work(block) for block in grid.blocks(q_len, kv_len)]
             weights: list[int] = (
-                np.ceil(100 * np.interp(wanted, amounts, times_us)).astype(int).tolist()
+                np.ceil(_LOAD_PER_US * np.interp(wanted, amounts, times_us)).astype(int).tolist()
             )
             together = 1 + schedule.paired
             return [max(weights[n : n + together]) for n in range(0, len(weights), together)]
