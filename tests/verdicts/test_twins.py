@@ -56,6 +56,9 @@ FAULTS = {
     "source_as_work_buffer": "error uninitialized: .*overwritten by .*ReduceMax",
     "atomic_under_software_sync_all": "error sync: .*with an atomic mode still on",
     "dirty_line_over_a_store": "error core-overlap: .*the other: core 0, SetValue",
+    "undefined_equals_a_number": "error uninitialized: .*a branch, an index or a count",
+    "undefined_lies_in_a_range": "error uninitialized: .*a branch, an index or a count",
+    "flush_after_sync_all": "error race: what core 0 has set .* may still be in its cache",
 }
 HABITS = {"tail_backs_off": "warning race: .*with the same bytes.*"}  # of the sound twin
 VALUES = {
@@ -63,6 +66,7 @@ VALUES = {
     "tanh_cancels": {"min": 1e-6, "max": 1e-5},
     "atanh_beyond_its_domain": {"min": 0.9, "max": 0.999},
 }
+CORES = {"flush_after_sync_all": 2}
 KEYS = {"asin_is_too_coarse": {"tolerance": {"rtol": 1e-5}}}
 
 
@@ -81,7 +85,7 @@ def report(name, folder, *, faulty):
             x | {"values": VALUES.get(name, {"min": -4, "max": 4})},
             {"name": "z", "dtype": "float32", "shape": [256], "output": True},
         ],
-        "tiling": {"blockDim": 1, "number": number, "faulty": int(faulty)},
+        "tiling": {"blockDim": CORES.get(name, 1), "number": number, "faulty": int(faulty)},
     }
     (path := folder / "spec.yaml").write_text(yaml.safe_dump(spec | KEYS.get(name, {})))
     (case,) = tiletune.load(path)

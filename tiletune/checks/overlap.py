@@ -141,7 +141,7 @@ def _error(source: Region, site: Site, fix: str = "") -> Finding:
         Code.RACE,
         f"the source and the destination overlap in {source.memory.home.name}",
         site.where(),
-        fix=fix or "give the destination its own bytes, or make the two exactly the same",
+        fix=fix or "give the destination its own bytes",
         count=site.runs,
     )
 

@@ -26,7 +26,7 @@ from tiletune.program.steps import (
     Step,
 )
 
-_FIRST_RESERVED_ID = 6
+_RESERVED_IDS = 6, 7
 _AfterCalls = dict[tuple[Routine, Hashable], dict[Any, Any]]  # the flags that are then set
 
 
@@ -91,7 +91,7 @@ class _Core:
                 self._add(*events.faults.pop(0))
 
     def _check_id(self, flag: EventFlag) -> None:
-        is_reserved = flag.key[2] >= _FIRST_RESERVED_ID and self._program.auto_sync
+        is_reserved = flag.key[2] in _RESERVED_IDS and self._program.auto_sync
         if is_reserved and not flag.wait and not self._events.may_come_from_pool(flag):
             message = "the manual keeps the event ids 6 and 7 for the system and for auto-sync"
             fix = "use an id from 0 to 5, or take one from AllocEventID"

@@ -25,10 +25,10 @@ def _first_byte(line: int, bytes_mask: int) -> int:
 class _Line:
     """One core's copy. `dirty` and `stale` have a bit for each byte."""
 
-    __slots__ = ("dirty", "stale")
+    __slots__ = ("dirty", "dirty_at_barrier", "stale")
 
     def __init__(self) -> None:
-        self.dirty = self.stale = 0
+        self.dirty = self.stale = self.dirty_at_barrier = 0
 
 
 def _lines(region: Region, start: int) -> Iterator[tuple[int, int]]:
@@ -48,6 +48,14 @@ class DataCaches:
     def __init__(self, tensor: Tensor) -> None:
         self._tensor = tensor
         self._copies: dict[int, dict[int, _Line]] = defaultdict(dict)  # by line, then by core
+        # Flushed since the last all-core barrier, but set before it. Other cores may come first.
+        self._flushed_late: dict[int, dict[int, _Line]] = defaultdict(dict)
+
+    def barrier(self) -> None:
+        self._flushed_late.clear()
+        for copies in self._copies.values():
+            for copy in copies.values():
+                copy.dirty_at_barrier = copy.dirty
 
     def is_dirty_before(self, core: int, offset_bytes: int) -> bool:
         """Whether the core has set a byte that lies before this one in its line."""
@@ -58,7 +66,9 @@ class DataCaches:
     def flush(self, core: int, offset_bytes: int | None) -> None:
         every = offset_bytes is None
         for line in list(self._copies) if every else [(offset_bytes or 0) // CACHE_LINE_BYTES]:
-            self._copies[line].pop(core, None)
+            if (copy := self._copies[line].pop(core, None)) and copy.dirty_at_barrier:
+                copy.dirty = copy.dirty_at_barrier
+                self._flushed_late[line][core] = copy
             if not self._copies[line]:
                 del self._copies[line]
 
@@ -67,7 +77,8 @@ class DataCaches:
     ) -> Stale | None:
         """What is wrong with this access, if anything."""
         fault = None
-        for line, bytes_mask in _lines(region, start) if scalar or self._copies else ():
+        is_cached = scalar or self._copies or self._flushed_late
+        for line, bytes_mask in _lines(region, start) if is_cached else ():
             if scalar:
                 own = self._copies[line].setdefault(core, _Line())
                 if lost := own.stale & (~bytes_mask if writes else bytes_mask):
@@ -76,7 +87,8 @@ class DataCaches:
                     fault = Stale(message, _first_byte(line, lost), core)
                 own.dirty |= bytes_mask * writes
                 own.stale &= ~(bytes_mask * writes)
-            for holder, copy in self._copies.get(line, {}).items():
+            late = [x for x in self._flushed_late.get(line, {}).items() if x[0] != core]
+            for holder, copy in (*self._copies.get(line, {}).items(), *late):
                 if scalar and holder == core:
                     continue
                 if writes and copy.dirty:

@@ -47,7 +47,9 @@ _PART_OF_A_LINE = "by the manual, a flush leaves out what was set before its add
 _FLUSH_EARLIER = "flush at the first element that was set"
 _ONTO_NOTHING = "an atomic store lands on bytes that hold no value yet, and leaves them undefined"
 _CLEAR_FIRST = "clear them first; or if no atomic store is meant, call SetAtomicNone before it"
-_SYNC_ALL = "put a SyncAll between the two"
+_SYNC_ALL = (
+    "give each core its own bytes; or if one is to wait for the other, put a SyncAll between"
+)
 
 
 def passes(index: Index, sampled: bool) -> range:
@@ -332,6 +334,8 @@ def shared_line_findings(program: Program, tensor: Tensor, owners: Owners) -> li
 class PlainRun:
     """All cores of a launch, phase by phase."""
 
+    _only_barriers_order_cores = True
+
     def __init__(self, program: Program, inputs: Inputs, sampled: bool = False) -> None:
         self.program, self._sampled = program, sampled
         self.memory = GlobalMemory(list(program.tensors), inputs, sampled)
@@ -364,6 +368,8 @@ class PlainRun:
             for found in shared_line_findings(self.program, tensor, owners):
                 self._merger.add(found)
             owners.barrier()
+            if self._only_barriers_order_cores:
+                owners.caches.barrier()
 
     @np.errstate(all="ignore")
     def results(self) -> Emulated:

@@ -141,6 +141,7 @@ class _History(Owners):
 
 class _PollingRun(PlainRun):
     core: _PollingCore  # the one that is running
+    _only_barriers_order_cores = False
 
     def _new_owners(self, tensor: Tensor, granule_bytes: int) -> Owners:
         return _History(tensor, granule_bytes, self)

@@ -20,7 +20,9 @@ struct Bench {
         Adds(out, a, 0.0f, N), Drain();
     }
     void Drain() { PipeBarrier<PIPE_ALL>(); }
-    void Finish() { Drain(), DataCopy(z, out, N), Drain(); }
+    void Finish() {
+        if (GetBlockIdx() == GetBlockNum() - 1) Drain(), DataCopy(z, out, N), Drain();
+    }
     template <typename T>
     static LocalTensor<T> As(const LocalTensor<float>& tensor) {
         return tensor.ReinterpretCast<T>();
@@ -207,11 +209,27 @@ TWIN(atomic_under_software_sync_all, 38) {
     if (faulty) SetAtomicAdd<int32_t>();
     SyncAll(work.ReinterpretCast<int32_t>(), As<int32_t>(u)), SetAtomicNone();
 }
+TWIN(undefined_equals_a_number, 39) {
+    Duplicate(As<int32_t>(t), 0, faulty ? 8 : 16), Drain();
+    if (As<int32_t>(t).GetValue(8) == 7) Duplicate(out, 0.0f, N);
+}
+TWIN(undefined_lies_in_a_range, 40) {
+    Duplicate(As<half>(t), half(0), faulty ? 16 : 32), Drain();
+    float value = As<half>(t).GetValue(16);
+    if (value > 1.0f && value < 2.0f) out.SetValue(0, value);
+}
+TWIN(flush_after_sync_all, 41) {
+    if (GetBlockIdx() == 0) work.SetValue(0, a.GetValue(0));
+    if (!faulty) DataCacheCleanAndInvalid<float, CacheLine::SINGLE_CACHE_LINE>(work);
+    SyncAll();
+    DataCacheCleanAndInvalid<float, CacheLine::SINGLE_CACHE_LINE>(work);
+    if (GetBlockIdx() == 1) out.SetValue(0, work.GetValue(0));
+}
 
 template <int kNumber = 0>
 void RunTwin(Bench& bench, int number) {
     if (number == kNumber) return bench.Run<kNumber>();
-    if constexpr (kNumber < 38) RunTwin<kNumber + 1>(bench, number);
+    if constexpr (kNumber < 41) RunTwin<kNumber + 1>(bench, number);
 }
 
 extern "C" __global__ __aicore__ void twins(GM_ADDR x, GM_ADDR z, GM_ADDR work, int number,

@@ -33,7 +33,7 @@ _WALL_FACTOR = 5  # the child limits its own CPU time; this catches one that sle
 
 
 class Launch(NamedTuple):
-    """One run of a compiled kernel. Undefined bits read as those of `poison_byte`.
+    """One run of a compiled kernel. Undefined bits read as those of `poison_bits`.
 
     With `guesses`, the child asks only for what nothing has written. Any other read takes the guess
     at its position in the trace, or past their end is undefined.
@@ -48,7 +48,7 @@ class Launch(NamedTuple):
     gm_window_bits: int = WIDEST_WINDOW_BITS
     pointers: Sequence[int] = ()  # the entry's, before that to the workspace
     tables: Sequence[int] = ()  # the addresses of those that follow the workspace as tensors
-    poison_byte: int = 0
+    poison_bits: int = 0
     guesses: Array | tuple[()] | None = None
     only_core: int | None = None
     descending: bool = False  # the order in which the cores start
@@ -72,7 +72,7 @@ class Launch(NamedTuple):
             offsets_are_values=self.offsets_are_values,
             guesses=self.guesses is not None,
             guess_count=guesses.size,
-            poison_byte=self.poison_byte,
+            poison_bits=self.poison_bits,
             max_calls=self.max_calls or MAX_CALLS,
             max_milliseconds=max(round(1000 * limit_s), 1),
             max_memory_bytes=MAX_MEMORY_BYTES,
@@ -174,7 +174,7 @@ def _listen(child: _Child, launch: Launch, trace: Trace, memory: Reader, meter: 
         elif kind == Message.TABLE:
             raise NewTable(int(words[0]))
         elif kind == Message.DONE:
-            site, core, trace.steering = words.tolist()
+            site, core, trace.steering, *trace.telling_poisons = words.tolist()
             trace.undefined_read = (site, core) if site else None
             return
         else:

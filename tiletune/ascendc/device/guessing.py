@@ -36,11 +36,11 @@ def guessed(runner: Runner, budget: Budget, **changes: Any) -> Trace:
     Raises Steered, TooManyCores, and Refusal for a fault that every guess leads to.
     """
 
-    def run(poison_byte: int, most_calls: float) -> Trace | Refusal:
+    def run(poison_bits: int, most_calls: float) -> Trace | Refusal:
         meter = budget.share(_TIME_SHARE)
         meter.most_calls = most_calls
         try:
-            return runner.run(meter, guesses=(), poison_byte=poison_byte, **changes)
+            return runner.run(meter, guesses=(), poison_bits=poison_bits, **changes)
         except Refusal as refusal:
             if refusal.finding.code in (Code.TIMEOUT, Code.SYNC):  # it may await a real value
                 raise Steered from None

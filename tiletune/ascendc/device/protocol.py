@@ -54,7 +54,7 @@ class Settings(NamedTuple):
     offsets_are_values: bool
     guesses: bool
     guess_count: int
-    poison_byte: int
+    poison_bits: int
     max_calls: int
     max_milliseconds: int
     max_memory_bytes: int

@@ -86,15 +86,18 @@ class Recording:
         if trace.undefined_read is None:
             return
         undefined = np.zeros(trace.values.size, bool)
-        for poison_byte in POISONS[1:]:
+        poisons = [*POISONS[1:]]
+        for poison_bits in poisons:
             try:
-                more = {"poison_byte": poison_byte, "max_calls": trace.calls}
+                more = {"poison_bits": poison_bits, "max_calls": trace.calls}
                 other = self._runner.run(self._budget().share(1), **changes, **more)
             except (Refusal, TooCostly):
                 break
             if not trace.same_calls(other):
                 break
             undefined |= trace.values != other.values
+            if poison_bits == POISONS[1]:
+                poisons += other.telling_poisons
         else:
             trace.undefined = undefined
             return

@@ -22,8 +22,8 @@ from tiletune.program.program import CoreGroup, Program
 
 MAX_STEPS = 500_000  # after folding
 
-POISONS = (0, 0x7B, 0xF5)
-"""Bytes that give, as any type: 0, a large positive number and a large negative one."""
+POISONS = (0, 0x7B7B_7B7B_7B7B_7B7B, 0xF5F5_F5F5_F5F5_F5F5)
+"""Bits that give, as any type: 0, a large positive number and a large negative one."""
 
 
 @dataclass(frozen=True)

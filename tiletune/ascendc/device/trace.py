@@ -75,6 +75,7 @@ class Trace:
         self.undefined: Array | None = None  # which of the values are
         self.undefined_read: tuple[int, int] | None = None  # the first one's site and core
         self.steering = 0  # a digest of all that the kernel has compared, and of scalar offsets
+        self.telling_poisons: list[int] = []  # under which a comparison may go the other way
         self.compares_guesses = False
         self.polls: set[tuple[int, int]] = set()  # each load's site, and its argument
         self.waits = 0

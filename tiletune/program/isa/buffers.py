@@ -190,7 +190,8 @@ class TPipe(Recorder):
             self._next_address = buffer.end_address
             self._slots += slots
             if self._slots > MAX_BUFFERS:
-                self._flaw(Code.PARAM_RANGE, f"a kernel may have {MAX_BUFFERS} buffers at most")
+                message = f"a kernel may have {MAX_BUFFERS} buffers at most"
+                self._flaw(Code.PARAM_RANGE, message, fix="take several tensors from one TBuf")
         if self._flaws:
             self._emit(Setup(f"InitBuffer({name})"))
         return buffer

@@ -80,7 +80,9 @@ class VectorGather(VectorInstruction):
         offsets = collapsed(offsets, offsets.ndim - axes)
         if np.bitwise_or.reduce(offsets, None) % item_bytes:
             item = "an element" if self.items == 1 else "a block"
-            machine.fault(Code.MISALIGNED, f"{name} is given a byte offset that splits {item}")
+            message = f"{name} is given a byte offset that splits {item}"
+            fix = f"the offsets count bytes, so make each a multiple of {item_bytes}"
+            machine.fault(Code.MISALIGNED, message, fix=fix)
         if (highest := int(offsets.max())) + item_bytes > source.run_bytes:
             start, memory = int(np.max(evaluate(source.start, machine.env))), source.memory
             rest = f"only {max(memory.size_bytes - start, 0)} B of {memory.home.name} follow"

@@ -211,7 +211,9 @@ int main() {
     set_limits();
     run_cores();
     check_tiling_key();
-    send(Message::DONE, {undefined_read_site, undefined_read_core, static_cast<int64_t>(steering)});
+    Words ending = {undefined_read_site, undefined_read_core, static_cast<int64_t>(steering)};
+    ending.insert(ending.end(), telling_poisons.begin(), telling_poisons.end());
+    send(Message::DONE, ending);
     flush();
     _exit(0);
 }

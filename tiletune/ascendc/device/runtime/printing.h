@@ -71,9 +71,9 @@ inline std::string formatted(const char* format, PrintedList values) {
 // A question mark for one that is undefined, in whole or in part, or lies outside its tensor.
 inline std::string element_text(View view, int size_bytes) {
     uint64_t bits = peek(view, size_bytes, 0);
-    launch.poison_byte ^= 0xFF;
+    launch.poison_bits ^= -1;
     bool is_defined = bits == peek(view, size_bytes, 0);
-    launch.poison_byte ^= 0xFF;
+    launch.poison_bits ^= -1;
     if (!is_defined) return "?";
     int unused_bits = 64 - 8 * size_bytes;
     switch (view.type) {

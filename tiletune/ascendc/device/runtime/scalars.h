@@ -89,7 +89,7 @@ inline Words guesses;  // for each read, by the position of its value in the jou
 inline uint64_t poisoned(uint64_t bits, uint64_t undefined, Site site) {
     if (undefined && !undefined_read_site)
         undefined_read_site = site, undefined_read_core = core->number;
-    return (bits & ~undefined) | (launch.poison_byte * 0x0101010101010101ull & undefined);
+    return (bits & ~undefined) | (launch.poison_bits & undefined);
 }
 
 // What the kernel gets, without asking, for the read that it has just made.
