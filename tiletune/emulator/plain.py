@@ -223,7 +223,8 @@ class CoreMachine:
     def combine(self, region: Region, data: Data, operation: str) -> None:
         store, start = self._place(region, f"makes an atomic {data.values.dtype} {operation} on")
         old = store.read(region, start, data.values.dtype)
-        if old.undefined is not None and old.undefined.any():
+        is_within = 0 <= start <= region.memory.size_bytes - region.reach_bytes
+        if is_within and old.undefined is not None and old.undefined.any():
             self.fault(Code.UNINITIALIZED, _ONTO_NOTHING, fix=_CLEAR_FIRST, warning=True)
         values = planes.COMBINERS[operation](old.values, data.values)
         store.write(region, start, Data(values, any_undefined(old, data)))

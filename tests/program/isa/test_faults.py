@@ -314,3 +314,15 @@ def test_the_fast_emulator_serves_calls_with_work_buffers_and_flags():
     plain, findings = run_plain(program, inputs)
     assert findings == []
     assert np.array_equal(run_batched(program, inputs)[tensors[1]].values, plain[tensors[1]].values)
+
+
+def test_a_multiply_add_rounds_its_product_first():
+    def body(core, t, _):
+        total, factor = t.b.ReinterpretCast(float16), t.c.ReinterpretCast(float16)
+        core.Duplicate(total, -(1 + 2**-9), 16)
+        core.Duplicate(factor, 1 + 2**-10, 16)
+        core.Elementwise("Axpy", (total, factor), (16,), 1 + 2**-10)
+        core.Cast(t.a, total, "NONE", 16)
+
+    outputs, findings = run_kernel(around(body, False), TENSORS)
+    assert (findings, outputs["y"][0]) == ([], 0)  # fused, it would be 2**-20

@@ -57,7 +57,8 @@ def _rsqrt(values: Array) -> Array:
 
 
 def _multiply_add(first: Array, second: Array, addend: Array) -> Array:
-    return np.asarray(first.astype(np.float64) * second + addend).astype(addend.dtype)
+    """The product is rounded first: pto-isa's tests for the chip pass in half only so."""
+    return np.asarray(np.multiply(first, second, dtype=addend.dtype) + addend)
 
 
 def _axpy(src: Array, dst: Array, scalar: Array) -> Array:

@@ -74,7 +74,8 @@ class VectorGather(VectorInstruction):
         item_bytes = self.items * self.dtype.size
         offsets, undefined = machine.read(offsets_region, np.dtype(np.uint32))
         if undefined is not None:
-            machine.fault(Code.UNINITIALIZED, f"{name} is given an undefined offset")
+            fix = "set every offset that the call reads, or lower its count"
+            machine.fault(Code.UNINITIALIZED, f"{name} is given an undefined offset", fix=fix)
             offsets = np.where(undefined, 0, offsets)
         axes = len(offsets_region.dims) + bool(offsets_region.table) + 1
         offsets = collapsed(offsets, offsets.ndim - axes)

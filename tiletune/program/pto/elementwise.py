@@ -211,7 +211,7 @@ class Elementwise(Lowering):
         self._fill(dst, scalar)
 
     def _bitwise(self, name: str, dst: Tile, *sources: Tile) -> None:
-        self._require_alike(INTEGERS, dst, *sources)
+        self._require_alike(INTEGERS if name == "Not" else ANY_TYPE, dst, *sources)
         self._map(name, *[each.as_words() for each in (dst, *sources)])
 
     @operation
@@ -241,6 +241,7 @@ class Elementwise(Lowering):
         self.TAND(both, both, either)
 
     def _bitwise_with(self, name: str, dst: Tile, src: Tile, scalar: Scalar) -> None:
+        self._require_type(INTEGERS, dst)
         self._require_apart(dst, src)
         self.TEXPANDS(dst, scalar)
         self._barrier()

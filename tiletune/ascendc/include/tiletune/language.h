@@ -29,6 +29,7 @@
 #define __check_sync_alias__
 #define __disable_kernel_type_autoinfer__
 #define __bf16 bfloat16_t
+#define __fp16 half
 #define __tiling_data_ptr__
 #define __sync_alias__
 #define __sync_noalias__
