@@ -1,4 +1,4 @@
-"""What a candidate and a default search cost, against another checkout of tiletune.
+"""What a candidate, a verify and a default search cost, against another checkout of tiletune.
 
 Each checkout runs in a process of its own. They take turns, so that a busy machine slows both.
 """
@@ -27,6 +27,8 @@ for line in sys.stdin:
     tiling = make_plan(case).chosen.tiling
     if job == "search":
         print(cpu_s(lambda: tiletune.search(case), 1), flush=True)
+    elif job == "verify":
+        print(cpu_s(lambda: tiletune.verify(case, full=True), 2), flush=True)
     else:
         print(cpu_s(lambda: evaluate(case, tiling), 3), flush=True)
 """
@@ -61,6 +63,7 @@ def main():
     with ExitStack() as stack:
         workers = [stack.enter_context(worker(each)) for each in roots]
         print(f"a candidate: {ratio(workers, 'candidate', numbers, 4):.2f}", flush=True)
+        print(f"a full verify: {ratio(workers, 'verify', numbers[::3], 1):.2f}", flush=True)
         ratio(workers, "search", numbers[12:13], 1)  # for the imports
         print(f"a default search: {ratio(workers, 'search', numbers[::6], 1):.2f}")
 

@@ -39,8 +39,8 @@ def check_operands(program: Program, chip: Chip) -> list[Finding]:
         if not isinstance(step, Instruction):
             continue
         for region in step.reads + step.writes:
-            writes = region in step.writes
             for stray, passes in _strays(region):
+                writes = region in step.writes
                 found = _out_of_bounds(stray, writes, site, passes)
                 # Once a write has left its buffer, the reads that follow are the same fault.
                 if region.memory.space is not UB or not overflows:

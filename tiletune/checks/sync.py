@@ -67,12 +67,12 @@ class _Core:
             if events.queues.is_stuck:
                 return
             match node:
-                case Instruction():
-                    self._use(node)
-                case Loop():
-                    self._loop(node)
                 case QueueCall():
                     self._queue_call(node)
+                case Loop():
+                    self._loop(node)
+                case Instruction():
+                    self._use(node)
                 case EventFlag():
                     self._check_id(node)
                     events.flag(node, None)
@@ -138,13 +138,17 @@ class _Core:
                     self._add(found, instruction)
 
     def _queue_call(self, call: QueueCall) -> None:
-        self._events.queue_call(call, None)
-        if self._events.queues.is_stuck and call.name == "AllocTensor":
-            earlier = self._last_calls[call.queue, call.name]
-            leak = f"an earlier tensor was never freed{cite(earlier.source)}"
-            self._add(replace(self._events.faults.pop()[0], where=(leak,)), call)
-        self._last_calls[call.queue, call.name] = call
-        (self._unused.add if call.name == "AllocTensor" else self._unused.discard)(call.lease)
+        events, name = self._events, call.name
+        events.queue_call(call, None)
+        if name == "AllocTensor":
+            if events.queues.is_stuck:
+                earlier = self._last_calls[call.queue, name]
+                leak = f"an earlier tensor was never freed{cite(earlier.source)}"
+                self._add(replace(events.faults.pop()[0], where=(leak,)), call)
+            self._unused.add(call.lease)
+        elif self._unused:
+            self._unused.discard(call.lease)
+        self._last_calls[call.queue, name] = call
 
 
 def check_sync(program: Program) -> list[Finding]:

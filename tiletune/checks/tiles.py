@@ -165,7 +165,7 @@ class _Walk:
 
 def check_tiles(program: Program) -> list[Finding]:
     merger = FindingMerger()
-    for group in program.groups:
+    for group in program.groups if any([x.tiles for x, _ in program.instructions]) else ():
         body = [node for phase in group.phases for node in phase]
         if watched := _sharing(
             [x for x in steps_in(body) if isinstance(x, Instruction) and x.tiles]

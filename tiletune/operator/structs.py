@@ -133,7 +133,7 @@ class Struct:
         for field in self.fields:
             given = tiling[field.name]
             seen[field.name] = kept = field.narrow(given)
-            if field.cuts(given):
+            if kept is not given and field.cuts(given):
                 c_type = f"{field.dtype}[{field.length}]" if field.length else field.dtype
                 message = f"{field.name} = {given} does not fit its {c_type} and becomes {kept}"
                 findings.append(finding(Code.NARROWING, message, f"tiling struct {self.name}"))

@@ -116,6 +116,8 @@ class Events(Generic[Token]):
     def queue_call(self, call: QueueCall, token: Token) -> Token | None:
         """Returns the token that the call has to wait for, if any."""
         awaited = self.queues.apply(call, token)
+        if not self._contested:
+            return awaited
         if call.name == "InitBuffer":
             self._keep_ids(call, token)
         elif call.event not in self._contested or self.queues.is_stuck:

@@ -40,17 +40,17 @@ class Queues(Generic[Token]):
         queue = self._queues.get(call.queue)
         if queue is None:
             queue = self._queues[call.queue] = _Queue(call.queue.slots)
-        if call.name == "AllocTensor":
+        if (name := call.name) == "AllocTensor":
             slot = queue.cursor
             if queue.held[slot]:
                 slot = self._next_free(queue, call)
             queue.held[slot], queue.cursor = True, (slot + 1) % len(queue.held)
-        elif call.name == "DeQue":
+        elif name == "DeQue":
             slot = self._dequeue(queue, call)
-        elif call.name == "FreeAllEvent":
+        elif name == "FreeAllEvent":
             return self._free_events(queue)
         else:
-            if call.name != "InitBuffer":
+            if name != "InitBuffer":
                 self._give(call, token)
             return None
         queue.slot_of[call.lease] = slot
@@ -91,11 +91,13 @@ class Queues(Generic[Token]):
         return max(pending, default=None)
 
     def _give(self, call: QueueCall, token: Token) -> None:
-        home, frees = call.lease.home, call.name == "FreeTensor"
+        lease, frees = call.lease, call.name == "FreeTensor"
+        home = lease.home
         if home is not call.queue:
             self.is_stuck |= not frees
             self._misused(call, f"the tensor belongs to {home.name}")
-        queue, slot = self._queues[home], self.slot(call.lease)
+        queue = self._queues[home]
+        slot = queue.slot_of[lease] if lease.slot is None else lease.slot
         if not queue.held[slot]:
             self._misused(call, "the tensor is already freed")
         elif slot in queue.fifo:
@@ -118,7 +120,8 @@ class Queues(Generic[Token]):
         return memory.address if isinstance(memory, Buffer) else 0
 
     def is_held(self, lease: Lease) -> bool:
-        return self._queues[lease.home].held[self.slot(lease)]
+        queue = self._queues[lease.home]
+        return queue.held[queue.slot_of[lease] if lease.slot is None else lease.slot]
 
     def free_slots(self, buffer: Buffer) -> list[int]:
         return [slot for slot, held in enumerate(self._queues[buffer].held) if not held]
@@ -130,8 +133,10 @@ class Queues(Generic[Token]):
     def state(self) -> tuple[object, ...]:
         """Equal whenever the queues will go on in the same way."""
         return tuple(
-            (queue.cursor, *queue.held, *queue.slot_of.values(), *queue.fifo.items())
-            for queue in self._queues.values()
+            [
+                (queue.cursor, *queue.held, *queue.slot_of.values(), *queue.fifo.items())
+                for queue in self._queues.values()
+            ]
         )
 
     def tokens(self) -> list[list[Token | None]]:

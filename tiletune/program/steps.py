@@ -132,10 +132,11 @@ class Instruction(_Step):  # not an ABC, which would slow every reader's isinsta
 
     def computes_from(self, memory: Memory) -> bool:
         """Whether it makes other values from those in `memory`, which it leaves as they are."""
-        is_read, is_written = (
-            any(each.memory is memory for each in side) for side in (self.reads, self.writes)
+        return (
+            self.pipe in (Pipe.V, Pipe.S)
+            and memory not in [each.memory for each in self.writes]
+            and memory in [each.memory for each in self.reads]
         )
-        return is_read and not is_written and self.pipe in (Pipe.V, Pipe.S)
 
     def commutes_with(self, other: "Instruction") -> bool:
         """Whether both are atomic stores of one kind, which may land in any order."""

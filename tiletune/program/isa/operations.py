@@ -47,9 +47,8 @@ def _leaky_relu(values: Array, slope: Array) -> Array:
 
 
 def _shift_left(values: Array, bits: Array) -> Array:
-    """A signed number keeps its sign bit."""
-    shifted, limits = np.left_shift(values, bits), np.iinfo(values.dtype)
-    return np.asarray(shifted & limits.max | values & limits.min)
+    """The manual has a signed number keep its sign, but pto-isa's tests for the chip do not."""
+    return np.asarray(np.left_shift(values, bits))
 
 
 def _rsqrt(values: Array) -> Array:

@@ -37,7 +37,7 @@ void Compute(OPERANDS)
     CASE(CreateVecIndex(out, 11, 5))  // 11 + i[:5]
     CASE(Duplicate(out, 7, 5, 1, 0, 0))  // full(5, 7)
     CASE(Duplicate(As<int32_t>(t), INT32_MAX, N), As<int32_t>(out) = As<int32_t>(a) & As<int32_t>(t))  // abs(a)
-    CASE(ShiftLeft(As<int32_t>(t), As<int32_t>(a), 1, N), ShiftRight(As<uint32_t>(t), As<uint32_t>(t), 31, N), Cast(out, As<int32_t>(t), RoundMode::CAST_NONE, N))  // signbit(a)
+    CASE(ShiftLeft(As<int32_t>(t), As<int32_t>(a), 1, N), ShiftRight(As<uint32_t>(t), As<uint32_t>(t), 31, N), Cast(out, As<int32_t>(t), RoundMode::CAST_NONE, N))  // abs(a) >= 2
 }
 
 void Launch(uint32_t blockDim, void* stream, GM_ADDR x, GM_ADDR y, GM_ADDR z)
