@@ -23,7 +23,7 @@ cases:
   tiling:
     s1BaseSize: 128
     s2BaseSize: 128
-    nRatio: 8
+    nRatio: 7
     coreNum: 48
     splitFactorSize: 12
     sparseStartIdx: [0, 0, 12, 12, 24, 24, 32, 32, 44, 44, 56, 56, 64, 64, 76, 76, 88, 88, 96, 96, 108, 108, 120, 120, 128, 128, 140, 140, 152, 152, 160, 160, 172, 172, 184, 184, 192, 192, 204, 204, 216, 216, 224, 224, 236, 236, 248, 248]
@@ -43,25 +43,27 @@ cases:
     enableL1Reuse: 1
     needL1Carry: 0
     s1OuterSize: 16
-    s2OuterSize: 2
+    s2OuterSize: 3
     pseAlibiBaseS1: 128
     pseAlibiBaseS2: 1024
     totalSize: 256
     splitFactorTailSize: 4
     blockDim: 24
-    workspace: 92274688
+    workspace: 85983232
     vec1S1BaseSize: 8
     vec2S1BaseSize: 64
   result:
     ok: true
     checked: full
-    time_us: 233.8002
-    stock_time_us: 245.9742
+    time_us: 209.0325
+    stock_time_us: 223.4256
+    gain_range: [1.0329, 1.0944]
+    gain_rests_on: l2_gb_per_s
     fingerprints:
-      kernel: 345d2de9f7c0
-      chip: c460dd183a78
-      timing: 744fa7e4acaa
-    searched: 887d05e1ecca
+      kernel: 8c68dea31c36
+      chip: 4c274d3d7772
+      timing: 0588e14c03bf
+    searched: 6c43540d31a6
 - name: bloom-table
   op: flash_attention
   chip: Ascend910B2
@@ -117,13 +119,15 @@ cases:
   result:
     ok: true
     checked: full
-    time_us: 69.6306
-    stock_time_us: 78.367
+    time_us: 63.3816
+    stock_time_us: 72.8535
+    gain_range: [1.081, 1.2435]
+    gain_rests_on: saturation_exponent
     fingerprints:
-      kernel: 345d2de9f7c0
-      chip: c460dd183a78
-      timing: 744fa7e4acaa
-    searched: fcbf4c0549c8
+      kernel: 8c68dea31c36
+      chip: 4c274d3d7772
+      timing: 0588e14c03bf
+    searched: d1ad68d6622c
 - name: llama-gqa
   op: flash_attention
   chip: Ascend910B2
@@ -151,7 +155,7 @@ cases:
     nRatio: 8
     coreNum: 48
     splitFactorSize: 172
-    sparseStartIdx: [0, 0, 180, 180, 356, 356, 518, 518, 692, 692, 868, 868, 1030, 1030, 1204, 1204, 1380, 1380, 1542, 1542, 1716, 1716, 1892, 1892, 2054, 2054, 2228, 2228, 2404, 2404, 2566, 2566, 2740, 2740, 2916, 2916, 3078, 3078, 3252, 3252, 3428, 3428, 3590, 3590, 3764, 3764, 3940, 3940]
+    sparseStartIdx: [0, 101, 180, 257, 357, 436, 513, 613, 692, 769, 869, 948, 1025, 1125, 1204, 1281, 1381, 1460, 1537, 1637, 1716, 1793, 1893, 1972, 2049, 2149, 2228, 2305, 2405, 2484, 2561, 2661, 2740, 2817, 2917, 2996, 3073, 3173, 3252, 3329, 3429, 3508, 3585, 3685, 3764, 3841, 3941, 4020]
     template: s1s2_bn2gs1
     preTokens: 8192
     nextTokens: 0
@@ -180,13 +184,14 @@ cases:
   result:
     ok: true
     checked: sampled
-    time_us: 8281.4424
-    stock_time_us: 8292.769
+    time_us: 7235.4861
+    stock_time_us: 7235.4861
+    gain_range: [1.0, 1.0]
     fingerprints:
-      kernel: 345d2de9f7c0
-      chip: c460dd183a78
-      timing: 744fa7e4acaa
-    searched: a0b4703ea20f
+      kernel: 8c68dea31c36
+      chip: 4c274d3d7772
+      timing: 0588e14c03bf
+    searched: c3f3b1bf5603
 - name: packed
   op: flash_attention
   chip: Ascend910B2
@@ -211,7 +216,7 @@ cases:
     s1BaseSize: 256
     s2BaseSize: 128
     nRatio: 8
-    coreNum: 46
+    coreNum: 48
     splitFactorSize: 3
     sparseStartIdx: [0, 4, 6, 7, 10, 13, 15, 18, 21, 23, 26, 29, 31, 34, 37, 39, 42, 45, 47, 50, 53, 55, 58, 61, 63, 66, 69, 72, 75, 78, 81, 84, 87, 90, 93, 96, 99, 102, 105, 108, 111, 115, 120, 125, 130, 135, 136, 136]
     template: var_len
@@ -235,17 +240,19 @@ cases:
     pseAlibiBaseS2: 0
     totalSize: 136
     splitFactorTailSize: 1
-    blockDim: 23
-    workspace: 185597952
+    blockDim: 24
+    workspace: 192937984
     vec1S1BaseSize: 8
     vec2S1BaseSize: 64
   result:
     ok: true
     checked: full
-    time_us: 171.955
-    stock_time_us: 210.7893
+    time_us: 149.441
+    stock_time_us: 191.6446
+    gain_range: [1.1725, 1.3433]
+    gain_rests_on: l2_gb_per_s
     fingerprints:
-      kernel: 345d2de9f7c0
-      chip: c460dd183a78
-      timing: 744fa7e4acaa
-    searched: 8ac9f5f79778
+      kernel: 8c68dea31c36
+      chip: 4c274d3d7772
+      timing: 0588e14c03bf
+    searched: 43dc615df478

@@ -164,8 +164,10 @@ class _Walk:
 
 
 def check_tiles(program: Program) -> list[Finding]:
+    if not any(each.tiles for each, _ in program.instructions):
+        return []
     merger = FindingMerger()
-    for group in program.groups if any([x.tiles for x, _ in program.instructions]) else ():
+    for group in program.groups:
         body = [node for phase in group.phases for node in phase]
         if watched := _sharing(
             [x for x in steps_in(body) if isinstance(x, Instruction) and x.tiles]
