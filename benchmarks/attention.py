@@ -1,6 +1,6 @@
 """Attention: accuracy against measured kernels, and the speed and memory of each command.
 
-Name any of the parts accuracy, plan, verify, memory and search, or none for all.
+Name any of the parts accuracy, plan, verify, memory, search and search_of_2k, or none for all.
 """
 
 import csv
@@ -13,9 +13,9 @@ from statistics import median
 import numpy as np
 
 import tiletune
-from benchmarks.support import ROOT, cases_of, command_cost, cpu_s
+from benchmarks.support import ROOT, cases_of, command_cost, cpu_s, empty_study_s
 
-ERROR_TARGET, PLAN_TARGET, VERIFY_TARGET = 0.25, 3, 20
+ERROR_TARGET, PLAN_TARGET, VERIFY_TARGET, SEARCH_TARGET = 0.25, 3, 20, 10
 MEMORY_TARGET_MIB, SEARCH_TARGET_S = 2048, 60
 
 COMMON = {"op": "flash_attention", "dtype": "float16", "layout": "BNSD", "d": 128}
@@ -103,6 +103,19 @@ def memory():
         )
 
 
+def search_of_2k():
+    empty_s = empty_study_s()
+    alibi = {**CAUSAL, "pse_shape": "slope_n", "pse_type": 2}
+    for keys in {**COMMON, "n1": 1}, {**CAUSAL, "n1": 2}, {**alibi, "n1": 16}:
+        (case,) = cases_of([{**keys, "s1": 2048}])
+        search_s = cpu_s(lambda case=case: tiletune.search(case), 1)
+        verify_s = cpu_s(lambda case=case: tiletune.verify(case), 1)
+        print(
+            f"search, {case.name}: {search_s / empty_s:.1f} empty studies (of {SEARCH_TARGET}),",
+            f"of which about {verify_s / empty_s:.1f} verify the winner",
+        )
+
+
 def search():
     for name, keys in list(LARGE.items())[::2]:
         time_s, peak_mib = command("search", keys)
@@ -110,7 +123,14 @@ def search():
 
 
 if __name__ == "__main__":
-    parts = (memory, search, plan, verify, accuracy)  # a child's peak starts from this process's
+    parts = (
+        memory,
+        search,
+        search_of_2k,
+        plan,
+        verify,
+        accuracy,
+    )  # a child's peak starts from this process's
     for part in parts:
         if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
             part()

@@ -29,6 +29,7 @@ class _Overlap(Enum):
     PARTIAL = "a repeat's destination covers part of its source"
     FED_ON = "a repeat reads what an earlier one wrote"
     UNLIKE = "a repeat's destination and source share bytes, but differ in size"
+    MOVED_DOWN = "bytes move down onto some that it has read already"
 
 
 def check_overlap(program: Program) -> list[Finding]:
@@ -80,7 +81,10 @@ def _fault(step: Instruction, source: Region, gap_bytes: int, site: Site) -> Fin
         return None
     if not isinstance(step, VectorInstruction | Trans5HD):
         is_apart = is_same or first_shared_byte(source, gap_bytes, target, 0) is None
-        return None if is_apart else _error(source, site)
+        if is_apart:
+            return None
+        reads_ahead = step.kind == "ub_copy" and gap_bytes > 0 and source.runs == target.runs == 1
+        return _warning(_Overlap.MOVED_DOWN, step, site) if reads_ahead else _error(source, site)
     if isinstance(step, VectorGather) and source is step.reads[1]:
         return None  # its offsets decide, so the emulator does
     if isinstance(step, Merge):

@@ -66,3 +66,7 @@ def expand_rows(x, cols, valid):
     return np.ma.array(
         np.repeat(x[:, :1], cols, 1), mask=np.tile(np.arange(cols) >= valid, (len(x), 1))
     )
+
+
+def thrice(x):
+    return 3 * x

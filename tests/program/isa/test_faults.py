@@ -326,3 +326,12 @@ def test_a_multiply_add_rounds_its_product_first():
 
     outputs, findings = run_kernel(around(body, False), TENSORS)
     assert (findings, outputs["y"][0]) == ([], 0)  # fused, it would be 2**-20
+
+
+@pytest.mark.parametrize(("to", "source", "severity"), [(0, 8, "warning"), (8, 0, "error")])
+def test_a_copy_within_the_ub_may_move_bytes_down_but_not_up(to, source, severity):
+    def body(core, t, _):
+        core.DataCopy(t.a[to], t.a[source], 64)
+
+    _, findings = run_kernel(around(body, False), TENSORS)
+    assert [(each.code, each.severity) for each in findings] == [("race", severity)]

@@ -26,18 +26,21 @@ _BREACHES = (
     Code.LAUNCH,
 )
 _PAST_WORKSPACE = "past the end of workspace,"
+_ASSERTION = "an assertion fails"
 _EVERYDAY_SIZES = (64, 256, 16)
 
 
 def _is_breach(found: Finding, run: Run) -> bool:
-    """No shape makes a kernel crash, but an input that is left out may.
+    """No shape makes a kernel crash, but a missing tensor may, or fail its own assertion.
 
     The host sizes the workspace from the shapes, so those are no excuse if all else fits.
     """
     strays = [each for each in run.faults if each.code is Code.GM_OUT_OF_BOUNDS]
     if found in strays and all(_PAST_WORKSPACE in each.message for each in strays):
         return False
-    return found.code in _BREACHES or (found.code is Code.CRASH and run.has_absent)
+    if found.code is Code.CRASH:
+        return run.may_lack_tensors or found.message.startswith(_ASSERTION)
+    return found.code in _BREACHES
 
 
 def _is_in_order(run: Run | None) -> bool:

@@ -34,7 +34,7 @@ class Run:
     gap: Finding | None = None
     calls: int = 0
     stores: frozenset[tuple[str, tuple[str, int]]] = frozenset()
-    has_absent: bool = False
+    may_lack_tensors: bool = False  # one is absent, or a list may be too short
     faults: list[Finding] = field(default_factory=list)
 
     @property
@@ -84,7 +84,9 @@ class Runs:
     def launch(self, probe: Probe, seed: int, *, static: bool = False) -> Run:
         case = probe.domain.case(probe.point).for_seed(seed)
         run = Run(probe, bare_result(case))
-        run.has_absent = any(each.is_absent for each in case.operator.pointers)
+        run.may_lack_tensors = any(
+            each.is_absent or each.is_list for each in case.operator.pointers
+        )
         try:
             chosen, stock = make_plan(case, unrepaired=True)
             run.result = result_of(case, chosen, stock)

@@ -28,7 +28,8 @@ _LEAST_TIED = 5  # a smaller number that equals a size may well be an axis, or a
 _START_ELEMENTS = 1 << 16
 _STEERING = re.compile(
     r"ind(ex|ices)|idx|ids?(_|$)|offsets?$|len(gth)?s?(_|$)|count|group|label|target|table|slot|"
-    r"pos|seq|repeat|num|size|shape|axis|axes|dim|top_?k|^k$|loc|ptr|arg(max|min)|step|perm",
+    r"pos|seq|repeat|num|size|shape|axis|axes|dim|top_?k|^k$|loc|ptr|arg(max|min)|step|perm|"
+    r"mode",
     re.IGNORECASE,
 )
 # No value is legal for every index, count and length. A fault has to show with each of these.
