@@ -18,6 +18,8 @@ CASES = {
     "Gather swaps two elements": ["error race"],
     "arithmetic under a store changes nothing, by luck": ["error race"],
     "a store waits for vector work that precedes a SetValue": ["error race"],
+    "a load waits for vector work that follows a GetValue": ["warning race"],
+    "a load waits for nothing after a GetValue": ["error race"],
 }
 
 

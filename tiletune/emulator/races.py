@@ -119,8 +119,8 @@ class _Core:
         self._pending: list[tuple[_Log, bool, Access]] = []  # an instruction never races itself
         self._buffers_alias = any(buffer.generation for buffer in group.buffers)
         self._lacks_waits = False  # that auto-sync may add on only some of a stretch's passes
-        self._last_scalar_writes: list[Access] = []  # since the last vector instruction
-        self._next_vector_epoch: dict[int, int] = {}  # by the `id` of a scalar write
+        self._last_scalar_accesses: list[Access] = []  # since the last vector instruction
+        self._next_vector_epoch: dict[int, int] = {}  # by the `id` of a scalar access
 
     def run(self) -> None:
         for phase in self._group.phases:
@@ -240,21 +240,22 @@ class _Core:
                 epoch.accesses.append(access)
             else:
                 epochs.append(_Epoch(self._epochs[pipe], access))
-            if pipe == Pipe.S and writes:
-                self._last_scalar_writes.append(access)
+            if pipe == Pipe.S:
+                self._last_scalar_accesses.append(access)
         self._pending.clear()
-        if pipe == Pipe.V and self._last_scalar_writes:
-            ids = map(id, self._last_scalar_writes)
+        if pipe == Pipe.V and self._last_scalar_accesses:
+            ids = map(id, self._last_scalar_accesses)
             self._next_vector_epoch |= dict.fromkeys(ids, self._epochs[pipe])
-            self._last_scalar_writes.clear()
+            self._last_scalar_accesses.clear()
 
     def _waits_for_later_work(self, earlier: Access, later: Access) -> bool:
-        """Whether a store waits for vector work that was issued after a scalar write.
+        """Whether a transfer waits for vector work that was issued after a scalar access.
 
         Shipped norms rely on that in place of the flag that the manual asks for.
         """
         epoch, pipe = self._next_vector_epoch.get(id(earlier)), later.instruction.pipe
-        return pipe == Pipe.MTE3 and epoch is not None and epoch <= self._finished[pipe][Pipe.V]
+        is_transfer = pipe in (Pipe.MTE2, Pipe.MTE3)
+        return is_transfer and epoch is not None and epoch <= self._finished[pipe][Pipe.V]
 
     def _look_back(
         self, access: Access, writes: bool, other: Pipe, wrote: bool, epochs: list[_Epoch]

@@ -31,6 +31,11 @@ extern "C" __global__ __aicore__ void shipped(GM_ADDR x, GM_ADDR z) {
         Duplicate(spare.Get<float>(), 0.f, 64);
         result.SetValue(0, 2 * tile.GetValue(0)), order<HardEvent::V_MTE3>();
     }
+    if (TILING_KEY_IS(10) || TILING_KEY_IS(11)) {
+        float first = tile.GetValue(0);
+        if (TILING_KEY_IS(10)) Duplicate(spare.Get<float>(), first, 64), order<HardEvent::V_MTE2>();
+        DataCopy(tile, in, 64), PipeBarrier<PIPE_ALL>();
+    }
     auto offsets = spare.Get<uint32_t>();
     if (TILING_KEY_IS(5) || TILING_KEY_IS(6) || TILING_KEY_IS(7)) {
         Duplicate(offsets, TILING_KEY_IS(5) ? 0u : 4u, 64), PipeBarrier<PIPE_ALL>();
