@@ -11,6 +11,7 @@ from tests.jobs.rule.support import FLAGS
 from tests.support import ROOT
 from tiletune.jobs.rule.cpp.spelling import spelled
 from tiletune.jobs.rule.cpp.terms import Name, translated, value
+from tiletune.jobs.rule.cpp.tracing import Traced
 from tiletune.jobs.rule.pieces import expression
 from tiletune.operator.expressions import Undefined
 
@@ -52,3 +53,10 @@ def test_random_expressions(tmp_path):
     printed = subprocess.check_output([tmp_path / "a.out"], text=True).split()
     assert len(expected) > 100
     assert list(map(int, printed)) == [x for each in zip(*expected, strict=True) for x in each]
+
+
+def test_a_formula_that_doubles_on_each_pass_is_given_up():
+    value = Traced(3, Name("n"))
+    for _ in range(100):
+        value = (value + value) % 7
+    assert (type(value), value) == (int, 3 * 2**100 % 7)

@@ -43,9 +43,12 @@ def _arithmetic(symbol: str, *, swapped: bool = False) -> Callable[..., Any]:
             return NotImplemented
         pair = (other, self) if swapped else (self, other)
         result = applied(symbol, *map(plain, pair))
+        length = 1 + self.length + getattr(other, "length", 1)
+        if length > _MOST_PARTS:  # as in a bisection, where it would double on each pass
+            return result
         term = op(symbol, *map(term_of, pair))
         if symbol not in COMPARISONS:
-            return Traced(result, term)
+            return Traced(result, term, length)
         if (tests := _tests.get()) is not None and not is_constant(term):
             tests[term] = result
         return result
@@ -57,10 +60,11 @@ class Traced(int):
     """A whole number with its formula. `range`, `int` and floats get the number alone."""
 
     term: Term
+    length: int  # of the term, at most
 
-    def __new__(cls, number: int, term: Term) -> "Traced":
+    def __new__(cls, number: int, term: Term, length: int = 1) -> "Traced":
         traced = super().__new__(cls, number)
-        traced.term = term
+        traced.term, traced.length = term, length
         return traced
 
     __add__, __radd__ = _arithmetic("+"), _arithmetic("+", swapped=True)
@@ -77,7 +81,7 @@ class Traced(int):
         return bool(self != 0)
 
     def __neg__(self) -> "Traced":
-        return Traced(-plain(self), op("Neg", self.term))
+        return Traced(-plain(self), op("Neg", self.term), self.length + 1)
 
     def __abs__(self) -> int:
         return -self if self < 0 else self
