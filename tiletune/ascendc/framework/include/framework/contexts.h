@@ -171,11 +171,16 @@ struct TilingData {
     }                                                \
     Type Get##Name() const { return tiletune_.field; }
 
+struct Stride : Shape {
+    int64_t GetStride(size_t axis) const { return GetDim(axis); }
+};
+
 struct TilingContext : ExtendedKernelContext {
     TILETUNE_INPUT_FORMS(const StorageShape*, Shape, )
     const StorageShape* GetOutputShape(size_t at) const { return tiletune_node->outputs.at(at); }
     bool InputIsView(size_t) const { return false; }
     bool OutputIsView(size_t) const { return false; }
+    const Stride* GetInputStride(size_t) const { return nullptr; }  // only a view has one
     int32_t GetDeterministic() const { return tiletune_node->deterministic; }
     int32_t GetDeterministicLevel() const { return GetDeterministic(); }
     fe::PlatFormInfos* GetPlatformInfo() const;
