@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 
 import tiletune
-from tests.ascendc.support import KERNELS, arg, kernel_case, needs_compiler
+from tests.ascendc.support import KERNELS, arg, kernel_case, needs_compiler, program_of
 from tiletune.ground.dtypes import int4
+from tiletune.ops.folder.one_core import outputs_of
 
 pytestmark = needs_compiler
 
@@ -60,3 +61,10 @@ def test_what_no_int4_tensor_can_be_is_bad_input(keys, cause):
 
 def test_the_type_reaches_another_process():
     assert pickle.loads(pickle.dumps(int4)) is int4
+
+
+def test_a_run_that_serves_as_a_reference_has_a_number_for_each_element():
+    args = [arg("x", "int4", 3, 128, values=[6]), arg("y", "int4", 3, 128, output=True)]
+    case = kernel_case("halve", args, tiling={"blockDim": 3})
+    outputs = outputs_of(program_of(case), case.operator.inputs(0), case.chip)
+    assert outputs["y"].ravel().tolist() == [3] * 384

@@ -154,3 +154,8 @@ def test_guessed_shapes_are_no_excuse_for_a_workspace_that_is_too_small():
     made = tiletune.check(REPOSITORIES / "plugin/csrc/lists/rotate", shapes=1)
     assert [len(each.domain) for each in made.operators] == [1]
     assert "past the end of workspace" in made.cases[0].findings[0].message
+
+
+def test_an_output_with_no_input_tensor_keeps_its_size():
+    found = sized([], [(8,)])
+    assert (found.sizes, found.shapes[0][0].at({})) == ({}, 8)

@@ -6,6 +6,7 @@ import numpy as np
 
 from tiletune.checks import check
 from tiletune.chips import Chip
+from tiletune.comparison.outputs import unpacked
 from tiletune.comparison.tolerance import SCALED, AnyTolerance, Tolerance
 from tiletune.emulator.batched import run_batched
 from tiletune.emulator.independence import Doubt
@@ -31,7 +32,8 @@ def outputs_of(program: Program, inputs: Mapping[str, Array], chip: Chip) -> dic
         if any(x is not None and np.any(x) for x in (written.undefined, written.unwritten)):
             raise Refusal(Code.UNINITIALIZED, f"some of {tensor.name} is left undefined")
     return {
-        tensor.name: written.values.view(tensor.dtype.numpy) for tensor, written in outputs.items()
+        tensor.name: unpacked(written, tensor).values.view(tensor.unpacked.dtype.numpy)
+        for tensor, written in outputs.items()
     }
 
 

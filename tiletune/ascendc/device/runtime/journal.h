@@ -118,8 +118,12 @@ private:
         sent_values_ += values.size();
         values.clear();
         Folder(shapes_, trace).fold();
-        Words head = {core->number, is_news, core->state == CoreState::DONE,
-                      calls, cpu_microseconds(), static_cast<int64_t>(trace.shapes.size())};
+        Words head = {core->number,
+                      is_news,
+                      core->state == CoreState::DONE,
+                      calls,
+                      cpu_microseconds(),
+                      static_cast<int64_t>(trace.shapes.size())};
         head.insert(head.end(), trace.shapes.begin(), trace.shapes.end());
         send(kind, head, trace.addresses);
     }

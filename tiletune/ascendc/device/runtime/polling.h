@@ -26,8 +26,9 @@ inline void end_if_all_are_stuck() {
     if (std::exchange(seen_news, news) != news) calls_then = journal.calls, then = Clock::now();
     if (journal.calls - calls_then > kMostFruitlessCalls ||
         Clock::now() - then > std::chrono::milliseconds(launch.max_milliseconds / 4)) {
-        fail("sync", "the kernel hangs: this core polls for a value that no core stores\v"
- "let every wait have its signal, and poll for a value that cannot be skipped");
+        fail("sync",
+             "the kernel hangs: this core polls for a value that no core stores\v"
+             "let every wait have its signal, and poll for a value that cannot be skipped");
     }
 }
 

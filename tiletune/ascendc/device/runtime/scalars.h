@@ -19,7 +19,8 @@ namespace tiletune {
 // They all lie below where Linux maps anything, whatever the stack limit.
 constexpr uint64_t kUbBase = 1ull << 40;
 constexpr int kUbWindowBits = 24;
-inline uint64_t hooked_bytes = kEnd - kUbBase;  // none in a program's host, which has to fault there
+inline uint64_t hooked_bytes =
+    kEnd - kUbBase;  // none in a program's host, which has to fault there
 
 uint64_t address_of(View view) {
     if (!view.memory) return view.offset_bytes;
@@ -35,7 +36,8 @@ uint64_t address_of(View view) {
 extern "C" char __executable_start[], __data_start[], _end[];
 
 inline bool lies_in(uint64_t address, const void* start, const void* end) {
-    return address >= reinterpret_cast<uint64_t>(start) && address < reinterpret_cast<uint64_t>(end);
+    return address >= reinterpret_cast<uint64_t>(start) &&
+           address < reinterpret_cast<uint64_t>(end);
 }
 
 // The table that holds an address of this process, or 0. tiletune has to learn of a new one.
@@ -61,7 +63,8 @@ View view_at(uint64_t address, int32_t type) {
     } else if (address >= kGmBase) {
         int bits = launch.gm_window_bits;
         uint64_t window = (address - kGmBase + (1ull << (bits - 2))) >> bits;
-        view.memory = window <= tensors.size() - launch.table_count ? -static_cast<int32_t>(window) : 0;
+        view.memory =
+            window <= tensors.size() - launch.table_count ? -static_cast<int32_t>(window) : 0;
     } else {
         uint64_t window = (address - kUbBase + (1ull << (kUbWindowBits - 1))) >> kUbWindowBits;
         view.memory = window <= core->slots.size() ? window : 0;
@@ -101,7 +104,8 @@ inline uint64_t guess(int size_bytes, Site site) {
 
 // Puts a guess on record, where the emulator can hold the real value against it.
 inline uint64_t on_record(uint64_t bits) {
-    if (launch.guesses && !journal.values.empty()) journal.values.back() = static_cast<int64_t>(bits);
+    if (launch.guesses && !journal.values.empty())
+        journal.values.back() = static_cast<int64_t>(bits);
     return bits;
 }
 

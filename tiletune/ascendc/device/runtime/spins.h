@@ -64,7 +64,8 @@ public:
         uint64_t round = course_ - visit.course;
         bool repeats = is_known && round == visit.round && loads_.end > visit.loads;
         last_ = visit;
-        visit = {read, era_, course_, round, reads_.end, loads_.end, repeats ? visit.rounds + 1 : 0};
+        visit = {
+            read, era_, course_, round, reads_.end, loads_.end, repeats ? visit.rounds + 1 : 0};
         return visit.rounds;
     }
 

@@ -26,7 +26,9 @@ inline Named<Registered>& registry() {
     return all;
 }
 
-int add_definition(const char* name, void (*declare)()) { return registry()[name].declare = declare, 0; }
+int add_definition(const char* name, void (*declare)()) {
+    return registry()[name].declare = declare, 0;
+}
 
 int add_config(const char* name, const char* chip, ops::OpAICoreConfig (*make)()) {
     return registry()[name].chips.AddConfig(chip, make()), 0;
@@ -85,8 +87,8 @@ Register& Register::InputsDataDependency(Indices inputs) {
     return *this;
 }
 
-#define TILETUNE_PRIVATE(Name, Type)                                       \
-    Register& Register::PrivateAttr(const char* name, Type value) {        \
+#define TILETUNE_PRIVATE(Name, Type)                                          \
+    Register& Register::PrivateAttr(const char* name, Type value) {           \
         return registry()[name_].private_attributes[name].Name(value), *this; \
     }
 TILETUNE_PRIVATE(Int, int64_t)
@@ -150,8 +152,12 @@ OpAICoreDef& OpAICoreDef::AddConfig(const char* chip, const OpAICoreConfig& conf
 }
 
 OpDef::OpDef(const char* name) : tiletune_name_(name) {}
-OpParamDef& OpDef::Input(const char* name) { return registry()[tiletune_name_].parameters.Input(name); }
-OpParamDef& OpDef::Output(const char* name) { return registry()[tiletune_name_].parameters.Output(name); }
+OpParamDef& OpDef::Input(const char* name) {
+    return registry()[tiletune_name_].parameters.Input(name);
+}
+OpParamDef& OpDef::Output(const char* name) {
+    return registry()[tiletune_name_].parameters.Output(name);
+}
 OpAttrDef& OpDef::Attr(const char* name) { return registry()[tiletune_name_].attributes[name]; }
 OpAICoreDef& OpDef::AICore() { return registry()[tiletune_name_].chips; }
 OpAICPUDef& OpDef::AICPU() { return *new OpAICPUDef; }

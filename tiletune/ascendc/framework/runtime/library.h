@@ -28,11 +28,13 @@ inline std::vector<uint64_t> expanded(const std::vector<uint64_t>& list) {
     for (; ranges--; next += 2) {
         for (uint64_t each = list[next]; each <= list[next + 1]; ++each) values.push_back(each);
     }
-    if (list[0] != ASCENDC_TPL_UI_RANGE) values.insert(values.end(), list.begin() + next, list.end());
+    if (list[0] != ASCENDC_TPL_UI_RANGE)
+        values.insert(values.end(), list.begin() + next, list.end());
     return values;
 }
 
-uint64_t template_key(const std::vector<KeyPart>& parts, std::initializer_list<uint64_t> arguments) {
+uint64_t template_key(const std::vector<KeyPart>& parts,
+                      std::initializer_list<uint64_t> arguments) {
     uint64_t key = 0;
     int bits = 0;
     for (size_t n = 0; n < std::min(parts.size(), arguments.size()); bits += parts[n++].bits) {
@@ -57,7 +59,9 @@ using tiletune::framework::chip_name;
 bool PlatFormInfos::GetPlatformRes(const std::string& label, const std::string& key,
                                    std::string& value) const {
     uint64_t size_bytes = 0;
-    auto size_of = [&](LocalMemType memory) { return GetLocalMemSize(memory, size_bytes), size_bytes; };
+    auto size_of = [&](LocalMemType memory) {
+        return GetLocalMemSize(memory, size_bytes), size_bytes;
+    };
     const std::pair<const char*, std::string> known[] = {
         {"version SoC_version", chip_name},
         {"version Short_SoC_version", chip_family},
@@ -79,7 +83,8 @@ bool PlatFormInfos::GetPlatformRes(const std::string& label, const std::string& 
 
 PlatformInfoManager& PlatformInfoManager::Instance() { return *new PlatformInfoManager; }
 
-uint32_t PlatformInfoManager::GetPlatformInfoWithOutSocVersion(PlatformInfo& info, OptionalInfo& more) {
+uint32_t PlatformInfoManager::GetPlatformInfoWithOutSocVersion(PlatformInfo& info,
+                                                               OptionalInfo& more) {
     auto& chip = tiletune::framework::chip;
     info = {{chip_family}, {uint32_t(chip.cube_cores), uint32_t(chip.vector_cores)}};
     more = {chip_name};
@@ -110,7 +115,8 @@ std::string TypeUtils::DataTypeToSerialString(DataType type) {
 int64_t GetSizeInBytes(int64_t count, DataType type) {
     int size = GetSizeByDataType(type);
     if (count < 0 || size < 0) return -1;
-    return size > kDataTypeSizeBitOffset ? (count * (size - kDataTypeSizeBitOffset) + 7) / 8 : count * size;
+    return size > kDataTypeSizeBitOffset ? (count * (size - kDataTypeSizeBitOffset) + 7) / 8
+                                         : count * size;
 }
 
 }  // namespace ge
@@ -133,7 +139,9 @@ int64_t Shape::GetShapeSize() const {
     return size;
 }
 
-int64_t Shape::GetDim(size_t axis) const { return axis < kMaxDimNum ? sizes_[axis] : kInvalidDimValue; }
+int64_t Shape::GetDim(size_t axis) const {
+    return axis < kMaxDimNum ? sizes_[axis] : kInvalidDimValue;
+}
 
 // As in the toolkit, the rank then reaches up to this axis, but not past it.
 void Shape::SetDim(size_t axis, int64_t size) {
@@ -164,7 +172,9 @@ ge::graphStatus InferDataTypeContext::SetOutputDataType(size_t index, ge::DataTy
     return output ? (output->dtype = dtype, ge::GRAPH_SUCCESS) : ge::GRAPH_PARAM_INVALID;
 }
 
-fe::PlatFormInfos* TilingParseContext::GetPlatformInfo() const { return &tiletune::framework::chip; }
+fe::PlatFormInfos* TilingParseContext::GetPlatformInfo() const {
+    return &tiletune::framework::chip;
+}
 fe::PlatFormInfos* TilingContext::GetPlatformInfo() const { return &tiletune::framework::chip; }
 
 size_t* TilingContext::GetWorkspaceSizes(size_t count) {

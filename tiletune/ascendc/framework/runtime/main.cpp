@@ -17,7 +17,8 @@ namespace {
 void describe(Notes& answer) {
     std::string operators, layouts;
     for (Registered* each : registry().items) add_item(operators, definition_of(*each));
-    for (auto [user, layout] : structs()) add_item(layouts, "[" + json(user) + "," + layout() + "]");
+    for (auto [user, layout] : structs())
+        add_item(layouts, "[" + json(user) + "," + layout() + "]");
     answer.note("operators", "[" + operators + "]");
     answer.note("structs", "[" + layouts + "]");
 }
@@ -67,7 +68,8 @@ bool tile(const Registered& op, Notes& answer) {
     answer.note("key", std::to_string(made.key));
     answer.note("block_dim", json(made.block_dim));
     answer.note("schedule_mode", json(made.schedule_mode));
-    answer.note("workspace_bytes", std::to_string(made.workspace_count ? *made.workspace_bytes : 0));
+    answer.note("workspace_bytes",
+                std::to_string(made.workspace_count ? *made.workspace_bytes : 0));
     size_t size_bytes = std::min(made.data.size_bytes, sizeof tiling_bytes);
     answer.note("data", json(as_hex(tiling_bytes, size_bytes).c_str()));
     answer.note("layout", json(saved_layout));

@@ -58,7 +58,8 @@ private:
         auto digit = [](char sign) { return sign <= '9' ? sign - '0' : sign - 'a' + 10; };
         size_t size = strlen(hex) / 2;
         char* content = new char[size + 64]();
-        for (size_t n = 0; n < size; ++n) content[n] = digit(hex[2 * n]) << 4 | digit(hex[2 * n + 1]);
+        for (size_t n = 0; n < size; ++n)
+            content[n] = digit(hex[2 * n]) << 4 | digit(hex[2 * n + 1]);
         return content;
     }
 

@@ -17,11 +17,13 @@ struct Storage {
     Storage* holder = nullptr;
     size_t offset_bytes = 0;
 
-    size_t add(const char* member, const std::string& type, size_t align, size_t size, size_t length) {
+    size_t add(const char* member, const std::string& type, size_t align, size_t size,
+               size_t length) {
         size_t start = (end_bytes + align - 1) / align * align;
         end_bytes = start + size;
         bytes.resize((end_bytes + 7) / 8 * 8);
-        add_item(members, "[" + json(member) + "," + type + "," + json(start) + "," + json(length) + "]");
+        add_item(members,
+                 "[" + json(member) + "," + type + "," + json(start) + "," + json(length) + "]");
         return start;
     }
     char* start() {
@@ -37,7 +39,9 @@ inline auto& structs() {
     return all;
 }
 
-int add_struct(const char* user, const char* (*layout)()) { return structs().push_back({user, layout}), 0; }
+int add_struct(const char* user, const char* (*layout)()) {
+    return structs().push_back({user, layout}), 0;
+}
 
 }  // namespace tiletune::framework
 
@@ -46,11 +50,13 @@ namespace optiling {
 using tiletune::framework::json;
 using tiletune::framework::saved_layout;
 
-TilingDef::TilingDef(const char* name) : tiletune_storage_(new tiletune::framework::Storage{name}) {}
+TilingDef::TilingDef(const char* name)
+    : tiletune_storage_(new tiletune::framework::Storage{name}) {}
 
 size_t TilingDef::tiletune_field(const char* name, char kind, size_t size_bytes, size_t length) {
     std::string type = json((kind + std::to_string(size_bytes)).c_str());
-    return tiletune_storage_->add(name, type, size_bytes, size_bytes * (length ? length : 1), length);
+    return tiletune_storage_->add(name, type, size_bytes, size_bytes * (length ? length : 1),
+                                  length);
 }
 
 size_t TilingDef::tiletune_struct(const char* name, TilingDef& inner) {
@@ -61,7 +67,8 @@ size_t TilingDef::tiletune_struct(const char* name, TilingDef& inner) {
 
 const char* TilingDef::tiletune_layout() const {
     auto& own = *tiletune_storage_;
-    return strdup(("[" + json(own.name) + "," + json(GetDataSize()) + ",[" + own.members + "]]").c_str());
+    return strdup(
+        ("[" + json(own.name) + "," + json(GetDataSize()) + ",[" + own.members + "]]").c_str());
 }
 
 char* TilingDef::tiletune_bytes(size_t offset) const { return tiletune_storage_->start() + offset; }
@@ -75,7 +82,8 @@ size_t TilingDef::GetDataSize() const { return tiletune_storage_->bytes.size(); 
 void TilingDef::SaveToBuffer(void* buffer, size_t capacity_bytes) const {
     if (capacity_bytes < GetDataSize() || tiletune_storage_->outside) return;
     memcpy(buffer, tiletune_bytes(), GetDataSize());
-    if (!*saved_layout || buffer == tiletune::framework::tiling_bytes) saved_layout = tiletune_layout();
+    if (!*saved_layout || buffer == tiletune::framework::tiling_bytes)
+        saved_layout = tiletune_layout();
 }
 
 void TilingDef::SetDataPtr(void* buffer) {

@@ -66,8 +66,8 @@ inline void send(std::string line) {
     int count = can_unwind ? backtrace(frames, kFrames) : 0;
     static char line[4096];
     int end = snprintf(line, sizeof line,
-                       R"({"fault":"%s","what":"%.400s","stage":"%s","address":%lu,"stack":[)", fault,
-                       what, stage, address);
+                       R"({"fault":"%s","what":"%.400s","stage":"%s","address":%lu,"stack":[)",
+                       fault, what, stage, address);
     for (int n = 0; n < count; ++n) {
         // A signal's address is that of an instruction, and a caller's is the one after it.
         bool is_signalled = n && frames[n - 1] == signal_return;
@@ -94,7 +94,8 @@ inline void on_signal(int number, siginfo_t* info, void* state) {
     if (number == SIGFPE) fail("div-by-zero", "divides by zero, or overflows a division");
     if (number == SIGABRT) fail("crash", "aborts");
     if (number != SIGSEGV && number != SIGBUS) fail("crash", "reaches code that cannot run");
-    const char* what = address < 4096 ? "follows a null pointer" : "touches memory that it does not own";
+    const char* what =
+        address < 4096 ? "follows a null pointer" : "touches memory that it does not own";
     fail("crash", what, address, address != counter_of(static_cast<ucontext_t*>(state)));
 }
 

@@ -4,36 +4,34 @@
 #include "pointers.h"
 
 // Each takes a stream id first, which is 0 in every kernel and has no effect here.
-#define TILETUNE_BLOCK_COPY(name, to, from)                                                  \
-    template <typename T, typename U>                                                        \
-    TILETUNE_CALL void name(T* dst, U* src, int, int64_t bursts, int64_t blocks,             \
-                            int64_t src_gap, int64_t dst_gap) {                              \
-        AscendC::DataCopy(tiletune::to(dst), tiletune::from((T*)src),                        \
-                          AscendC::DataCopyParams(bursts, blocks, src_gap, dst_gap));        \
+#define TILETUNE_BLOCK_COPY(name, to, from)                                                       \
+    template <typename T, typename U>                                                             \
+    TILETUNE_CALL void name(T* dst, U* src, int, int64_t bursts, int64_t blocks, int64_t src_gap, \
+                            int64_t dst_gap) {                                                    \
+        AscendC::DataCopy(tiletune::to(dst), tiletune::from((T*)src),                             \
+                          AscendC::DataCopyParams(bursts, blocks, src_gap, dst_gap));             \
     }
 TILETUNE_BLOCK_COPY(copy_gm_to_ubuf, local, global)
 TILETUNE_BLOCK_COPY(copy_ubuf_to_gm, global, local)
 TILETUNE_BLOCK_COPY(copy_ubuf_to_ubuf, local, local)
 
 // The name gives the size of the elements that the padding counts. A store has no padding.
-#define TILETUNE_BYTE_COPIES(bits)                                                                \
-    template <typename T, typename U>                                                             \
-    TILETUNE_CALL void copy_gm_to_ubuf_align_b##bits(T* dst, U* src, int, int64_t bursts,         \
-                                                     int64_t size_bytes, int64_t left,            \
-                                                     int64_t right, int64_t src_gap,              \
-                                                     int64_t dst_gap) {                           \
-        using Element = uint##bits##_t;                                                           \
-        AscendC::DataCopyPad(tiletune::local((Element*)dst), tiletune::global((Element*)src),     \
-                             AscendC::DataCopyExtParams(bursts, size_bytes, src_gap, dst_gap, 0), \
-                             AscendC::DataCopyPadExtParams<Element>(false, left, right, 0));      \
-    }                                                                                             \
-    template <typename T, typename U>                                                             \
-    TILETUNE_CALL void copy_ubuf_to_gm_align_b##bits(T* dst, U* src, int, int64_t bursts,         \
-                                                     int64_t size_bytes, int64_t left,            \
-                                                     int64_t right, int64_t src_gap,              \
-                                                     int64_t dst_gap) {                           \
-        if (left || right) tiletune::fail("unsupported-call", "a store with padding");            \
-        AscendC::DataCopyPad(tiletune::global(dst), tiletune::local((T*)src),                     \
+#define TILETUNE_BYTE_COPIES(bits)                                                                 \
+    template <typename T, typename U>                                                              \
+    TILETUNE_CALL void copy_gm_to_ubuf_align_b##bits(                                              \
+        T* dst, U* src, int, int64_t bursts, int64_t size_bytes, int64_t left, int64_t right,      \
+        int64_t src_gap, int64_t dst_gap) {                                                        \
+        using Element = uint##bits##_t;                                                            \
+        AscendC::DataCopyPad(tiletune::local((Element*)dst), tiletune::global((Element*)src),      \
+                             AscendC::DataCopyExtParams(bursts, size_bytes, src_gap, dst_gap, 0),  \
+                             AscendC::DataCopyPadExtParams<Element>(false, left, right, 0));       \
+    }                                                                                              \
+    template <typename T, typename U>                                                              \
+    TILETUNE_CALL void copy_ubuf_to_gm_align_b##bits(                                              \
+        T* dst, U* src, int, int64_t bursts, int64_t size_bytes, int64_t left, int64_t right,      \
+        int64_t src_gap, int64_t dst_gap) {                                                        \
+        if (left || right) tiletune::fail("unsupported-call", "a store with padding");             \
+        AscendC::DataCopyPad(tiletune::global(dst), tiletune::local((T*)src),                      \
                              AscendC::DataCopyExtParams(bursts, size_bytes, src_gap, dst_gap, 0)); \
     }
 TILETUNE_BYTE_COPIES(8)
@@ -103,9 +101,9 @@ TILETUNE_CALL int64_t sflbits(int64_t bits) { return AscendC::CountBitsCntSameAs
 TILETUNE_CALL uint64_t sbitset0(uint64_t bits, int n) { return bits & ~(uint64_t{1} << n); }
 TILETUNE_CALL uint64_t sbitset1(uint64_t bits, int n) { return bits | uint64_t{1} << n; }
 
-#define TILETUNE_SCALAR_CAST(name, To, MODE)                                      \
-    TILETUNE_CALL To conv_##name(float value) {                                   \
-        return AscendC::ScalarCast<float, To, AscendC::RoundMode::MODE>(value);   \
+#define TILETUNE_SCALAR_CAST(name, To, MODE)                                    \
+    TILETUNE_CALL To conv_##name(float value) {                                 \
+        return AscendC::ScalarCast<float, To, AscendC::RoundMode::MODE>(value); \
     }
 TILETUNE_SCALAR_CAST(f322f16o, half, CAST_ODD)
 TILETUNE_SCALAR_CAST(f322s32a, int32_t, CAST_ROUND)

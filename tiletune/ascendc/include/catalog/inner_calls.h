@@ -7,19 +7,19 @@
 namespace AscendC {
 
 // The three forms of a call. `...` are the parameters before its extent.
-#define TILETUNE_INNER(Call, Params, arguments, ...)                                           \
-    template <TILETUNE_TYPENAMES>                                                              \
-    TILETUNE_CALL void Call##Impl(__VA_ARGS__, int64_t count) {                                \
-        Call(arguments, count);                                                                \
-    }                                                                                          \
-    template <TILETUNE_TYPENAMES, bool kSetsMask = true>                                       \
-    TILETUNE_CALL void Call##Impl(__VA_ARGS__, tiletune::Mask mask, int64_t repeats,           \
-                                  const Params& params) {                                      \
-        Call<TILETUNE_TYPES, kSetsMask>(arguments, mask, repeats, params);                     \
-    }                                                                                          \
-    template <TILETUNE_TYPENAMES>                                                              \
+#define TILETUNE_INNER(Call, Params, arguments, ...)                                              \
+    template <TILETUNE_TYPENAMES>                                                                 \
+    TILETUNE_CALL void Call##Impl(__VA_ARGS__, int64_t count) {                                   \
+        Call(arguments, count);                                                                   \
+    }                                                                                             \
+    template <TILETUNE_TYPENAMES, bool kSetsMask = true>                                          \
+    TILETUNE_CALL void Call##Impl(__VA_ARGS__, tiletune::Mask mask, int64_t repeats,              \
+                                  const Params& params) {                                         \
+        Call<TILETUNE_TYPES, kSetsMask>(arguments, mask, repeats, params);                        \
+    }                                                                                             \
+    template <TILETUNE_TYPENAMES>                                                                 \
     TILETUNE_CALL void Call##IntrinsicsImpl(__VA_ARGS__, int64_t repeats, const Params& params) { \
-        Call<TILETUNE_TYPES, false>(arguments, 0, repeats, params);                            \
+        Call<TILETUNE_TYPES, false>(arguments, 0, repeats, params);                               \
     }
 #define TILETUNE_ONE_SOURCE tiletune::local(dst), tiletune::local(src)
 #define TILETUNE_TWO_SOURCES TILETUNE_ONE_SOURCE, tiletune::local(src1)
@@ -87,17 +87,17 @@ TILETUNE_CALL void DuplicateIntrinsicsImpl(T* dst, tiletune::Given<T> scalar, in
     DuplicateImpl<T, false>(dst, scalar, 0, repeats, dst_block, dst_repeat);
 }
 
-#define TILETUNE_INNER_REDUCE(Call)                                                             \
-    template <typename T, bool kSetsMask = true, typename... Rest>                              \
-    TILETUNE_CALL void Call##Impl(T* dst, T* src, Rest... rest) {                               \
-        Call<T, kSetsMask>(TILETUNE_ONE_SOURCE, rest...);                                       \
+#define TILETUNE_INNER_REDUCE(Call)                                \
+    template <typename T, bool kSetsMask = true, typename... Rest> \
+    TILETUNE_CALL void Call##Impl(T* dst, T* src, Rest... rest) {  \
+        Call<T, kSetsMask>(TILETUNE_ONE_SOURCE, rest...);          \
     }
-#define TILETUNE_INNER_BLOCK_REDUCE(Call)                                                       \
-    TILETUNE_INNER_REDUCE(Call)                                                                 \
-    template <typename T>                                                                       \
+#define TILETUNE_INNER_BLOCK_REDUCE(Call)                                                        \
+    TILETUNE_INNER_REDUCE(Call)                                                                  \
+    template <typename T>                                                                        \
     TILETUNE_CALL void Call##IntrinsicsImpl(T* dst, T* src, int64_t repeats, int64_t dst_repeat, \
-                                            int64_t src_block, int64_t src_repeat) {            \
-        Call<T, false>(TILETUNE_ONE_SOURCE, repeats, 0, dst_repeat, src_block, src_repeat);     \
+                                            int64_t src_block, int64_t src_repeat) {             \
+        Call<T, false>(TILETUNE_ONE_SOURCE, repeats, 0, dst_repeat, src_block, src_repeat);      \
     }
 TILETUNE_INNER_BLOCK_REDUCE(BlockReduceMax)
 TILETUNE_INNER_BLOCK_REDUCE(BlockReduceMin)
@@ -127,10 +127,10 @@ TILETUNE_CALL void TransDataTo5HDImpl(const uint64_t* dst, const uint64_t* src,
     TransDataTo5HD<T>(dst, src, params);
 }
 
-#define TILETUNE_INNER_COPY(Name, Call, to, from, Params)                  \
-    template <typename T>                                                  \
-    TILETUNE_CALL void Name(T* dst, const T* src, const Params& params) {  \
-        Call(tiletune::to(dst), tiletune::from(src), params);              \
+#define TILETUNE_INNER_COPY(Name, Call, to, from, Params)                 \
+    template <typename T>                                                 \
+    TILETUNE_CALL void Name(T* dst, const T* src, const Params& params) { \
+        Call(tiletune::to(dst), tiletune::from(src), params);             \
     }
 TILETUNE_INNER_COPY(DataCopyGM2UBImpl, DataCopy, local, global, DataCopyParams)
 TILETUNE_INNER_COPY(DataCopyUB2GMImpl, DataCopy, global, local, DataCopyParams)

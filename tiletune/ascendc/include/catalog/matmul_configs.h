@@ -1,4 +1,5 @@
-// Configurations of Matmul. No Matmul runs, so they keep only the sizes that a kernel may read back.
+// Configurations of Matmul. No Matmul runs, so they keep only the sizes that a kernel may read
+// back.
 #pragma once
 
 namespace tiletune {

@@ -36,8 +36,9 @@ constexpr bool IsTypeOneOfV = Std::is_one_of_v<T, Others...>;
 // The type in which the cube adds up products of T.
 template <typename T>
 struct GetMmDstType {
-    using Type = std::conditional_t<SupportType<T, int8_t, int4b_t>(), int32_t,
-                                    std::conditional_t<SupportType<T, half, bfloat16_t>(), float, T>>;
+    using Type =
+        std::conditional_t<SupportType<T, int8_t, int4b_t>(), int32_t,
+                           std::conditional_t<SupportType<T, half, bfloat16_t>(), float, T>>;
 };
 
 }  // namespace AscendC

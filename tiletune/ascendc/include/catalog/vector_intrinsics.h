@@ -29,10 +29,11 @@ TILETUNE_CALL AscendC::UnaryRepeatParams wide_strides(int64_t dst_block, int64_t
 #define TILETUNE_REDUCE_STRIDES \
     int64_t repeats, int64_t dst_repeat, int64_t src_block, int64_t src_repeat
 
-#define TILETUNE_UNARY(name, Call)                                                                 \
-    template <typename T>                                                                          \
-    TILETUNE_CALL void name(T* dst, T* src, TILETUNE_TWO_STRIDES) {                                \
-        AscendC::Call<T, false>(tiletune::local(dst), tiletune::local(src), TILETUNE_UNARY_EXTENT); \
+#define TILETUNE_UNARY(name, Call)                                          \
+    template <typename T>                                                   \
+    TILETUNE_CALL void name(T* dst, T* src, TILETUNE_TWO_STRIDES) {         \
+        AscendC::Call<T, false>(tiletune::local(dst), tiletune::local(src), \
+                                TILETUNE_UNARY_EXTENT);                     \
     }
 TILETUNE_UNARY(vabs, Abs)
 TILETUNE_UNARY(vexp, Exp)
@@ -43,12 +44,12 @@ TILETUNE_UNARY(vrelu, Relu)
 TILETUNE_UNARY(vrsqrt, Rsqrt)
 TILETUNE_UNARY(vsqrt, Sqrt)
 
-#define TILETUNE_BINARY(name, Call)                                                               \
-    template <typename T>                                                                         \
-    TILETUNE_CALL void name(T* dst, T* src0, T* src1, TILETUNE_THREE_STRIDES) {                   \
-        using tiletune::local;                                                                    \
-        AscendC::Call<T, false>(local(dst), local(src0), local(src1), 0, repeats,                 \
-                                TILETUNE_BINARY_PARAMS);                                          \
+#define TILETUNE_BINARY(name, Call)                                               \
+    template <typename T>                                                         \
+    TILETUNE_CALL void name(T* dst, T* src0, T* src1, TILETUNE_THREE_STRIDES) {   \
+        using tiletune::local;                                                    \
+        AscendC::Call<T, false>(local(dst), local(src0), local(src1), 0, repeats, \
+                                TILETUNE_BINARY_PARAMS);                          \
     }
 TILETUNE_BINARY(vadd, Add)
 TILETUNE_BINARY(vaddrelu, AddRelu)
@@ -77,7 +78,8 @@ TILETUNE_WITH_SCALAR(vmuls, Muls)
 TILETUNE_WITH_SCALAR(vshl, ShiftLeft)
 
 template <typename T>
-TILETUNE_CALL void vshr(T* dst, T* src, tiletune::Given<T> bits, TILETUNE_TWO_STRIDES, bool rounds) {
+TILETUNE_CALL void vshr(T* dst, T* src, tiletune::Given<T> bits, TILETUNE_TWO_STRIDES,
+                        bool rounds) {
     AscendC::ShiftRight<T, false>(tiletune::local(dst), tiletune::local(src), bits,
                                   TILETUNE_UNARY_EXTENT, rounds);
 }
@@ -121,21 +123,21 @@ TILETUNE_CALL void vgather(T* dst, uint32_t* offsets, uint64_t src_address, int6
                                     repeats, dst_repeat);
 }
 
-#define TILETUNE_BLOCK_REDUCE(name, Call)                                                    \
-    template <typename T>                                                                    \
-    TILETUNE_CALL void name(T* dst, T* src, TILETUNE_REDUCE_STRIDES) {                       \
-        AscendC::Call<T, false>(tiletune::local(dst), tiletune::local(src), repeats, 0,      \
-                                dst_repeat, src_block, src_repeat);                          \
+#define TILETUNE_BLOCK_REDUCE(name, Call)                                               \
+    template <typename T>                                                               \
+    TILETUNE_CALL void name(T* dst, T* src, TILETUNE_REDUCE_STRIDES) {                  \
+        AscendC::Call<T, false>(tiletune::local(dst), tiletune::local(src), repeats, 0, \
+                                dst_repeat, src_block, src_repeat);                     \
     }
 TILETUNE_BLOCK_REDUCE(vcgadd, BlockReduceSum)
 TILETUNE_BLOCK_REDUCE(vcgmax, BlockReduceMax)
 TILETUNE_BLOCK_REDUCE(vcgmin, BlockReduceMin)
 TILETUNE_BLOCK_REDUCE(vcpadd, PairReduceSum)
 
-#define TILETUNE_EXTREME(name, Call)                                                            \
-    template <typename T>                                                                       \
-    TILETUNE_CALL void name(T* dst, T* src, TILETUNE_REDUCE_STRIDES, Order_t order) {           \
-        AscendC::Call<T, false>(tiletune::local(dst), tiletune::local(src), 0, repeats,         \
+#define TILETUNE_EXTREME(name, Call)                                                             \
+    template <typename T>                                                                        \
+    TILETUNE_CALL void name(T* dst, T* src, TILETUNE_REDUCE_STRIDES, Order_t order) {            \
+        AscendC::Call<T, false>(tiletune::local(dst), tiletune::local(src), 0, repeats,          \
                                 dst_repeat, src_block, src_repeat, AscendC::ReduceOrder(order)); \
     }
 TILETUNE_EXTREME(vcmax, WholeReduceMax)
@@ -204,17 +206,17 @@ TILETUNE_CALL void vsel(T* dst, T* src0, U* src1, TILETUNE_THREE_STRIDES, int mo
 
 // vconv_f322f16r is from float32 to float16, with a letter for the rounding. A name's types are
 // those of the pointers, except for int4, whose pointers are to void.
-#define TILETUNE_CONVERSION(name, From, To, MODE)                                             \
-    template <typename = void>                                                                \
+#define TILETUNE_CONVERSION(name, From, To, MODE)                                               \
+    template <typename = void>                                                                  \
     TILETUNE_CALL void vconv_##name(tiletune::PointerTo<To> dst, tiletune::PointerTo<From> src, \
-                                    TILETUNE_TWO_STRIDES) {                                   \
+                                    TILETUNE_TWO_STRIDES) {                                     \
         tiletune::convert<To, From>(dst, src, AscendC::RoundMode::MODE, TILETUNE_UNARY_EXTENT); \
     }
-#define TILETUNE_ROUNDED(name, From, To)                  \
-    TILETUNE_CONVERSION(name##a, From, To, CAST_ROUND)    \
-    TILETUNE_CONVERSION(name##c, From, To, CAST_CEIL)     \
-    TILETUNE_CONVERSION(name##f, From, To, CAST_FLOOR)    \
-    TILETUNE_CONVERSION(name##r, From, To, CAST_RINT)     \
+#define TILETUNE_ROUNDED(name, From, To)               \
+    TILETUNE_CONVERSION(name##a, From, To, CAST_ROUND) \
+    TILETUNE_CONVERSION(name##c, From, To, CAST_CEIL)  \
+    TILETUNE_CONVERSION(name##f, From, To, CAST_FLOOR) \
+    TILETUNE_CONVERSION(name##r, From, To, CAST_RINT)  \
     TILETUNE_CONVERSION(name##z, From, To, CAST_TRUNC)
 #define TILETUNE_PLAIN(name, From, To) TILETUNE_CONVERSION(name, From, To, CAST_NONE)
 #define TILETUNE_ROUNDED_OR_PLAIN(name, From, To) \

@@ -74,9 +74,14 @@ namespace tiletune {
 template <typename T, typename... None>
 using IfNone = std::enable_if_t<sizeof...(None) == 0, T>;
 
-// The type of `a` or `b`. A half or a Field converts both ways, so with another type it is a number.
+// The type of `a` or `b`. A half or a Field converts both ways, so with another type it is a
+// number.
 template <typename T, typename U, typename... None>
-using Common = IfNone<typename std::conditional_t<std::is_same_v<T, U>, Identity<T>, std::common_type<decltype(+std::declval<T>()), decltype(+std::declval<U>())>>::type, None...>;
+using Common =
+    IfNone<typename std::conditional_t<
+               std::is_same_v<T, U>, Identity<T>,
+               std::common_type<decltype(+std::declval<T>()), decltype(+std::declval<U>())>>::type,
+           None...>;
 
 }  // namespace tiletune
 

@@ -72,7 +72,8 @@ template <typename Taken, typename Ours>
 struct Convertible {};
 template <typename... Types, typename Ours>
 struct Convertible<void(Types...), Ours>
-    : std::enable_if<std::is_invocable_v<Ours, Types...> && !std::is_same_v<Ours, void(Types...)>, int> {};
+    : std::enable_if<std::is_invocable_v<Ours, Types...> && !std::is_same_v<Ours, void(Types...)>,
+                     int> {};
 template <typename Taken, typename Ours>
 using IfConvertible = typename Convertible<Taken, Ours>::type;
 

@@ -44,7 +44,8 @@ struct TQueSync {
 
 template <bool kVectorCoresOnly = true>
 TILETUNE_CALL void SyncAll() {
-    tiletune::note::SyncAll(tiletune::kCaller, kVectorCoresOnly, tiletune::kernel_type.lacks_sync());
+    tiletune::note::SyncAll(tiletune::kCaller, kVectorCoresOnly,
+                            tiletune::kernel_type.lacks_sync());
     tiletune::wait_for_cores();
 }
 template <bool kVectorCoresOnly = true>
@@ -215,7 +216,8 @@ public:
     }
     TILETUNE_CALL void InitStartBufHandle(TBufHandle, uint8_t, uint32_t) {}
     template <typename Pool>
-    TILETUNE_CALL void InitBufHandle(Pool*, uint32_t, TBufHandle, uint32_t address, uint32_t length) {
+    TILETUNE_CALL void InitBufHandle(Pool*, uint32_t, TBufHandle, uint32_t address,
+                                     uint32_t length) {
         tiletune::require_ub(is_in_ub(Pool::poolPos));
         size_bytes = AlignUp(length, ONE_BLK_SIZE);
         number = tiletune::init_pooled(tiletune::BufferKind::PLAIN, 1, length, 0, address);

@@ -37,7 +37,8 @@ inline uint64_t GetShapeSize(const ShapeInfo& info) {
 
 namespace tiletune {
 
-// A lasting copy, shared by equal shapes. Tensors are copied all the time, so they only point at it.
+// A lasting copy, shared by equal shapes. Tensors are copied all the time, so they only point at
+// it.
 inline const AscendC::ShapeInfo* kept_shape(const AscendC::ShapeInfo& info) {
     struct Kept {
         AscendC::ShapeInfo info;
@@ -49,7 +50,8 @@ inline const AscendC::ShapeInfo* kept_shape(const AscendC::ShapeInfo& info) {
         bool same = known.shapeDim == info.shapeDim && known.dataFormat == info.dataFormat &&
                     known.originalShapeDim == info.originalShapeDim;
         for (int n = 0; same && n < K_MAX_SHAPE_DIM; ++n)
-            same = known.shape[n] == info.shape[n] && known.originalShape[n] == info.originalShape[n];
+            same =
+                known.shape[n] == info.shape[n] && known.originalShape[n] == info.originalShape[n];
         if (same) return &known;
     }
     latest = new Kept{info, latest};

@@ -20,8 +20,9 @@ inline bool SoftMaxTilingFunc(uint32_t floats, const SoftMaxShapeInfo& shape, So
                               uint32_t size, uint32_t stat_size, bool is_basic = false,
                               bool is_nz = false) {
     uint32_t width = 32 / stat_size;
-    uint32_t fitting = is_nz ? floats / (16 + shape.srcK)
-                             : CalculateNDSplitM(floats, size, width, {shape.srcM, shape.srcK}, is_basic);
+    uint32_t fitting =
+        is_nz ? floats / (16 + shape.srcK)
+              : CalculateNDSplitM(floats, size, width, {shape.srcM, shape.srcK}, is_basic);
     tiling = tiletune::softmax_tiling(shape.srcM, shape.oriSrcM, shape.srcK, width,
                                       tiletune::grouped_pass_rows(fitting, shape.oriSrcM));
     return true;

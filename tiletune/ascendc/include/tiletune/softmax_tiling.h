@@ -26,8 +26,8 @@ template <typename Tiling = SoftMaxTiling>
 constexpr Tiling softmax_tiling(uint32_t stored, uint32_t rows, uint32_t pitch, uint32_t width,
                                 uint32_t pass_rows) {
     uint32_t passes = pass_rows ? rows / pass_rows : 0, tail = pass_rows ? rows % pass_rows : 0;
-    return {stored,    pitch, stored * pitch,    stored,    width, stored * width,
-            pass_rows, pitch, pass_rows * pitch, pass_rows, width, pass_rows * width,
+    return {stored,    pitch, stored * pitch,    stored,      width, stored * width,
+            pass_rows, pitch, pass_rows * pitch, pass_rows,   width, pass_rows * width,
             passes,    tail,  tail * pitch,      tail * width};
 }
 

@@ -1,4 +1,5 @@
-// The numbers with which a tiling key's template arguments are declared, on the host and the device.
+// The numbers with which a tiling key's template arguments are declared, on the host and the
+// device.
 #pragma once
 
 #define ASCENDC_TPL_AIV_ONLY 0

@@ -9,7 +9,7 @@
 
 namespace AscendC {
 
-enum class CacheMode { 
+enum class CacheMode {
     CACHE_MODE_DISABLE,
     CACHE_MODE_NORMAL,
     CACHE_MODE_LAST,
@@ -59,14 +59,14 @@ public:
     }
     void SetShapeInfo(const ShapeInfo& info) { shape_info = tiletune::kept_shape(info); }
     TILETUNE_CALL ShapeInfo GetShapeInfo() const {
-        if (!shape_info) tiletune::fail("uninitialized", "a tensor's shape is read, but was never set");
+        if (!shape_info)
+            tiletune::fail("uninitialized", "a tensor's shape is read, but was never set");
         return *shape_info;
     }
 
 protected:
     TILETUNE_CALL tiletune::View at(uint64_t index) const {
-        return {view.memory, view.type,
-                view.offset_bytes + tiletune::bytes_of<T>(index)};
+        return {view.memory, view.type, view.offset_bytes + tiletune::bytes_of<T>(index)};
     }
 };
 
@@ -81,8 +81,9 @@ public:
                               const ShapeInfo* shape_info = nullptr)
         : BaseTensor<T>{view, size_bytes, shape_info} {}
     TILETUNE_CALL LocalTensor(TPosition position, uint32_t address, uint32_t count)
-        : LocalTensor(tiletune::placed_buffer(address, tiletune::bytes_of<T>(count), tiletune::kType<T>),
-                      tiletune::bytes_of<T>(count)) {
+        : LocalTensor(
+              tiletune::placed_buffer(address, tiletune::bytes_of<T>(count), tiletune::kType<T>),
+              tiletune::bytes_of<T>(count)) {
         tiletune::require_ub(is_in_ub(position));
     }
 
@@ -145,8 +146,7 @@ public:
         this->size_bytes = tiletune::bytes_of<T>(count);
     }
     TILETUNE_CALL GlobalTensor operator[](uint64_t index) const {
-        return {this->at(index), this->size_bytes - tiletune::bytes_of<T>(index),
-                this->shape_info};
+        return {this->at(index), this->size_bytes - tiletune::bytes_of<T>(index), this->shape_info};
     }
     template <typename U>
     TILETUNE_CALL GlobalTensor<U> ReinterpretCast() const {

@@ -39,7 +39,8 @@ private:
 };
 
 template <typename ShapeType, typename StrideType>
-constexpr Layout<ShapeType, StrideType> MakeLayout(const ShapeType& shape, const StrideType& stride) {
+constexpr Layout<ShapeType, StrideType> MakeLayout(const ShapeType& shape,
+                                                   const StrideType& stride) {
     return {shape, stride};
 }
 
@@ -55,13 +56,15 @@ namespace tiletune {
 
 // The side that is NCDHW tells the shape. The call does not look at the other.
 template <const AscendC::TransDataConfig& kConfig, typename T, typename Params, typename... Scratch>
-TILETUNE_CALL void trans_data(const AscendC::LocalTensor<T>& dst, const AscendC::LocalTensor<T>& src,
-                              const Params& params, const Scratch&... scratch) {
+TILETUNE_CALL void trans_data(const AscendC::LocalTensor<T>& dst,
+                              const AscendC::LocalTensor<T>& src, const Params& params,
+                              const Scratch&... scratch) {
     constexpr int kFrom = int(kConfig.srcFormat), kTo = int(kConfig.dstFormat);
     constexpr int kPlain = int(AscendC::DataFormat::NCDHW);
     static_assert((kFrom == kPlain && kTo > kPlain) || (kTo == kPlain && kFrom > kPlain),
                   "TransData goes between NCDHW and NDC1HWC0 or FRACTAL_Z_3D");
-    auto [n, c, d, h, w] = std::get<kTo == kPlain>(std::tie(params.srcLayout, params.dstLayout)).GetShape();
+    auto [n, c, d, h, w] =
+        std::get<kTo == kPlain>(std::tie(params.srcLayout, params.dstLayout)).GetShape();
     int64_t shape[5] = {int64_t(n), int64_t(c), int64_t(d), int64_t(h), int64_t(w)};
     note::TransData(kCaller, dst, src, kFrom, kTo, shape, scratch...);
 }

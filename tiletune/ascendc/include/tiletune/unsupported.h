@@ -28,9 +28,9 @@ struct TileEvent {};
 
 }  // namespace tiletune
 
-#define TILETUNE_ANY_FOUR \
+#define TILETUNE_ANY_FOUR                                                               \
     tiletune::AnyArgument = {}, tiletune::AnyArgument = {}, tiletune::AnyArgument = {}, \
-        tiletune::AnyArgument = {}
+    tiletune::AnyArgument = {}
 #define TILETUNE_ANY_ARGUMENTS TILETUNE_ANY_FOUR, TILETUNE_ANY_FOUR, TILETUNE_ANY_FOUR, ...
 
 // One overload, whose template parameters come last.

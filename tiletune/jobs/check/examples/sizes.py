@@ -116,7 +116,7 @@ class _Sizer:
             if self.leading and len(own) == rank:
                 own[0] = self.leading
         given = {name for own in terms[: self._inputs] for term in own for name in term.names}
-        first = terms[0] if terms else []
+        first = terms[0] if self._inputs else []
         for own in terms[self._inputs :]:
             for axis, term in enumerate(own):
                 if not given.issuperset(term.names):  # only an output has it: a pad, perhaps

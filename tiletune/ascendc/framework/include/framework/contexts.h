@@ -34,7 +34,9 @@ struct RuntimeAttrs {
     auto GetStr(size_t index) const { return GetAttrPointer<char>(index); }
     auto GetListInt(size_t at) const { return GetAttrPointer<TypedContinuousVector<int64_t>>(at); }
     auto GetListFloat(size_t at) const { return GetAttrPointer<TypedContinuousVector<float>>(at); }
-    auto GetListListInt(size_t index) const { return GetAttrPointer<ContinuousVectorVector>(index); }
+    auto GetListListInt(size_t index) const {
+        return GetAttrPointer<ContinuousVectorVector>(index);
+    }
 
     tiletune::framework::Items<void*> values;
 };
@@ -94,7 +96,9 @@ public:
     TILETUNE_INPUT_FORMS(Desc, Desc, )
     TILETUNE_INPUT_FORMS(const Tensor*, Tensor, )
     Desc GetOutputDesc(size_t index) const { return tiletune_node->outputs.at(index); }
-    Instances GetIrInputInstanceInfo(size_t at) const { return tiletune_node->declared_inputs.at(at); }
+    Instances GetIrInputInstanceInfo(size_t at) const {
+        return tiletune_node->declared_inputs.at(at);
+    }
     Instances GetIrOutputInstanceInfo(size_t at) const {
         return tiletune_node->declared_outputs.at(at);
     }
@@ -108,7 +112,9 @@ public:
 protected:
     Tensor* declared_input(size_t declared, size_t index) const;
     static Shape* shape_of(Tensor* tensor) { return tensor ? &tensor->MutableShape() : nullptr; }
-    static ge::DataType type_of(Tensor* tensor) { return tensor ? tensor->dtype : ge::DT_UNDEFINED; }
+    static ge::DataType type_of(Tensor* tensor) {
+        return tensor ? tensor->dtype : ge::DT_UNDEFINED;
+    }
 };
 
 struct InferShapeContext : ExtendedKernelContext {
@@ -118,7 +124,9 @@ struct InferShapeContext : ExtendedKernelContext {
 
 struct InferDataTypeContext : ExtendedKernelContext {
     TILETUNE_INPUT_FORMS(ge::DataType, DataType, type_of)
-    ge::DataType GetOutputDataType(size_t at) const { return type_of(tiletune_node->outputs.at(at)); }
+    ge::DataType GetOutputDataType(size_t at) const {
+        return type_of(tiletune_node->outputs.at(at));
+    }
     ge::graphStatus SetOutputDataType(size_t index, ge::DataType dtype);
 };
 
@@ -165,10 +173,8 @@ struct TilingData {
     size_t capacity_bytes, size_bytes;
 };
 
-#define TILETUNE_SETTING(Type, Name, field)          \
-    ge::graphStatus Set##Name(Type value) {          \
-        return tiletune_.field = value, ge::SUCCESS; \
-    }                                                \
+#define TILETUNE_SETTING(Type, Name, field)                                                \
+    ge::graphStatus Set##Name(Type value) { return tiletune_.field = value, ge::SUCCESS; } \
     Type Get##Name() const { return tiletune_.field; }
 
 struct Stride : Shape {

@@ -6,14 +6,17 @@ namespace tiletune::framework {
 // Rounds to nearest even. `Fraction` is the number of its bits.
 template <int Fraction>
 struct Half {
-    static constexpr int kBias = (1 << (14 - Fraction)) - 1, kInfinity = 0x7FFF >> Fraction << Fraction;
+    static constexpr int kBias = (1 << (14 - Fraction)) - 1,
+                         kInfinity = 0x7FFF >> Fraction << Fraction;
 
     Half(float number = 0) {
         int exponent = number && std::isfinite(number) ? std::ilogb(number) : -kBias;
         exponent = std::max(exponent, 1 - kBias);
         double bits = std::nearbyint(std::ldexp(std::fabs(number), Fraction - exponent)) +
                       ((exponent + kBias - 1) << Fraction);
-        val = std::isnan(number) ? 0x7FFF : int(std::min<double>(bits, kInfinity)) | std::signbit(number) << 15;
+        val = std::isnan(number)
+                  ? 0x7FFF
+                  : int(std::min<double>(bits, kInfinity)) | std::signbit(number) << 15;
     }
     float toFloat() const {
         int size = val & 0x7FFF, exponent = std::max(size >> Fraction, 1);

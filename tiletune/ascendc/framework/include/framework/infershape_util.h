@@ -19,7 +19,8 @@ inline bool BroadcastShape(const std::vector<const gert::Shape*>& shapes, gert::
             int64_t size = (*shape)[rank - 1 - n];
             if (backwards[n] == 1) backwards[n] = size;
             OP_CHECK_IF(size != 1 && size != backwards[n],
-                        TILETUNE_ERROR("%s do not broadcast", ToString(shapes).c_str()), return false);
+                        TILETUNE_ERROR("%s do not broadcast", ToString(shapes).c_str()),
+                        return false);
         }
     }
     *result = {};
@@ -37,7 +38,8 @@ inline ge::graphStatus InferShape4Broadcast(gert::InferShapeContext* context, si
         shapes.push_back(context->GetInputShape(shapes.size()));
         OP_CHECK_NULL_WITH_CONTEXT(context, shapes.back());
     }
-    return BroadcastShape(shapes, context->GetOutputShape(0)) ? ge::GRAPH_SUCCESS : ge::GRAPH_FAILED;
+    return BroadcastShape(shapes, context->GetOutputShape(0)) ? ge::GRAPH_SUCCESS
+                                                              : ge::GRAPH_FAILED;
 }
 
 inline ge::graphStatus InferShape4Broadcast(gert::InferShapeContext* context) {
@@ -63,12 +65,14 @@ ge::graphStatus reduce_axes(const gert::Shape* shape, const T* axes, int32_t cou
 }
 
 template <typename T>
-auto ReduceDimsWithKeepDims(const gert::Shape* shape, const T* axes, int32_t count, gert::Shape* to) {
+auto ReduceDimsWithKeepDims(const gert::Shape* shape, const T* axes, int32_t count,
+                            gert::Shape* to) {
     return reduce_axes(shape, axes, count, true, to);
 }
 
 template <typename T>
-auto ReduceDimsWithoutKeepDims(const gert::Shape* shape, const T* axes, int32_t count, gert::Shape* to) {
+auto ReduceDimsWithoutKeepDims(const gert::Shape* shape, const T* axes, int32_t count,
+                               gert::Shape* to) {
     return reduce_axes(shape, axes, count, false, to);
 }
 

@@ -90,8 +90,9 @@ constexpr int32_t OP_MODULE_ID = 63;
             leave;                         \
         }                                  \
     } while (0)
-#define OP_CHECK_NULL_WITH_CONTEXT(context, pointer) \
-    OP_CHECK_IF((pointer) == nullptr, TILETUNE_ERROR("%s is null", #pointer), return ge::GRAPH_FAILED)
+#define OP_CHECK_NULL_WITH_CONTEXT(context, pointer)                          \
+    OP_CHECK_IF((pointer) == nullptr, TILETUNE_ERROR("%s is null", #pointer), \
+                return ge::GRAPH_FAILED)
 
 // These take the operator, a parameter, what it has, and what it should have or why.
 #define TILETUNE_PARTS(format, subject, ...) \

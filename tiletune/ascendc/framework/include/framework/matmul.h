@@ -12,7 +12,7 @@
     X(ALayoutInfoS) X(ALayoutInfoN) X(ALayoutInfoG) X(ALayoutInfoD) X(BLayoutInfoB) \
     X(BLayoutInfoS) X(BLayoutInfoN) X(BLayoutInfoG) X(BLayoutInfoD) X(CLayoutInfoB) \
     X(CLayoutInfoS1) X(CLayoutInfoN) X(CLayoutInfoG) X(CLayoutInfoS2) X(BatchNum) \
-    X(mxTypePara) 
+    X(mxTypePara)
 // clang-format on
 #define TILETUNE_HOST_INT32(name) TILING_DATA_FIELD_DEF(int32_t, name)
 
@@ -22,10 +22,10 @@ TILETUNE_CUBE_FIELDS(TILETUNE_HOST_INT32)
 END_TILING_DATA_DEF
 }  // namespace optiling
 
-#define TILETUNE_REFUSED_HELPER(Name)                                                \
-    struct Name : MatmulApiTilingBase {                                              \
-        template <typename... Arguments>                                             \
-        Name(const Arguments&...) : MatmulApiTilingBase(#Name) {}                    \
+#define TILETUNE_REFUSED_HELPER(Name)                             \
+    struct Name : MatmulApiTilingBase {                           \
+        template <typename... Arguments>                          \
+        Name(const Arguments&...) : MatmulApiTilingBase(#Name) {} \
     };
 
 namespace matmul_tiling {
@@ -54,10 +54,10 @@ enum class DequantType { SCALAR, TENSOR };
 // clang-format on
 
 // A host may hold one as a member, so only its use counts.
-#define TILETUNE_REFUSED_CALL(Name)                          \
-    template <typename... Arguments>                         \
-    int32_t Name(const Arguments&...) const {                \
-        return tiletune::host::ask("unsupported", helper_);  \
+#define TILETUNE_REFUSED_CALL(Name)                         \
+    template <typename... Arguments>                        \
+    int32_t Name(const Arguments&...) const {               \
+        return tiletune::host::ask("unsupported", helper_); \
     }
 
 class MatmulApiTilingBase {

@@ -125,7 +125,18 @@ enum class FollowType { ALL, DTYPE, FORMAT, SHAPE };
 enum class FormatCheckOption { DEFAULT, STRICT };
 enum class HcclServerType { AICPU, AICORE, CCU };
 enum class CommentSection { CATEGORY, BRIEF, CONSTRAINTS, RESTRICTIONS, SEE, THIRDPARTYFWKCOMPAT };
-enum class ScalarType { UINT64, INT64, UINT32, INT32, UINT16, INT16, UINT8, INT8, FLOAT32, FLOAT16 };
+enum class ScalarType {
+    UINT64,
+    INT64,
+    UINT32,
+    INT32,
+    UINT16,
+    INT16,
+    UINT8,
+    INT8,
+    FLOAT32,
+    FLOAT16
+};
 
 struct ScalarVar {
     ScalarVar(ScalarType type, double value) : type(type), value(value) {}
@@ -160,10 +171,11 @@ struct OpParamDef : tiletune::framework::Notes {
     TILETUNE_IGNORED(Comment)
 };
 
-#define TILETUNE_ATTRIBUTE_TYPES(X)                                              \
-    X(Bool, bool) X(Int, int64_t) X(Float, float) X(String, const char*)         \
-    X(ListBool, const std::vector<bool>&) X(ListInt, const std::vector<int64_t>&) \
-    X(ListFloat, const std::vector<float>&) X(ListListInt, const std::vector<std::vector<int64_t>>&)
+#define TILETUNE_ATTRIBUTE_TYPES(X)                                                              \
+    X(Bool, bool)                                                                                \
+    X(Int, int64_t) X(Float, float) X(String, const char*) X(ListBool, const std::vector<bool>&) \
+        X(ListInt, const std::vector<int64_t>&) X(ListFloat, const std::vector<float>&)          \
+            X(ListListInt, const std::vector<std::vector<int64_t>>&)
 #define TILETUNE_ATTRIBUTE_TYPE(Name, Type) \
     OpAttrDef& Name();                      \
     OpAttrDef& Name(Type default_value);
@@ -258,11 +270,13 @@ int add_config(const char* name, const char* chip, ops::OpAICoreConfig (*make)()
 #define TILETUNE_NUMBERED(name, number) TILETUNE_JOINED(name, number)
 #define TILETUNE_UNIQUE TILETUNE_NUMBERED(tiletune_registered_, __COUNTER__)
 
-#define OP_ADD(Name, ...) \
-    static int TILETUNE_UNIQUE = ::tiletune::framework::add_definition(#Name, [] { Name op(#Name); })
+#define OP_ADD(Name, ...)        \
+    static int TILETUNE_UNIQUE = \
+        ::tiletune::framework::add_definition(#Name, [] { Name op(#Name); })
 #define REGISTER_OP_AICORE_CONFIG(Name, chip, ...) \
     static int TILETUNE_UNIQUE = ::tiletune::framework::add_config(#Name, #chip, __VA_ARGS__)
-#define IMPL_OP(Name) static ::gert::OpImplRegisterV2 TILETUNE_UNIQUE = ::gert::OpImplRegisterV2(#Name)
+#define IMPL_OP(Name) \
+    static ::gert::OpImplRegisterV2 TILETUNE_UNIQUE = ::gert::OpImplRegisterV2(#Name)
 #define IMPL_OP_INFERSHAPE IMPL_OP
 #define IMPL_OP_OPTILING IMPL_OP
 #define DEVICE_IMPL_OP_OPTILING IMPL_OP

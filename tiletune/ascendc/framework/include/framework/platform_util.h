@@ -1,11 +1,11 @@
 // The common library's figures of the chip.
 #pragma once
 
-#define TILETUNE_FIGURE(Name, value)                                           \
-    template <typename Context>                                                \
-    uint32_t Name(const Context* context) {                                    \
+#define TILETUNE_FIGURE(Name, value)                                                            \
+    template <typename Context>                                                                 \
+    uint32_t Name(const Context* context) {                                                     \
         [[maybe_unused]] auto& chip = *platform_ascendc::PlatformAscendCManager::GetInstance(); \
-        return value;                                                          \
+        return value;                                                                           \
     }
 
 namespace Ops::Base {

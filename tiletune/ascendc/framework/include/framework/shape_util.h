@@ -10,7 +10,9 @@ bool CheckAxisBounds(Rank rank, Axis axis) {
 }
 
 inline void SetUnknownRank(gert::Shape& shape) { shape = {ge::UNKNOWN_DIM_NUM}; }
-inline bool IsUnknownRank(const gert::Shape& shape) { return shape == gert::Shape{ge::UNKNOWN_DIM_NUM}; }
+inline bool IsUnknownRank(const gert::Shape& shape) {
+    return shape == gert::Shape{ge::UNKNOWN_DIM_NUM};
+}
 
 inline void SetUnknownShape(int64_t rank, gert::Shape& shape) {
     shape = {};

@@ -21,14 +21,33 @@ uint64_t template_key(const std::vector<KeyPart>& parts, std::initializer_list<u
 
 constexpr uint64_t INVALID_TILING_KEY = UINT64_MAX;
 
-#define ASCENDC_TPL_UINT_DECL(name, bits, ...) {bits, {__VA_ARGS__}}
-#define ASCENDC_TPL_BOOL_DECL(...) {1, {}}
-#define ASCENDC_TPL_DTYPE_DECL(...) {8, {}}
-#define ASCENDC_TPL_DATATYPE_DECL(...) {8, {}}
-#define ASCENDC_TPL_FORMAT_DECL(...) {8, {}}
-#define ASCENDC_TPL_KERNEL_TYPE_DECL(...) {8, {}}
+#define ASCENDC_TPL_UINT_DECL(name, bits, ...) \
+    {                                          \
+        bits, { __VA_ARGS__ }                  \
+    }
+#define ASCENDC_TPL_BOOL_DECL(...) \
+    {                              \
+        1, {}                      \
+    }
+#define ASCENDC_TPL_DTYPE_DECL(...) \
+    {                               \
+        8, {}                       \
+    }
+#define ASCENDC_TPL_DATATYPE_DECL(...) \
+    {                                  \
+        8, {}                          \
+    }
+#define ASCENDC_TPL_FORMAT_DECL(...) \
+    {                                \
+        8, {}                        \
+    }
+#define ASCENDC_TPL_KERNEL_TYPE_DECL(...) \
+    {                                     \
+        8, {}                             \
+    }
 #define ASCENDC_TPL_ARGS_DECL(op, ...) \
     static const std::vector<::tiletune::framework::KeyPart> tiletune_key_parts { __VA_ARGS__ }
 #define ASCENDC_TPL_SEL(...)
-#define GET_TPL_TILING_KEY(...) ::tiletune::framework::template_key(tiletune_key_parts, {__VA_ARGS__})
+#define GET_TPL_TILING_KEY(...) \
+    ::tiletune::framework::template_key(tiletune_key_parts, {__VA_ARGS__})
 #define ASCENDC_TPL_SEL_PARAM(context, ...) (context)->SetTilingKey(GET_TPL_TILING_KEY(__VA_ARGS__))

@@ -122,7 +122,9 @@ struct TypedContinuousVector : ContinuousVector {
 
 struct ContinuousVectorVector {
     size_t GetSize() const { return size; }
-    const ContinuousVector* Get(size_t index) const { return index < size ? lists + index : nullptr; }
+    const ContinuousVector* Get(size_t index) const {
+        return index < size ? lists + index : nullptr;
+    }
 
     size_t size;
     ContinuousVector* lists;

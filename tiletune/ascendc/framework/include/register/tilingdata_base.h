@@ -1,7 +1,7 @@
 // The macros of a tiling struct, on an operator's host: a class that writes the kernel's bytes.
 //
-// Some hosts subtract the size of this class from the UB, so it has the size of the vendor's: 216 B,
-// 32 B for each field, and 24 B beside each struct that it holds.
+// Some hosts subtract the size of this class from the UB, so it has the size of the vendor's: 216
+// B, 32 B for each field, and 24 B beside each struct that it holds.
 #pragma once
 
 #include <cstddef>
@@ -69,17 +69,17 @@ int add_struct(const char* user, const char* (*layout)());
 #define TILETUNE_PLACE(Type, name, length)                  \
     ::tiletune::framework::Place<32> tiletune_at_##name = { \
         tiletune_field(#name, ::tiletune::framework::kind_of<Type>(), sizeof(Type), length)};
-#define TILING_DATA_FIELD_DEF(Type, name)                                                   \
-    TILETUNE_PLACE(Type, name, 0)                                                           \
-    void set_##name(Type tiletune_value) {                                                  \
-        tiletune_store(tiletune_at_##name.offset_bytes, &tiletune_value, sizeof(Type));     \
-    }                                                                                       \
+#define TILING_DATA_FIELD_DEF(Type, name)                                               \
+    TILETUNE_PLACE(Type, name, 0)                                                       \
+    void set_##name(Type tiletune_value) {                                              \
+        tiletune_store(tiletune_at_##name.offset_bytes, &tiletune_value, sizeof(Type)); \
+    }                                                                                   \
     Type get_##name() const { return *(Type*)tiletune_bytes(tiletune_at_##name.offset_bytes); }
-#define TILING_DATA_FIELD_DEF_ARR(Type, length, name)                                            \
-    TILETUNE_PLACE(Type, name, length)                                                           \
-    void set_##name(const Type* tiletune_values) {                                               \
+#define TILING_DATA_FIELD_DEF_ARR(Type, length, name)                                              \
+    TILETUNE_PLACE(Type, name, length)                                                             \
+    void set_##name(const Type* tiletune_values) {                                                 \
         tiletune_store(tiletune_at_##name.offset_bytes, tiletune_values, (length) * sizeof(Type)); \
-    }                                                                                            \
+    }                                                                                              \
     Type* get_##name() const { return (Type*)tiletune_bytes(tiletune_at_##name.offset_bytes); }
 #define TILING_DATA_FIELD_DEF_STRUCT(Type, name) \
     Type name;                                   \
@@ -87,7 +87,6 @@ int add_struct(const char* user, const char* (*layout)());
 #define END_TILING_DATA_DEF \
     }                       \
     ;
-#define REGISTER_TILING_DATA_CLASS(user, Name)                                  \
-    static int TILETUNE_UNIQUE = ::tiletune::framework::add_struct(#user, [] { \
-        return Name().tiletune_layout();                                        \
-    });
+#define REGISTER_TILING_DATA_CLASS(user, Name) \
+    static int TILETUNE_UNIQUE =               \
+        ::tiletune::framework::add_struct(#user, [] { return Name().tiletune_layout(); });

@@ -28,10 +28,10 @@ using TensorDataType = ge::DataType;
 }  // namespace AscendC
 
 // The vendor's function logs such a fault, and leaves its results as they were.
-#define TILETUNE_NEEDS(condition, ...)                                      \
-    if (!(condition)) {                                                     \
+#define TILETUNE_NEEDS(condition, ...)                          \
+    if (!(condition)) {                                         \
         fprintf(stderr, "%s needs %s\n", __func__, #condition); \
-        return __VA_ARGS__;                                                 \
+        return __VA_ARGS__;                                     \
     }
 
 // A parameter that takes either class of one of the library's tilings.
@@ -57,7 +57,9 @@ private:
 };
 
 constexpr uint32_t groups_of(uint32_t count, uint32_t size) { return (count + size - 1) / size; }
-constexpr uint32_t padded_to(uint32_t count, uint32_t size) { return groups_of(count, size) * size; }
+constexpr uint32_t padded_to(uint32_t count, uint32_t size) {
+    return groups_of(count, size) * size;
+}
 constexpr bool is_real(uint32_t size) { return size == 2 || size == 4; }
 
 inline uint32_t elements_of(const ge::Shape& shape) { return shape.GetShapeSize(); }

@@ -14,16 +14,16 @@ inline void arrays_of(uint32_t arrays, uint32_t array_bytes, uint32_t& most, uin
 
 namespace AscendC {
 
-#define TILETUNE_FACTOR(Name, half_arrays, float_arrays)                                      \
+#define TILETUNE_FACTOR(Name, half_arrays, float_arrays)                                           \
     inline void Get##Name##TmpBufferFactorSize(uint32_t size, uint32_t& arrays, uint32_t& extra) { \
-        arrays = size == 4 ? float_arrays : half_arrays, extra = 0;                           \
+        arrays = size == 4 ? float_arrays : half_arrays, extra = 0;                                \
     }
-#define TILETUNE_SCRATCH(Name, half_arrays, float_arrays, reusing_arrays)                      \
-    inline void Get##Name##MaxMinTmpSize(const ge::Shape& shape, uint32_t size, bool reuses,   \
-                                         uint32_t& most, uint32_t& least) {                    \
-        TILETUNE_NEEDS(tiletune::elements_of(shape) > 0)                                       \
-        uint32_t arrays = size != 4 ? half_arrays : reuses ? reusing_arrays : float_arrays;    \
-        tiletune::arrays_of(arrays, tiletune::elements_of(shape) * size, most, least);         \
+#define TILETUNE_SCRATCH(Name, half_arrays, float_arrays, reusing_arrays)                    \
+    inline void Get##Name##MaxMinTmpSize(const ge::Shape& shape, uint32_t size, bool reuses, \
+                                         uint32_t& most, uint32_t& least) {                  \
+        TILETUNE_NEEDS(tiletune::elements_of(shape) > 0)                                     \
+        uint32_t arrays = size != 4 ? half_arrays : reuses ? reusing_arrays : float_arrays;  \
+        tiletune::arrays_of(arrays, tiletune::elements_of(shape) * size, most, least);       \
     }
 #define TILETUNE_PLAIN(Name, half_arrays, float_arrays)             \
     TILETUNE_SCRATCH(Name, half_arrays, float_arrays, float_arrays) \
@@ -47,10 +47,10 @@ TILETUNE_SCRATCH(Sigmoid, 1, 1, 1)
 
 TILETUNE_FACTOR(Acosh, 2, 1) TILETUNE_FACTOR(Clamp, 1, 1)  TILETUNE_FACTOR(Exp, 8, 3)
 TILETUNE_FACTOR(Log2, 2, 0)  TILETUNE_FACTOR(SwiGLU, 6, 0) TILETUNE_FACTOR(Mean, 1, 1)
-// clang-format on
+    // clang-format on
 
-inline void GetAcoshMaxMinTmpSize(const ge::Shape& shape, uint32_t size, bool, uint32_t& most,
-                                  uint32_t& least) {
+    inline void GetAcoshMaxMinTmpSize(const ge::Shape& shape, uint32_t size, bool, uint32_t& most,
+                                      uint32_t& least) {
     TILETUNE_NEEDS(tiletune::elements_of(shape) > 0)
     uint32_t arrays = size == 4 ? 1 : 2;
     most = std::max(arrays * tiletune::elements_of(shape), 256u) * size, least = arrays * 256;
@@ -84,17 +84,21 @@ inline void GetRoundTmpBufferFactorSize(const platform_ascendc::PlatformAscendC&
     arrays = size != 4, extra = 0;
 }
 
-inline void GetPowerTmpBufferFactorSize(bool base_is_tensor, bool exponent_is_tensor, bool is_integer,
-                                        uint32_t size, uint32_t& arrays, uint32_t& extra) {
+inline void GetPowerTmpBufferFactorSize(bool base_is_tensor, bool exponent_is_tensor,
+                                        bool is_integer, uint32_t size, uint32_t& arrays,
+                                        uint32_t& extra) {
     uint32_t for_scalar = !(base_is_tensor && exponent_is_tensor);
     arrays = is_integer ? 6 + for_scalar : size == 4 ? 4 + for_scalar : 14;
     extra = is_integer ? 0 : 256;
 }
 inline void GetPowerMaxMinTmpSize(const ge::Shape& base, const ge::Shape& exponent, bool is_integer,
                                   uint32_t size, bool, uint32_t& most, uint32_t& least) {
-    auto is_tensor = [](const ge::Shape& each) { return each.GetDims() != std::vector<int64_t>{1}; };
+    auto is_tensor = [](const ge::Shape& each) {
+        return each.GetDims() != std::vector<int64_t>{1};
+    };
     uint32_t arrays, extra, smallest = size == 4 ? 256 : 128;
-    GetPowerTmpBufferFactorSize(is_tensor(base), is_tensor(exponent), is_integer, size, arrays, extra);
+    GetPowerTmpBufferFactorSize(is_tensor(base), is_tensor(exponent), is_integer, size, arrays,
+                                extra);
     uint32_t count = tiletune::elements_of(is_tensor(base) ? base : exponent);
     most = arrays * std::max(count * size, smallest) + extra;
     least = arrays * (is_integer ? 256 : smallest) + extra;
@@ -106,8 +110,8 @@ inline void GetSwiGLUMaxMinTmpSize(const ge::Shape& shape, uint32_t size, uint32
     tiletune::arrays_of(size == 4 ? 0 : 6, tiletune::elements_of(shape) * size, most, least);
 }
 
-inline void GetReGluMaxMinTmpSize(const ge::Shape& shape, uint32_t size, bool reuses, uint32_t& most,
-                                  uint32_t& least) {
+inline void GetReGluMaxMinTmpSize(const ge::Shape& shape, uint32_t size, bool reuses,
+                                  uint32_t& most, uint32_t& least) {
     TILETUNE_NEEDS(!reuses)
     uint32_t array_bytes = size == 4 ? 0 : tiletune::elements_of(shape) * size;
     tiletune::arrays_of(size == 4 ? 1 : 6, array_bytes, most, least);

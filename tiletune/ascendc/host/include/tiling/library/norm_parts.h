@@ -58,7 +58,9 @@ inline void GetWelfordFinalizeMaxMinTmpSize(const ge::Shape& shape, uint32_t, bo
 
 namespace tiletune {
 
-constexpr uint32_t gradient_tiles(uint32_t size, bool reuses) { return size == 2 ? 9 : reuses ? 4 : 6; }
+constexpr uint32_t gradient_tiles(uint32_t size, bool reuses) {
+    return size == 2 ? 9 : reuses ? 4 : 6;
+}
 
 inline uint32_t bits_of_float(float value) { return __builtin_bit_cast(uint32_t, value); }
 
@@ -74,8 +76,9 @@ inline void GetLayerNormGradMaxMinTmpSize(const ge::Shape& shape, uint32_t size,
 }
 
 // A pass is rounded up to a block of rows, so that it may need more scratch than it is told of.
-inline void GetLayerNormGradNDTilingInfo(const ge::Shape& shape, uint32_t scratch_bytes, uint32_t size,
-                                         bool reuses, TILETUNE_EITHER(LayerNormGradTiling) result) {
+inline void GetLayerNormGradNDTilingInfo(const ge::Shape& shape, uint32_t scratch_bytes,
+                                         uint32_t size, bool reuses,
+                                         TILETUNE_EITHER(LayerNormGradTiling) result) {
     tiletune::NormRows matrix(shape);
     uint32_t pitch = matrix.pitch, columns = shape.GetDim(3);
     TILETUNE_NEEDS(tiletune::is_real(size) && pitch > 0 && columns > 0)
@@ -110,8 +113,9 @@ inline void GetLayerNormGradBetaMaxMinTmpSize(const ge::Shape& shape, uint32_t s
     most = shape.GetDimNum() < 4 ? 0 : matrix.rows * least;
 }
 
-inline void GetLayerNormGradBetaNDTilingInfo(const ge::Shape& shape, uint32_t scratch_bytes, uint32_t size,
-                                             bool, TILETUNE_EITHER(LayerNormGradBetaTiling) result) {
+inline void GetLayerNormGradBetaNDTilingInfo(const ge::Shape& shape, uint32_t scratch_bytes,
+                                             uint32_t size, bool,
+                                             TILETUNE_EITHER(LayerNormGradBetaTiling) result) {
     tiletune::NormRows matrix(shape);
     uint32_t pitch = matrix.pitch, rows = matrix.rows, floats = scratch_bytes / 4;
     TILETUNE_NEEDS(shape.GetDimNum() >= 4 && pitch > 0 && floats >= 2 * pitch)

@@ -10,7 +10,10 @@ struct NormRows {
     uint32_t batch, length, pitch, rows;
 
     explicit NormRows(const ge::Shape& shape)
-        : batch(side_of(shape, 0)), length(side_of(shape, 1)), pitch(side_of(shape, 2)), rows(batch * length) {}
+        : batch(side_of(shape, 0)),
+          length(side_of(shape, 1)),
+          pitch(side_of(shape, 2)),
+          rows(batch * length) {}
 
     template <typename Tiling>
     Tiling tiling(uint32_t columns) const {
@@ -46,7 +49,8 @@ struct NormScratch {
 template <typename Tiling>
 void set_rounds(Tiling& tiling, uint32_t rows, uint32_t pitch, uint32_t pass_rows) {
     uint32_t tail = rows % pass_rows;
-    tiling.inputXSize = rows * pitch, tiling.meanVarSize = rows, tiling.loopRound = rows / pass_rows;
+    tiling.inputXSize = rows * pitch, tiling.meanVarSize = rows,
+    tiling.loopRound = rows / pass_rows;
     tiling.inputRoundSize = pass_rows * pitch, tiling.meanVarRoundSize = pass_rows;
     tiling.inputTailSize = tail * pitch, tiling.meanVarTailSize = tail;
     tiling.inputTailPos = (rows - tail) * pitch, tiling.meanVarTailPos = rows - tail;
@@ -66,7 +70,8 @@ void set_rounds(Tiling& tiling, uint32_t rows, uint32_t pitch, uint32_t pass_row
 template <typename Tiling, typename Result>
 bool tile_layer_norm(const NormRows& matrix, uint32_t columns, const NormScratch& scratch,
                      uint32_t scratch_bytes, bool in_groups, const Result& result) {
-    uint32_t pass_rows = std::min(scratch.tile_floats(scratch_bytes / 4) / matrix.pitch, matrix.rows);
+    uint32_t pass_rows =
+        std::min(scratch.tile_floats(scratch_bytes / 4) / matrix.pitch, matrix.rows);
     if (in_groups && pass_rows > 8) pass_rows -= pass_rows % 8;
     if (!pass_rows) return false;
     auto tiling = matrix.tiling<Tiling>(columns);
@@ -92,8 +97,9 @@ inline void GetLayerNormNDTilingInfo(const ge::Shape& shape, uint32_t scratch_by
                                      bool reuses, TILETUNE_EITHER(LayerNormTiling) tiling) {
     tiletune::NormRows matrix(shape);
     TILETUNE_NEEDS(shape.GetDimNum() >= 4 && matrix.pitch > 0)
-    tiletune::tile_layer_norm<::LayerNormTiling>(matrix, tiletune::side_of(shape, 3), {matrix.rows, size, reuses},
-                                                 scratch_bytes, false, tiling);
+    tiletune::tile_layer_norm<::LayerNormTiling>(matrix, tiletune::side_of(shape, 3),
+                                                 {matrix.rows, size, reuses}, scratch_bytes, false,
+                                                 tiling);
 }
 inline void GetLayerNormNDTillingInfo(const ge::Shape& shape, uint32_t scratch_bytes, uint32_t size,
                                       bool reuses, optiling::LayerNormTiling& tiling) {
@@ -103,7 +109,8 @@ inline void GetLayerNormNDTillingInfo(const ge::Shape& shape, uint32_t scratch_b
 inline bool GetDeepNormMaxMinTmpSize(const ge::Shape& shape, uint32_t size, bool reuses,
                                      bool is_basic, uint32_t& most, uint32_t& least) {
     tiletune::NormRows matrix(shape);
-    TILETUNE_NEEDS(!is_basic || (matrix.pitch && matrix.pitch % 64 == 0 && matrix.rows % 8 == 0), false)
+    TILETUNE_NEEDS(!is_basic || (matrix.pitch && matrix.pitch % 64 == 0 && matrix.rows % 8 == 0),
+                   false)
     GetLayerNormMaxMinTmpSize(shape, size, reuses, most, least);
     return true;
 }
@@ -127,7 +134,8 @@ inline bool GetRmsNormMaxMinTmpSize(const ge::Shape& shape, uint32_t size, uint3
     auto [batch, length, pitch, rows] = tiletune::NormRows(shape);
     TILETUNE_NEEDS(size && (!is_basic || (pitch % 64 == 0 && rows % 8 == 0 && pitch < 2048)), false)
     uint32_t row_floats = size == 2 ? 2 * pitch : pitch;
-    most = 4 * (rows * row_floats + tiletune::padded_to(rows, 32 / size)), least = 4 * (row_floats + 8);
+    most = 4 * (rows * row_floats + tiletune::padded_to(rows, 32 / size)),
+    least = 4 * (row_floats + 8);
     return true;
 }
 
@@ -155,8 +163,9 @@ inline bool GetRmsNormTilingInfo(const ge::Shape& shape, const ge::Shape& origin
     return true;
 }
 
-inline bool GetBatchNormMaxMinTmpSize(const ge::Shape& shape, const ge::Shape& original, uint32_t size,
-                                      bool, uint32_t& most, uint32_t& least, bool is_basic = false) {
+inline bool GetBatchNormMaxMinTmpSize(const ge::Shape& shape, const ge::Shape& original,
+                                      uint32_t size, bool, uint32_t& most, uint32_t& least,
+                                      bool is_basic = false) {
     uint32_t rows = tiletune::side_of(original, 0), pitch = shape.GetDim(1) * shape.GetDim(2);
     TILETUNE_NEEDS(!is_basic || (pitch % 64 == 0 && rows % 8 == 0), false)
     tiletune::NormScratch scratch(pitch, size, false);
@@ -167,11 +176,14 @@ inline bool GetBatchNormMaxMinTmpSize(const ge::Shape& shape, const ge::Shape& o
 
 inline bool GetBatchNormNDTilingInfo(const ge::Shape& shape, const ge::Shape& original,
                                      uint32_t scratch_bytes, uint32_t size, bool reuses,
-                                     TILETUNE_EITHER(BatchNormTiling) result, bool is_basic = false) {
-    uint32_t most, least, rows = tiletune::side_of(original, 0), pitch = shape.GetDim(1) * shape.GetDim(2);
+                                     TILETUNE_EITHER(BatchNormTiling) result,
+                                     bool is_basic = false) {
+    uint32_t most, least, rows = tiletune::side_of(original, 0),
+                          pitch = shape.GetDim(1) * shape.GetDim(2);
     TILETUNE_NEEDS(shape.GetDimNum() == 3 && original.GetDimNum() == 3, false)
     TILETUNE_NEEDS(rows > 0 && pitch > 0 && pitch * size % 32 == 0, false)
-    if (!GetBatchNormMaxMinTmpSize(shape, original, size, reuses, most, least, is_basic)) return false;
+    if (!GetBatchNormMaxMinTmpSize(shape, original, size, reuses, most, least, is_basic))
+        return false;
     TILETUNE_NEEDS(scratch_bytes >= least, false)
     tiletune::NormScratch scratch(pitch, size, false);
     uint32_t step = is_basic ? 64 : size == 4 ? 8 : 16;
@@ -206,7 +218,8 @@ inline void GetGroupNormNDTilingInfo(const ge::Shape& shape, uint32_t scratch_by
     ::GroupNormTiling tiling;
     tiling.n = shape.GetDim(0), tiling.c = shape.GetDim(1), tiling.g = groups;
     tiling.hw = shape.GetDim(2) * shape.GetDim(3);
-    TILETUNE_NEEDS(tiletune::is_real(size) && groups > 0 && tiling.c % groups == 0 && tiling.c * tiling.hw > 0)
+    TILETUNE_NEEDS(tiletune::is_real(size) && groups > 0 && tiling.c % groups == 0 &&
+                   tiling.c * tiling.hw > 0)
     tiling.d = tiling.c / groups, tiling.hwAlignSize = tiletune::padded_to(tiling.hw, 32 / size);
     uint32_t pitch = tiling.dhwAlignSize = tiling.d * tiling.hwAlignSize, rows = tiling.n * groups;
     tiletune::NormScratch scratch(rows, size, reuses);

@@ -26,8 +26,9 @@ inline void GetAscendDequantTmpBufferFactorSize(const ge::Shape& shape, uint32_t
 }
 
 inline void GetAscendAntiQuantTmpBufferFactorSize(const ge::Shape& shape, const ge::Shape& scale,
-                                                  bool is_transposed, ge::DataType, ge::DataType type,
-                                                  uint32_t& arrays, uint32_t& extra) {
+                                                  bool is_transposed, ge::DataType,
+                                                  ge::DataType type, uint32_t& arrays,
+                                                  uint32_t& extra) {
     uint32_t scales = std::max(tiletune::elements_of(scale), scale.GetDimNum() ? 0u : 1u);
     arrays = extra = 0;
     if (type == ge::DT_FLOAT16) return;
@@ -59,21 +60,21 @@ inline void GetSelectMaxMinTmpSize(const ge::Shape& first, const ge::Shape& seco
 }
 inline void GetSelectWithBytesMaskMaxMinTmpSize(const ge::Shape& first, const ge::Shape& second,
                                                 uint32_t size, const ge::Shape& mask,
-                                                uint32_t mask_size, bool reuses_mask, uint32_t& most,
-                                                uint32_t& least) {
+                                                uint32_t mask_size, bool reuses_mask,
+                                                uint32_t& most, uint32_t& least) {
     GetSelectMaxMinTmpSize(first, second, size, mask, mask_size, reuses_mask, most, least);
 }
 
 // The two halves of a function that gives both sizes.
-#define TILETUNE_EACH_SIZE(Name)                                       \
-    template <typename... Arguments>                                   \
-    uint32_t Get##Name##MaxTmpSize(const Arguments&... arguments) {    \
-        uint32_t most = 0, least = 0;                                  \
+#define TILETUNE_EACH_SIZE(Name)                                           \
+    template <typename... Arguments>                                       \
+    uint32_t Get##Name##MaxTmpSize(const Arguments&... arguments) {        \
+        uint32_t most = 0, least = 0;                                      \
         return Get##Name##MaxMinTmpSize(arguments..., most, least), most;  \
-    }                                                                  \
-    template <typename... Arguments>                                   \
-    uint32_t Get##Name##MinTmpSize(const Arguments&... arguments) {    \
-        uint32_t most = 0, least = 0;                                  \
+    }                                                                      \
+    template <typename... Arguments>                                       \
+    uint32_t Get##Name##MinTmpSize(const Arguments&... arguments) {        \
+        uint32_t most = 0, least = 0;                                      \
         return Get##Name##MaxMinTmpSize(arguments..., most, least), least; \
     }
 

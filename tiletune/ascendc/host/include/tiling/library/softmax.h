@@ -21,7 +21,9 @@ struct SoftmaxRows {
     // The bytes of scratch for one row.
     uint32_t plain() const { return 4 * (width + pitch + 64); }
     uint32_t flash(bool updates) const { return updates ? 4 * (4 * width + 2 * pitch) : plain(); }
-    uint32_t gradient(bool is_front) const { return 4 * gradient_row_floats(pitch, width, is_front); }
+    uint32_t gradient(bool is_front) const {
+        return 4 * gradient_row_floats(pitch, width, is_front);
+    }
     uint32_t flash_v2(uint32_t size, bool as_basic) const {
         if (!as_basic) return 4 * flash_v2_row_floats(pitch, width, size == 2);
         return 4 * (width + (size == 2 ? pitch : 0) + (pitch == 1024 ? 128 : 64));
@@ -128,8 +130,9 @@ inline void SoftMaxFlashV2TilingFunc(const ge::Shape& shape, uint32_t size, uint
     tiling.set(matrix.in_passes(tiletune::grouped_pass_rows(fitting, matrix.rows, group)));
 }
 
-inline void GetSoftMaxFlashV3MaxMinTmpSize(const ge::Shape& shape, uint32_t size, uint32_t stat_size,
-                                           uint32_t& most, uint32_t& least, bool, bool = false) {
+inline void GetSoftMaxFlashV3MaxMinTmpSize(const ge::Shape& shape, uint32_t size,
+                                           uint32_t stat_size, uint32_t& most, uint32_t& least,
+                                           bool, bool = false) {
     tiletune::SoftmaxRows matrix(shape, stat_size);
     TILETUNE_NEEDS(matrix.is_valid() && size == 2)
     least = matrix.flash_v3(), most = matrix.rows * least;

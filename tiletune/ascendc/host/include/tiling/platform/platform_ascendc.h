@@ -21,8 +21,10 @@ struct PlatFormInfos {
         return type == "VectorCore" ? vector_cores : cube_cores;
     }
     void GetLocalMemSize(LocalMemType memory, uint64_t& size) const {
-        if (memory > LocalMemType::UB) tiletune::host::ask("unsupported", "the size of HBM, FB or BT");
-        uint64_t sizes[] = {64 << 10, 64 << 10, 128 << 10, l1_bytes + 256, l2_bytes, ub_bytes + 256};
+        if (memory > LocalMemType::UB)
+            tiletune::host::ask("unsupported", "the size of HBM, FB or BT");
+        uint64_t sizes[] = {64 << 10,       64 << 10, 128 << 10,
+                            l1_bytes + 256, l2_bytes, ub_bytes + 256};
         size = sizes[static_cast<int>(memory)];
     }
     // Only an operator's host has these.
