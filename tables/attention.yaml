@@ -62,8 +62,8 @@ cases:
     fingerprints:
       kernel: 8c68dea31c36
       chip: 4c274d3d7772
-      timing: 0588e14c03bf
-    searched: 6c43540d31a6
+      timing: be5f94f342d9
+    searched: 4fe25ae52af6
 - name: bloom-table
   op: flash_attention
   chip: Ascend910B2
@@ -126,8 +126,8 @@ cases:
     fingerprints:
       kernel: 8c68dea31c36
       chip: 4c274d3d7772
-      timing: 0588e14c03bf
-    searched: d1ad68d6622c
+      timing: be5f94f342d9
+    searched: d56dc1cddfc3
 - name: llama-gqa
   op: flash_attention
   chip: Ascend910B2
@@ -190,8 +190,8 @@ cases:
     fingerprints:
       kernel: 8c68dea31c36
       chip: 4c274d3d7772
-      timing: 0588e14c03bf
-    searched: c3f3b1bf5603
+      timing: be5f94f342d9
+    searched: eb9b91ecb2c1
 - name: packed
   op: flash_attention
   chip: Ascend910B2
@@ -254,5 +254,5 @@ cases:
     fingerprints:
       kernel: 8c68dea31c36
       chip: 4c274d3d7772
-      timing: 0588e14c03bf
-    searched: 43dc615df478
+      timing: be5f94f342d9
+    searched: 464097c758d2

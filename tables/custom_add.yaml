@@ -50,9 +50,9 @@ cases:
     fingerprints:
       kernel: 2f1ba642e1b8
       chip: 4c274d3d7772
-      timing: 0588e14c03bf
+      timing: be5f94f342d9
       reference: 883639a78b4b
-    searched: f4736633fb1a
+    searched: 0e4ba47114bc
 - name: large
   op: custom
   chip: Ascend910B2
@@ -103,6 +103,6 @@ cases:
     fingerprints:
       kernel: 2f1ba642e1b8
       chip: 4c274d3d7772
-      timing: 0588e14c03bf
+      timing: be5f94f342d9
       reference: 883639a78b4b
-    searched: 4e27273c6c61
+    searched: 3747d6b77ea9

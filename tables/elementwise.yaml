@@ -21,8 +21,8 @@ cases:
     fingerprints:
       kernel: 6b2373350fd8
       chip: 4c274d3d7772
-      timing: 0588e14c03bf
-    searched: 4822c6f06ad5
+      timing: be5f94f342d9
+    searched: 7ee5ab44732f
 - name: gate-mul
   op: elementwise
   chip: Ascend910B2
@@ -44,8 +44,8 @@ cases:
     fingerprints:
       kernel: 6b2373350fd8
       chip: 4c274d3d7772
-      timing: 0588e14c03bf
-    searched: 2e426418a934
+      timing: be5f94f342d9
+    searched: e1777c37167d
 - name: decode-add
   op: elementwise
   chip: Ascend910B2
@@ -67,8 +67,8 @@ cases:
     fingerprints:
       kernel: 6b2373350fd8
       chip: 4c274d3d7772
-      timing: 0588e14c03bf
-    searched: 71cbf5b159f2
+      timing: be5f94f342d9
+    searched: eb2963de8aaa
 - name: logits-exp
   op: elementwise
   chip: Ascend910B2
@@ -90,5 +90,5 @@ cases:
     fingerprints:
       kernel: 6b2373350fd8
       chip: 4c274d3d7772
-      timing: 0588e14c03bf
-    searched: f3077791b51e
+      timing: be5f94f342d9
+    searched: e75f8d394c45

@@ -24,8 +24,8 @@ cases:
     fingerprints:
       kernel: db3b4da0310e
       chip: 4c274d3d7772
-      timing: 0588e14c03bf
-    searched: 2b3c38de48e9
+      timing: be5f94f342d9
+    searched: b066842f5c7b
 - name: logits_subset_gpt2
   op: gather
   chip: Ascend910B2
@@ -50,8 +50,8 @@ cases:
     fingerprints:
       kernel: db3b4da0310e
       chip: 4c274d3d7772
-      timing: 0588e14c03bf
-    searched: 44efa47cd8b7
+      timing: be5f94f342d9
+    searched: ed91756d3e66
 - name: logits_draft_vocab_llama3
   op: gather
   chip: Ascend910B2
@@ -76,8 +76,8 @@ cases:
     fingerprints:
       kernel: db3b4da0310e
       chip: 4c274d3d7772
-      timing: 0588e14c03bf
-    searched: c51e3128aace
+      timing: be5f94f342d9
+    searched: 61e0a53bb0c5
 - name: logits_choices_qwen
   op: gather
   chip: Ascend910B2
@@ -103,8 +103,8 @@ cases:
     fingerprints:
       kernel: db3b4da0310e
       chip: 4c274d3d7772
-      timing: 0588e14c03bf
-    searched: bdbe78c26415
+      timing: be5f94f342d9
+    searched: 7e73aaa54dc0
 - name: label_logits_flat_llama2
   op: gather
   chip: Ascend910B2
@@ -129,8 +129,8 @@ cases:
     fingerprints:
       kernel: db3b4da0310e
       chip: 4c274d3d7772
-      timing: 0588e14c03bf
-    searched: 8b1ca46a6245
+      timing: be5f94f342d9
+    searched: 9f217a9747b2
 - name: moe_gate_weights_flat
   op: gather
   chip: Ascend910B2
@@ -155,8 +155,8 @@ cases:
     fingerprints:
       kernel: db3b4da0310e
       chip: 4c274d3d7772
-      timing: 0588e14c03bf
-    searched: 0ee78aee0bb7
+      timing: be5f94f342d9
+    searched: 781a63fd21f3
 - name: moe_expert_id_remap
   op: gather
   chip: Ascend910B2
@@ -181,8 +181,8 @@ cases:
     fingerprints:
       kernel: db3b4da0310e
       chip: 4c274d3d7772
-      timing: 0588e14c03bf
-    searched: a318e2f9cdfb
+      timing: be5f94f342d9
+    searched: 710486a5a117
 - name: relative_position_bias_swin
   op: gather
   chip: Ascend910B2
@@ -207,8 +207,8 @@ cases:
     fingerprints:
       kernel: db3b4da0310e
       chip: 4c274d3d7772
-      timing: 0588e14c03bf
-    searched: 195c07d708aa
+      timing: be5f94f342d9
+    searched: 428a5a9a0e10
 - name: relative_position_bias_t5
   op: gather
   chip: Ascend910B2
@@ -234,8 +234,8 @@ cases:
     fingerprints:
       kernel: db3b4da0310e
       chip: 4c274d3d7772
-      timing: 0588e14c03bf
-    searched: 9ef18909eda8
+      timing: be5f94f342d9
+    searched: f0724c717435
 - name: channel_permute_gptq
   op: gather
   chip: Ascend910B2
@@ -260,5 +260,5 @@ cases:
     fingerprints:
       kernel: db3b4da0310e
       chip: 4c274d3d7772
-      timing: 0588e14c03bf
-    searched: 128b4589a014
+      timing: be5f94f342d9
+    searched: 00b9b9d042eb

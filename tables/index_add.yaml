@@ -30,8 +30,8 @@ cases:
     fingerprints:
       kernel: 0bdcbb790d76
       chip: 4c274d3d7772
-      timing: 0588e14c03bf
-    searched: a8619140e102
+      timing: be5f94f342d9
+    searched: 7d546e646e7f
 - name: moe_combine_deepseek_v3_prefill
   op: index_add
   chip: Ascend910B2
@@ -62,8 +62,8 @@ cases:
     fingerprints:
       kernel: 0bdcbb790d76
       chip: 4c274d3d7772
-      timing: 0588e14c03bf
-    searched: 184a1b0f42de
+      timing: be5f94f342d9
+    searched: 1d95b86f5237
 - name: moe_combine_deepseek_v3_decode
   op: index_add
   chip: Ascend910B2
@@ -94,8 +94,8 @@ cases:
     fingerprints:
       kernel: 0bdcbb790d76
       chip: 4c274d3d7772
-      timing: 0588e14c03bf
-    searched: 1f2aac4f161a
+      timing: be5f94f342d9
+    searched: b9b9483d6ca3
 - name: moe_combine_qwen3_30b_decode
   op: index_add
   chip: Ascend910B2
@@ -126,8 +126,8 @@ cases:
     fingerprints:
       kernel: 0bdcbb790d76
       chip: 4c274d3d7772
-      timing: 0588e14c03bf
-    searched: 855d28f0c75a
+      timing: be5f94f342d9
+    searched: fcdee8f1ca03
 - name: embedding_grad_gpt2
   op: index_add
   chip: Ascend910B2
@@ -158,8 +158,8 @@ cases:
     fingerprints:
       kernel: 0bdcbb790d76
       chip: 4c274d3d7772
-      timing: 0588e14c03bf
-    searched: 023a345c1655
+      timing: be5f94f342d9
+    searched: 0cd4f12e09b2
 - name: embedding_grad_llama2_7b
   op: index_add
   chip: Ascend910B2
@@ -190,8 +190,8 @@ cases:
     fingerprints:
       kernel: 0bdcbb790d76
       chip: 4c274d3d7772
-      timing: 0588e14c03bf
-    searched: 6454b92517f7
+      timing: be5f94f342d9
+    searched: 031befa6d82e
 - name: embedding_sgd_bert
   op: index_add
   chip: Ascend910B2
@@ -222,8 +222,8 @@ cases:
     fingerprints:
       kernel: 0bdcbb790d76
       chip: 4c274d3d7772
-      timing: 0588e14c03bf
-    searched: 90f03ae0b726
+      timing: be5f94f342d9
+    searched: 6786869ae593
 - name: position_embedding_grad_bert
   op: index_add
   chip: Ascend910B2
@@ -254,8 +254,8 @@ cases:
     fingerprints:
       kernel: 0bdcbb790d76
       chip: 4c274d3d7772
-      timing: 0588e14c03bf
-    searched: c37974d05e14
+      timing: be5f94f342d9
+    searched: 82b436e21abb
 - name: expert_load_count
   op: index_add
   chip: Ascend910B2
@@ -286,8 +286,8 @@ cases:
     fingerprints:
       kernel: 0bdcbb790d76
       chip: 4c274d3d7772
-      timing: 0588e14c03bf
-    searched: fa506fba770a
+      timing: be5f94f342d9
+    searched: 93712f1daf38
 - name: logit_bias_llama3
   op: index_add
   chip: Ascend910B2
@@ -317,5 +317,5 @@ cases:
     fingerprints:
       kernel: 0bdcbb790d76
       chip: 4c274d3d7772
-      timing: 0588e14c03bf
-    searched: df311c81e012
+      timing: be5f94f342d9
+    searched: 08eab6398476

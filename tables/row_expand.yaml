@@ -22,8 +22,8 @@ cases:
     fingerprints:
       kernel: '547599675598'
       chip: 4c274d3d7772
-      timing: 0588e14c03bf
-    searched: 57fe913dae22
+      timing: be5f94f342d9
+    searched: d1ff8c9dd59d
 - name: softmax_bert_base
   op: row_expand
   chip: Ascend910B2
@@ -46,8 +46,8 @@ cases:
     fingerprints:
       kernel: '547599675598'
       chip: 4c274d3d7772
-      timing: 0588e14c03bf
-    searched: c4be27baf87d
+      timing: be5f94f342d9
+    searched: 61d08a67d730
 - name: softmax_vit_b16
   op: row_expand
   chip: Ascend910B2
@@ -69,8 +69,8 @@ cases:
     fingerprints:
       kernel: '547599675598'
       chip: 4c274d3d7772
-      timing: 0588e14c03bf
-    searched: d1c7823c2bd7
+      timing: be5f94f342d9
+    searched: fa927dbe7890
 - name: softmax_decode_llama
   op: row_expand
   chip: Ascend910B2
@@ -93,8 +93,8 @@ cases:
     fingerprints:
       kernel: '547599675598'
       chip: 4c274d3d7772
-      timing: 0588e14c03bf
-    searched: a8ebd3b88a24
+      timing: be5f94f342d9
+    searched: ede7659d5b44
 - name: softmax_vocab_qwen
   op: row_expand
   chip: Ascend910B2
@@ -116,8 +116,8 @@ cases:
     fingerprints:
       kernel: '547599675598'
       chip: 4c274d3d7772
-      timing: 0588e14c03bf
-    searched: 349cef088ebb
+      timing: be5f94f342d9
+    searched: 409b516f0a00
 - name: softmax_router_mixtral
   op: row_expand
   chip: Ascend910B2
@@ -140,8 +140,8 @@ cases:
     fingerprints:
       kernel: '547599675598'
       chip: 4c274d3d7772
-      timing: 0588e14c03bf
-    searched: 2ea08ff98960
+      timing: be5f94f342d9
+    searched: 536e4cc78dce
 - name: softmax_max_block_fp16
   op: row_expand
   chip: Ascend910B2
@@ -164,8 +164,8 @@ cases:
     fingerprints:
       kernel: '547599675598'
       chip: 4c274d3d7772
-      timing: 0588e14c03bf
-    searched: 7fcc56357bc2
+      timing: be5f94f342d9
+    searched: ca909d49c10a
 - name: rmsnorm_scale_llama
   op: row_expand
   chip: Ascend910B2
@@ -188,8 +188,8 @@ cases:
     fingerprints:
       kernel: '547599675598'
       chip: 4c274d3d7772
-      timing: 0588e14c03bf
-    searched: 82a981d8a878
+      timing: be5f94f342d9
+    searched: d13ac5859119
 - name: quant_scale_deepseek_v3
   op: row_expand
   chip: Ascend910B2
@@ -212,8 +212,8 @@ cases:
     fingerprints:
       kernel: '547599675598'
       chip: 4c274d3d7772
-      timing: 0588e14c03bf
-    searched: 947fbaa468d9
+      timing: be5f94f342d9
+    searched: 01b25f494798
 - name: padding_mask_int8
   op: row_expand
   chip: Ascend910B2
@@ -235,5 +235,5 @@ cases:
     fingerprints:
       kernel: '547599675598'
       chip: 4c274d3d7772
-      timing: 0588e14c03bf
-    searched: 104f93c82d13
+      timing: be5f94f342d9
+    searched: 17723689c054

@@ -24,7 +24,7 @@ rules:
     gain_range: [1.1221, 3.1826]
     checked: statically at all 24 shapes; on values at 15
     searched_us: [[1, 2.5863], [2, 2.631], [3, 2.6758], [4, 2.7205], [5, 2.7604], [6, 2.7899], [7, 2.8327], [8, 2.8998], [9, 2.9281], [10, 2.9506], [11, 2.9731], [12, 2.9956], [13, 3.0181], [14, 3.0406], [15, 3.0632], [16, 3.0858], [17, 3.1147], [18, 3.142], [19, 3.1639], [20, 3.1857], [21, 3.2075], [22, 3.2294], [23, 3.2512], [24, 3.2736]]
-    fingerprints: {kernel: 66f0bceaecf4, chip: 4c274d3d7772, timing: 0588e14c03bf}
+    fingerprints: {kernel: 66f0bceaecf4, chip: 4c274d3d7772, timing: be5f94f342d9}
 - name: decode-float32
   sweep: decode
   op: transpose
@@ -50,4 +50,4 @@ rules:
     gain_range: [1.0769, 3.0986]
     checked: statically at all 24 shapes; on values at 17
     searched_us: [[1, 2.631], [2, 2.7205], [3, 2.7926], [4, 2.8998], [5, 2.9506], [6, 2.9956], [7, 3.0406], [8, 3.0858], [9, 3.1354], [10, 3.1784], [11, 3.2213], [12, 3.2643], [13, 3.3157], [14, 3.4362], [15, 3.477], [16, 3.5146], [17, 3.551], [18, 3.5899], [19, 3.6288], [20, 3.6678], [21, 3.7067], [22, 3.7948], [23, 3.7961], [24, 3.7974]]
-    fingerprints: {kernel: 66f0bceaecf4, chip: 4c274d3d7772, timing: 0588e14c03bf}
+    fingerprints: {kernel: 66f0bceaecf4, chip: 4c274d3d7772, timing: be5f94f342d9}

@@ -45,6 +45,6 @@ cases:
     fingerprints:
       kernel: b46e50672964
       chip: 4c274d3d7772
-      timing: 0588e14c03bf
+      timing: be5f94f342d9
       reference: e8aaba3007bd
-    searched: 031fb5f77535
+    searched: 90acc0b4ac20

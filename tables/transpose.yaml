@@ -38,8 +38,8 @@ cases:
     fingerprints:
       kernel: 66f0bceaecf4
       chip: 4c274d3d7772
-      timing: 0588e14c03bf
-    searched: 20fa39af47d3
+      timing: be5f94f342d9
+    searched: 8f23781b9390
 - name: llama-decode
   op: transpose
   chip: Ascend910B2
@@ -79,8 +79,8 @@ cases:
     fingerprints:
       kernel: 66f0bceaecf4
       chip: 4c274d3d7772
-      timing: 0588e14c03bf
-    searched: c6c7a84d7e41
+      timing: be5f94f342d9
+    searched: 872fba45722a
 - name: bert-keys
   op: transpose
   chip: Ascend910B2
@@ -119,8 +119,8 @@ cases:
     fingerprints:
       kernel: 66f0bceaecf4
       chip: 4c274d3d7772
-      timing: 0588e14c03bf
-    searched: 2ed050477bc7
+      timing: be5f94f342d9
+    searched: 76bf6e79a776
 - name: resnet-maps
   op: transpose
   chip: Ascend910B2
@@ -160,8 +160,8 @@ cases:
     fingerprints:
       kernel: 66f0bceaecf4
       chip: 4c274d3d7772
-      timing: 0588e14c03bf
-    searched: 5559bf8bab9e
+      timing: be5f94f342d9
+    searched: 5bcacff8cce2
 - name: hd-frame
   op: transpose
   chip: Ascend910B2
@@ -201,8 +201,8 @@ cases:
     fingerprints:
       kernel: 66f0bceaecf4
       chip: 4c274d3d7772
-      timing: 0588e14c03bf
-    searched: f29517a90d18
+      timing: be5f94f342d9
+    searched: 29b95cb2b51d
 - name: swin-heads
   op: transpose
   chip: Ascend910B2
@@ -241,5 +241,5 @@ cases:
     fingerprints:
       kernel: 66f0bceaecf4
       chip: 4c274d3d7772
-      timing: 0588e14c03bf
-    searched: 684dee763f95
+      timing: be5f94f342d9
+    searched: f07b83b1d15b

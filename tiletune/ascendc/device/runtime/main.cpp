@@ -62,7 +62,7 @@ void read_launch() {
         tensor.written = launch.only_core >= 0 && !is_input;  // by the cores that are left out
     }
     pointers.resize(launch.pointer_count);
-    receive(pointers.data(), 8 * pointers.size());
+    receive(static_cast<void*>(pointers.data()), 8 * pointers.size());
     for (auto table = tensors.end() - launch.table_count; table != tensors.end(); ++table)
         receive(&table->table_address, sizeof table->table_address);
     View workspace = {static_cast<int32_t>(launch.table_count - launch.tensor_count), 0, 0};

@@ -85,9 +85,10 @@ inline std::string element_text(View view, int size_bytes) {
             return formatted("%f", from_bits<float>(bits));
         case kType<double>:
             return formatted("%f", from_bits<double>(bits));
+        default:
+            if (view.type >> 8 != 'i') return std::to_string(bits);
+            return std::to_string(int64_t(bits << unused_bits) >> unused_bits);
     }
-    if (view.type >> 8 != 'i') return std::to_string(bits);
-    return std::to_string(int64_t(bits << unused_bits) >> unused_bits);
 }
 
 inline std::string type_name(int32_t type) {

@@ -84,6 +84,7 @@ inline std::vector<Memory> tensors;
 inline std::vector<uint8_t> tiling;
 inline Core* core = nullptr;
 inline ucontext_t scheduler;
+// NOLINTNEXTLINE(bugprone-throwing-static-initialization): with no memory, it may as well end
 inline std::deque<Core*> polling;  // those that have given way, in the order that they go on
 
 inline int64_t news = 0;  // counts what may end a wait: stores to GM, and cores that start

@@ -1,7 +1,7 @@
 // A whole program's executable. Started as the host, it runs the user's `main`, and passes each ACL
 // call on to tiletune. Started for a launch, it is a kernel's child process like any other.
 #define main run_launch
-#include "../../device/runtime/main.cpp"
+#include "../../device/runtime/main.cpp"  // NOLINT(bugprone-suspicious-include)
 #undef main
 
 #include <mutex>
@@ -48,6 +48,7 @@ __attribute__((constructor(102))) void before_the_hosts_globals() {
     int socket = 0;
     long limit_ms = 0;
     const char* setting = getenv("TILETUNE_HOST");
+    // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion): tiletune wrote them
     is_host = setting && sscanf(setting, "%d %ld", &socket, &limit_ms) == 2;
     if (!is_host) return;
     unsetenv("TILETUNE_HOST");

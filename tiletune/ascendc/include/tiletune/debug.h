@@ -40,7 +40,7 @@ int tiletune_printf(const char* format, Arguments... arguments) {
 }
 
 namespace std {
-using ::tiletune_printf;
+using ::tiletune_printf;  // NOLINT(bugprone-std-namespace-modification): for std::printf
 }
 
 namespace AscendC {

@@ -171,11 +171,17 @@ struct OpParamDef : tiletune::framework::Notes {
     TILETUNE_IGNORED(Comment)
 };
 
-#define TILETUNE_ATTRIBUTE_TYPES(X)                                                              \
-    X(Bool, bool)                                                                                \
-    X(Int, int64_t) X(Float, float) X(String, const char*) X(ListBool, const std::vector<bool>&) \
-        X(ListInt, const std::vector<int64_t>&) X(ListFloat, const std::vector<float>&)          \
-            X(ListListInt, const std::vector<std::vector<int64_t>>&)
+// clang-format off
+#define TILETUNE_ATTRIBUTE_TYPES(X) \
+    X(Bool, bool) \
+    X(Int, int64_t) \
+    X(Float, float) \
+    X(String, const char*) \
+    X(ListBool, const std::vector<bool>&) \
+    X(ListInt, const std::vector<int64_t>&) \
+    X(ListFloat, const std::vector<float>&) \
+    X(ListListInt, const std::vector<std::vector<int64_t>>&)
+// clang-format on
 #define TILETUNE_ATTRIBUTE_TYPE(Name, Type) \
     OpAttrDef& Name();                      \
     OpAttrDef& Name(Type default_value);
