@@ -62,7 +62,7 @@ def test_tiles_placed_by_hand_are_checked(arguments, options, code, words):
 
 
 def test_the_manuals_example():
-    page, names = (ROOT / "docs" / "index-operators.md").read_text(), dict(vars(tiletune.kernel))
+    page, names = (ROOT / "docs" / "pto.md").read_text(), dict(vars(tiletune.kernel))
     exec(re.search(r"```python\n(.*?)```", page, re.S)[1], names)
     tensors = [Tensor("x", float32, (16, 1)), Tensor("y", float32, (16, 127), "output")]
     outputs, findings = run_kernel(names["kernel"], tensors, auto_sync=False)
