@@ -26,7 +26,11 @@ def result(call, dtype, *arguments):
     return accuracy.apply(FORMULAS[call], np.array(arguments, float)[:, None]).item()
 
 
-@pytest.mark.parametrize(("call", "dtype", "options"), ROWS, ids=str)
+@pytest.mark.parametrize(
+    ("call", "dtype", "options"),
+    ROWS,
+    ids=lambda x: str(sorted(x) if isinstance(x, frozenset) else x),
+)
 def test_ordinary_arguments_stay_well_within_the_default_tolerance(call, dtype, options):
     accuracy = accuracy_of(call, dtype, options)
     if dtype in SCALED and "highPerformance" not in options:
