@@ -112,7 +112,8 @@ def test_after_kill_9_the_same_command_ends_as_if_undisturbed(tmp_path, start):
 @pytest.mark.parametrize("jobs", [1, 2])
 def test_ctrl_c_writes_the_best_so_far_marked_partial(tmp_path, start, jobs):
     journal = tmp_path / "journal"
-    process = start("--storage", journal, "--trials", 3000, "--jobs", jobs, "-o", "table.yaml")
+    options = "--trials", 3000, "--jobs", jobs, "--nominal"  # or a sturdier near-tie may win
+    process = start("--storage", journal, *options, "-o", "table.yaml")
     wait_until(lambda: journal.exists() and len(finished(journal)) >= 20)
     os.killpg(process.pid, signal.SIGINT)
     result = outcome(process)
