@@ -91,8 +91,7 @@ def _fault(step: Instruction, source: Region, gap_bytes: int, site: Site) -> Fin
         if first_shared_byte(source, gap_bytes, target, 0) is None:
             return None
         stays_ahead = target.runs == 1 and gap_bytes + source.run_bytes >= target.run_bytes
-        fix = "give the destination its own bytes"
-        return _warning(_Overlap.UNLIKE, step, site) if stays_ahead else _error(source, site, fix)
+        return _warning(_Overlap.UNLIKE, step, site) if stays_ahead else _error(source, site)
     repeats = step.repeats if isinstance(step, Trans5HD) else step.lanes.repeats
     overlaps = _overlaps(repeats, source.pattern, target.pattern, gap_bytes)
     is_chained = isinstance(step, Map) and step.chained is source and step.may_chain

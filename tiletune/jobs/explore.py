@@ -10,6 +10,10 @@ from tiletune.operator.space import Chooser, Illegal, Picker, Tiling
 Ordering = Callable[[str, Sequence[Any]], Sequence[Any]]
 
 
+def largest(name: str, values: Sequence[Any]) -> Any:
+    return values[-1]
+
+
 def walk(operator: BaseOperator, given: Mapping[str, Any], pick: Picker) -> Tiling | Illegal:
     """Runs `space` once with `pick`. Returns the knobs, or the rule that they break."""
     chooser = Chooser(pick, given)

@@ -1,22 +1,17 @@
 """The few tilings worth pricing, where pricing is slow and the operator can estimate."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from heapq import nsmallest
-from typing import Any
 
 from tiletune.chips.cores import BlockKind
 from tiletune.jobs.evaluate import complete
-from tiletune.jobs.explore import near, offers, walk
+from tiletune.jobs.explore import largest, near, offers, walk
 from tiletune.jobs.search.history import Key, Trial, key_of
 from tiletune.operator.space import Illegal, Tiling
 from tiletune.spec.case import Case
 from tiletune.timing.launch import launch_us
 
 _CENTRES = 3, 2  # from which each round sweeps
-
-
-def _largest(_name: str, values: Sequence[Any]) -> Any:
-    return values[-1]
 
 
 def _estimate_us(case: Case, knobs: Tiling) -> float | None:
@@ -34,7 +29,7 @@ def _sweep(case: Case, centre: Tiling, name: str) -> Iterator[Tiling | Illegal]:
     earlier = case.tiling | {each: centre[each] for each in names[: names.index(name)]}
     for value in offers(case.operator, case.tiling, centre).get(name, ()):
         yield near(case.operator, case.tiling, centre | {name: value})
-        yield walk(case.operator, earlier | {name: value}, _largest)
+        yield walk(case.operator, earlier | {name: value}, largest)
 
 
 def shortlist(case: Case, start: Tiling, count: int) -> list[Tiling]:

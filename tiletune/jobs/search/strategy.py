@@ -14,7 +14,7 @@ from optuna.distributions import BaseDistribution, FloatDistribution
 from optuna.trial import create_trial
 
 from tiletune.ground.arith import ceil_div
-from tiletune.jobs.explore import all_paths, near, nearest, offers, walk
+from tiletune.jobs.explore import all_paths, largest, near, nearest, offers, walk
 from tiletune.jobs.search.bounds import Bound, lowest_first
 from tiletune.jobs.search.history import History, Key, key_of
 from tiletune.jobs.search.shortlist import shortlist
@@ -39,10 +39,6 @@ _LEAPS, _LEAP_VALUES = 3, 128
 
 def _at(values: Sequence[Any], position: float) -> Any:
     return values[min(int(position * len(values)), len(values) - 1)]
-
-
-def _largest(name: str, values: Sequence[Any]) -> Any:
-    return values[-1]
 
 
 class Strategy:
@@ -188,7 +184,7 @@ class Strategy:
         for name, values in self._offers(centre).items():
             if len(values) > 2:
                 spread = values[:: ceil_div(len(values), _LEAP_VALUES)]
-                ends = (walk(self._operator, earlier | {name: each}, _largest) for each in spread)
+                ends = (walk(self._operator, earlier | {name: each}, largest) for each in spread)
                 yield from islice(self._lowest_first(ends), _LEAPS)
             earlier[name] = centre[name]
 
