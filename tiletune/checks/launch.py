@@ -55,23 +55,23 @@ def _hangs(program: Program, arrivals: _Arrivals, cores: int) -> Iterator[Findin
             return
         if group not in arrivals:
             calls = sum(
-                each.step.name == "SyncAll" for each in program.sites if each.group is group
+                isinstance(each.step, CoreBarrier) for each in program.sites if each.group is group
             )
             yield finding(
                 Code.SYNC,
-                f"core {first} calls SyncAll {site.phase + 1} times and core "
+                f"core {first} calls {barrier.name} {site.phase + 1} times and core "
                 f"{group.first_core} only {calls}, so the kernel hangs",
                 site.where(),
-                fix="let every core reach every SyncAll, idle ones too",
+                fix=f"let every core reach every {barrier.name}, idle ones too",
             )
         elif arrivals[group][0].meeting_point != barrier.meeting_point:
             yield finding(
                 Code.SYNC,
                 f"cores {first} and {group.first_core} wait in different kinds of SyncAll, "
-                "or on different counters, so the kernel hangs",
+                "or on different counters or flags, so the kernel hangs",
                 site.where(),
                 arrivals[group][1].where(),
-                fix="give every core's SyncAll the same arguments",
+                fix=f"give every core's {barrier.name} the same arguments",
             )
 
 

@@ -170,6 +170,16 @@ extern "C" __global__ __aicore__ void sync(GM_ADDR xAddr, GM_ADDR zeros, GM_ADDR
     auto receive = [&] { Copy(z, a, work[(core + cores - 1) % cores * N]); };
     auto landing = NewBuffer<int32_t>(32 * cores);
     STORY(MixedSyncAll) { send(), fault ? SyncAll<false>() : SyncAll<true>(), receive(); }
+    auto meet = [](int flag) { CrossCoreSetFlag<0, PIPE_MTE3>(flag), CrossCoreWaitFlag(flag + 16); };
+    STORY(CrossCoreFlagsDiffer) { send(), meet(fault ? core : 3), receive(); }
+    STORY(CrossCoreFlagIsSkipped) { send(), fault && core == 2 ? Drain() : meet(0), receive(); }
+    STORY(CrossCoreFlagDrainsOnlyStores) { Duplicate(fault ? a : b, 1.0f, N), meet(0), Copy(z, a, x); }
+    STORY(CrossCoreFlagAroundWork) {
+        send(), CrossCoreSetFlag<0, PIPE_MTE3>(0);
+        if (fault) Duplicate(b, 1.0f, N);
+        CrossCoreWaitFlag(0), receive();
+    }
+    STORY(CrossCoreFlagNeverAwaited) { Copy(z, a, x), fault ? CrossCoreSetFlag<0, PIPE_MTE3>(0) : meet(0); }
     STORY(CountersOfTheHost) { send(), SyncAll(fault ? counters : cleared, landing), SyncAll(cleared, landing), receive(); }
     STORY(CountersInAPlainKernel) { SyncAll(cleared, landing), Copy(z, fault ? landing.ReinterpretCast<float>() : a, x); }
     STORY(CountersTooShort) { send(), SyncAll(cleared[8 * fault], landing), receive(); }

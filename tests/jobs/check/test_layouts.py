@@ -36,7 +36,7 @@ def test_a_main_folder_with_no_spec():
     rows, columns = shape_of(found.pop("narrowing"))
     assert 1 << 32 < rows * columns < 1.5 * (1 << 32)
     assert found and found.keys() <= {"gm-out-of-bounds", "unwritten-output"}
-    assert any(48 * 16 < x < 2000 and y < 8 for x, y in map(shape_of, found.values()))
+    assert all(48 * 16 < x < 48 * 48 and y < 8 for x, y in map(shape_of, found.values()))
 
 
 def test_an_experimental_folder_with_template_keys():

@@ -16,7 +16,7 @@ from tiletune.program.isa.sync import event_named
 from tiletune.program.steps import EventIdCall, Turn
 from tiletune.program.tensors import View
 
-written_in_cpp(__name__, "IBSet", "IBWait")
+written_in_cpp(__name__, "IBSet", "IBWait", "CrossCoreSetFlag", "CrossCoreWaitFlag")
 written_in_cpp(__name__, "InitDetermineComputeWorkspace", "WaitPreBlock", "NotifyNextBlock")
 written_in_cpp(__name__, "SyncAll", "FetchEventID", "AllocEventID", "ReleaseEventID", "TQueSync")
 
@@ -90,11 +90,21 @@ def event_id(core: Core, name: CallName, event: HardEvent, eventID: int) -> None
         core._emit(EventIdCall(name, event_named(event.name), eventID))
 
 
-@note("SyncAll")
-def sync_all(core: Core, isAIVOnly: bool, is_type_aiv_only: bool) -> None:
+def _warn_of_kernel_type(core: Core, is_type_aiv_only: bool) -> None:
     if is_type_aiv_only:
         message = "the manual says that cores cannot wait for each other in KERNEL_TYPE_AIV_ONLY"
         core._flaw(Code.SYNC, message, warning=True, fix="declare KERNEL_TYPE_MIX_AIV_1_0")
+
+
+@note("CrossCoreWaitFlag")
+def cross_core_flag(core: Core, flagId: int, is_type_aiv_only: bool) -> None:
+    _warn_of_kernel_type(core, is_type_aiv_only)
+    core._meet_after_stores(flagId)
+
+
+@note("SyncAll")
+def sync_all(core: Core, isAIVOnly: bool, is_type_aiv_only: bool) -> None:
+    _warn_of_kernel_type(core, is_type_aiv_only)
     if not isAIVOnly:
         message = "SyncAll<false> waits for cube cores, which a vector kernel lacks, so it hangs"
         core._flaw(Code.SYNC, message, fix="call SyncAll<true>")

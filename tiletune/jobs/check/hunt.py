@@ -29,6 +29,7 @@ _ROUNDS = 4  # each as long as all before it
 _BYTES_FOR_A_RUN, _CALLS_FOR_A_RUN, _LARGE_CALLS_FOR_A_RUN = 12 << 20, 4000, 4_000_000
 _MOST_CALLS, _MOST_LARGE_CALLS = 3_000_000, 300_000_000
 _SHRINKING_EFFORT = 120  # in runs of a small case; later faults get less
+_MOST_SECOND_SHRINKS = 8
 _MOST_LITERALS = 24
 _TRIES = 3  # of a build that leaves gaps, and of a fault that is in doubt
 _LITERAL = re.compile(r"(?<![\w.])(\d{2,6})(?:[uUlL]*)(?![\w.])")
@@ -93,6 +94,19 @@ class Hunt:
         self._spend(coverage, small, self._shapes - kept_back, self._cost_with_values)
         self._spend(coverage, large, self._shapes, self._static_cost)
         self._spend(coverage, small, self._shapes, self._cost_with_values)
+        for each in self.witnesses[:_MOST_SECOND_SHRINKS]:
+            self._shrink_again(each)
+
+    def _shrink_again(self, witness: Suspect) -> None:
+        """Changing one size at a time can stall, where a later run has met the fault elsewhere."""
+        fault, probe = witness.fault, witness.run.probe
+        alike = (x for x in self.runs if x.probe.domain is probe.domain and fault.shown_by(x))
+        least = min(alike, key=lambda each: each.probe.size_bytes, default=witness.run)
+        if probe.is_large or least.probe.size_bytes >= probe.size_bytes:
+            return
+        small = Shrinker(self.runs, fault, least, _SHRINKING_EFFORT).shrunk()
+        if not self.doubts.about(small, fault) and any(map(fault.is_like, leading(small))):
+            witness.run = small
 
     def _cost_with_values(self, probe: Probe) -> float:
         calls = self.runs.effort.likely_calls(probe)

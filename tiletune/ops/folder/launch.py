@@ -20,8 +20,8 @@ def remark_on(program: Program, answer: Answer, block_dim: int) -> None:
     barrier = next((x for x in program.sites if isinstance(x.step, CoreBarrier)), None)
     if block_dim > 1 and answer.schedule_mode != _BATCH_MODE and barrier:
         message = (
-            "the kernel calls SyncAll on several cores, but the host does not set the schedule "
-            "mode, so it can deadlock beside a kernel of another stream"
+            f"the kernel calls {barrier.step.name} on several cores, but the host does not set the "
+            "schedule mode, so it can deadlock beside a kernel of another stream"
         )
         fix = "call context->SetScheduleMode(1) in the tiling function"
         program.flaws.append(finding(Code.SYNC, message, barrier.where(), fix=fix, warning=True))

@@ -50,6 +50,20 @@ class CoreBarrier(Barrier):
         return region and (region.memory, first_value(region.start), region.runs)
 
 
+class CrossCoreFlag(CoreBarrier):
+    """A flag that each core sets after its stores, and then waits for. Other pipes run on."""
+
+    name = "CrossCoreWaitFlag"
+
+    def __init__(self, flag_id: int) -> None:
+        super().__init__()
+        self.pipe, self.flag_id = Pipe.MTE3, flag_id
+
+    @property
+    def meeting_point(self) -> object:
+        return self.flag_id
+
+
 class Poll(Move):
     """The load of a software SyncAll's counters. They stay 0 here, and so serve the next one."""
 
@@ -103,6 +117,11 @@ class Synchronisation(Recorder):
     def SyncAll(self) -> None:
         """Drains this core's pipes, and waits for every other core to do the same."""
         self._emit(CoreBarrier())
+        self._start_phase()
+
+    def _meet_after_stores(self, flag_id: int) -> None:
+        self.SetWaitFlag("MTE3_S")
+        self._emit(CrossCoreFlag(flag_id))
         self._start_phase()
 
     def _software_sync_all(self, counters: View, work: View, cores: int) -> None:

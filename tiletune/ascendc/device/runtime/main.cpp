@@ -112,6 +112,11 @@ void flush_now_and_then() {
         flush(), last_us = now_us;
 }
 
+void refuse_lone_flag() {
+    fail("unsupported-call",
+         "a CrossCoreSetFlag that its CrossCoreWaitFlag does not follow at once");
+}
+
 // Returns the core that this one has signalled to, if any.
 Core* run_one_turn(Core* next) {
     core = next, core->state = CoreState::AT_BARRIER;
@@ -121,6 +126,7 @@ Core* run_one_turn(Core* next) {
     swapcontext(&scheduler, &core->context);
     save_block_locals(core->block_locals);
     settle_raw_store();
+    if (core->raised_flag != kNoFlag) refuse_lone_flag();
     Core* signalled = std::exchange(core->signalled, nullptr);
     if (core->state == CoreState::POLLING) {
         journal.send_progress();
@@ -184,6 +190,16 @@ void fail(const char* code, const char* message) {
 }
 
 void wait_for_cores() { swapcontext(&core->context, &scheduler); }
+
+void raise_cross_core_flag(int flag) {
+    if (core->raised_flag != kNoFlag) refuse_lone_flag();
+    core->raised_flag = flag, core->calls_when_raised = core->phase.shapes.size();
+}
+
+void lower_cross_core_flag(int flag) {
+    bool is_at_once = core->calls_when_raised == core->phase.shapes.size();
+    if (std::exchange(core->raised_flag, kNoFlag) != flag || !is_at_once) refuse_lone_flag();
+}
 
 int64_t block_index() { return core->number; }
 int64_t block_count() { return launch.block_dim; }

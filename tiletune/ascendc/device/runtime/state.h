@@ -53,6 +53,8 @@ struct Buffer {
 
 enum class CoreState : uint8_t { AT_BARRIER, POLLING, DONE };
 
+constexpr int kNoFlag = -1;
+
 struct Core {
     int64_t number = 0, used_ub_bytes = 0;
     CoreState state = CoreState::AT_BARRIER;
@@ -70,6 +72,8 @@ struct Core {
 
     Trace phase;  // its calls since the last SyncAll, of which some may have been sent
     size_t sent_calls = 0, sent_addresses = 0;
+    int raised_flag = kNoFlag;  // of a CrossCoreSetFlag whose wait is still to come
+    size_t calls_when_raised = 0;
 
     SpinDetector spins;
     Round awaited;  // the round in which it last gave way

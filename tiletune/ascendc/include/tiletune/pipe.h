@@ -55,6 +55,21 @@ TILETUNE_CALL void SyncAll(const GlobalTensor<int32_t>& counters, const LocalTen
     tiletune::wait_for_cores();
 }
 
+// Only as a meeting of all vector cores after their stores. The chip keeps 4 bits of the id.
+template <uint8_t kMode, pipe_t kPipe>
+TILETUNE_CALL void CrossCoreSetFlag(uint16_t flag) {
+    if (kMode != 0 || kPipe != PIPE_MTE3)
+        tiletune::fail("unsupported-call", "CrossCoreSetFlag other than <0, PIPE_MTE3>");
+    tiletune::raise_cross_core_flag(flag % 16);
+}
+template <uint8_t kMode = 0, pipe_t kPipe = PIPE_S>
+TILETUNE_CALL void CrossCoreWaitFlag(uint16_t flag) {
+    tiletune::lower_cross_core_flag(flag % 16);
+    tiletune::note::CrossCoreWaitFlag(tiletune::kCaller, flag % 16,
+                                      tiletune::kernel_type.lacks_sync());
+    tiletune::wait_for_cores();
+}
+
 constexpr tiletune::BufferKind queue_kind(TPosition from, TPosition to) {
     using Kind = tiletune::BufferKind;
     if (from == TPosition::GM) return Kind::VECIN;

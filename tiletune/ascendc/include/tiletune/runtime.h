@@ -78,6 +78,8 @@ int idle_count(int queue);
 int fetch_event(AscendC::HardEvent event, bool occupy);
 void release_event(AscendC::HardEvent event, int id);
 void wait_for_cores();
+void raise_cross_core_flag(int flag);
+void lower_cross_core_flag(int flag);
 void flushed_cache();
 void next_load_polls();  // says that the next load from GM waits for another core
 
