@@ -20,6 +20,8 @@ CASES = {
     "a store waits for vector work that precedes a SetValue": ["error race"],
     "a load waits for vector work that follows a GetValue": ["warning race"],
     "a load waits for nothing after a GetValue": ["error race"],
+    "vector work overwrites what a GetValue has read": ["warning race"],
+    "vector work reads what a SetValue has written": ["error race"],
 }
 
 

@@ -301,6 +301,9 @@ class _Core:
         elif is_harmless := self._waits_for_later_work(earlier, later):
             message = f"{race.message}, though it waits for later vector work"
             race = replace(race, severity="warning", message=message)
+        elif is_harmless := (first, second) == (Pipe.S, Pipe.V) and not wrote:
+            # Shipped norms rely on it: the scalar unit itself issues the call, after its read.
+            race = replace(race, severity="warning")
         search.races.append((race, (first, second, later.region.memory.home.name, wrote, writes)))
         search.error_count += race.severity == "error"
         if search.error_count > _ENOUGH_RACES:

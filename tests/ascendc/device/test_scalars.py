@@ -13,6 +13,8 @@ from tests.ascendc.support import (
     program_of,
 )
 from tests.support import codes
+from tiletune.ascendc.device.budget import TooCostly
+from tiletune.ascendc.device.record import Recording
 
 pytestmark = needs_compiler
 
@@ -48,6 +50,20 @@ def scalar_case(key, function, highest_index=767, **keys):
 def test_values_are_those_of_the_inputs(key, function, seed):
     result = tiletune.verify(scalar_case(key, function), seed=seed)
     assert (result.findings, result.checked) == ([], "full")
+
+
+def test_a_run_on_guesses_beside_one_on_real_values_shows_no_unset_variable(monkeypatch):
+    real, runs = Recording._real, []
+
+    def slow_at_first(self, *arguments, **changes):
+        runs.append(changes)
+        if len(runs) == 1:
+            raise TooCostly
+        return real(self, *arguments, **changes)
+
+    monkeypatch.setattr(Recording, "_real", slow_at_first)
+    assert tiletune.verify(scalar_case(1, "normalise")).findings == []
+    assert len(runs) > 1
 
 
 @pytest.mark.parametrize(

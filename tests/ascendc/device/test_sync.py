@@ -53,6 +53,7 @@ FAULTS = {
     "UsedCoresTooMany": ({"sync"}, "usedCores = 5"),
     "UsedCoresTooFew": ({"race"}, "waits for only 3 cores"),
     "IdleCoresStayAway": ({"sync"}, "core 2 only 0"),
+    "NegativeBufferBeforeACrash": ({"ub-overflow"}, "a negative size"),
     "OneFaultHidesNoOther": ({"queue-misuse", "sync", "race", "uninitialized"}, ""),
 }
 # Sound stories that break a rule with no effect.

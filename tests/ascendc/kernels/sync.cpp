@@ -204,6 +204,7 @@ extern "C" __global__ __aicore__ void sync(GM_ADDR xAddr, GM_ADDR zeros, GM_ADDR
         Copy(z, a, x);
         if (core < 2) SyncAll(cleared, landing, 2 + fault);
     }
+    STORY(NegativeBufferBeforeACrash) { NewBuffer(32 - 64 * fault), Copy(z[N / (1 - fault) - N], a, x); }
     STORY(OneFaultHidesNoOther) {
         pipe.InitBuffer(in, 1, 4 * N);
         Tensor tensor = in.AllocTensor<float>();

@@ -55,8 +55,9 @@ class Boxes(Guess):
 def verdict(tmp_path):
     (file := tmp_path / "copy.py").write_text(OPERATOR)
 
-    def check(moved, *refilled):
+    def check(moved, *refilled, rigid_outputs=()):
         domain = Boxes(file, moved)
+        domain.rigid_outputs = rigid_outputs
         domain.refilled = [Boxes(file, each) for each in refilled]
         hunt = Hunt([domain], 12, 0, lambda: None)
         probes = [hunt.probes.at(domain, x) for x in ((32, 4), (5, 1), (101, 4), (151, 7))]
@@ -86,3 +87,12 @@ def test_shapes_on_which_nothing_passes_give_no_verdict(verdict):
 def test_a_failure_that_other_values_cure_is_a_warning(verdict):
     made = verdict(lambda n, width: min(n, 100) * width, lambda n, width: n * width)
     assert made.status == "passed" and "depends on the values" in made.warnings[0].message
+
+
+def test_an_output_whose_guessed_shape_cannot_grow_may_be_too_small(verdict):
+    def moved(n, width):
+        return n * width + 64 * (n > 100)
+
+    assert verdict(moved).status == "failed"
+    made = verdict(moved, rigid_outputs=["x", "y"])
+    assert any("may have to grow with the inputs" in each.message for each in made.warnings)

@@ -233,10 +233,21 @@ class Recording:
         text += "\n" * (text[-1:] not in "\n")
         return text + f"[the kernel's output is cut at its limit: {ending}]\n" * bool(ending)
 
-    def _first_difference(self, other: "Recording") -> Sequence[str] | None:
-        """Where two launches first differ, if they do."""
+    def _outcome_beside(self, other: "Recording") -> _Course | Refusal:
+        """Time decides whether a launch runs on guesses, which do not compare with real values."""
         ours, theirs = self._outcome, other._outcome
         if isinstance(ours, _Course) and isinstance(theirs, _Course):
+            with suppress(TooCostly, Refusal):
+                if theirs.is_guessed and not ours.is_guessed:
+                    return self._guessed_course(self._budget())
+        return ours
+
+    def _first_difference(self, other: "Recording") -> Sequence[str] | None:
+        """Where two launches first differ, if they do."""
+        ours, theirs = self._outcome_beside(other), other._outcome_beside(self)
+        if isinstance(ours, _Course) and isinstance(theirs, _Course):
+            if bool(ours.cores_run) != bool(theirs.cores_run):  # time decides that too
+                return None
             pairs = zip(ours.traces, theirs.traces, strict=False)
             if place := next(filter(None, (first_difference(*each) for each in pairs)), None):
                 return [f"core {place[0]}, {self._runner.line(place[1])}"]

@@ -118,7 +118,9 @@ class Guess(Domain):
 
     `refilled` are the same cases with other values in the inputs that may be indices or counts.
     It `is_plain` if one tensor has all its sizes, so that none can be bound to another unseen.
+    `rigid_outputs` have a guessed shape that no size changes.
     """
 
+    rigid_outputs: Sequence[str] = ()
     refilled: Sequence[Domain] = ()
     is_plain: bool = False

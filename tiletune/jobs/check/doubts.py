@@ -4,6 +4,7 @@ Few hosts check that their inputs agree, and none can check an index. So a failu
 it owes nothing to guessed values, and if everyday changes to the same sizes do no harm.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -27,6 +28,7 @@ _BREACHES = (
 )
 _PAST_WORKSPACE = "past the end of workspace,"
 _ASSERTION = "an assertion fails"
+_TWO_STORES = re.compile(r"MTE3 may overwrite \S+ before MTE3")
 _EVERYDAY_SIZES = (64, 256, 16)
 
 
@@ -76,8 +78,8 @@ class Doubts:
             is_exact = _is_breach(found, run) and fault.code is not Code.WRONG_RESULT
             if again is None or (is_exact and again.message != found.message):
                 return "it depends on the values of the inputs, which are guessed"
-        if others and fault.code is Code.WRONG_RESULT:
-            return "the guessed indices repeat, so the order of the cores may decide the result"
+        if others and (fault.code is Code.WRONG_RESULT or _TWO_STORES.match(found.message)):
+            return "the guessed indices repeat, so the order of the stores may decide the result"
         return None
 
     def _anchors(self, domain: Guess, point: Point) -> Iterator[Point]:
@@ -103,6 +105,8 @@ class Doubts:
                 self._runs.at(domain, example)
             )
             return None if is_independent else "no everyday case passes, and the shapes are guessed"
+        if any(f"past the end of {name}," in found.message for name in domain.rigid_outputs):
+            return "that output's shape is an example's, and may have to grow with the inputs"
         is_sure = domain.is_plain and anchor == example
         for n in domain.sizes:
             if run.probe.point[n] != anchor[n] and not self._is_free(domain, anchor, n, is_sure):

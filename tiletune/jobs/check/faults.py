@@ -56,6 +56,9 @@ class Fault(NamedTuple):
         found = (each for each in run.faults if self.is_like(Fault.of(each, run))) if run else ()
         return next(iter(found), None)
 
+    def leads_in(self, run: Run) -> bool:
+        return any(map(self.is_like, leading(run)))
+
 
 def _may_cause(cause: Finding, symptom: Finding) -> bool:
     if cause.code in _SYMPTOMS:

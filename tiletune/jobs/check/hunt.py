@@ -100,12 +100,13 @@ class Hunt:
     def _shrink_again(self, witness: Suspect) -> None:
         """Changing one size at a time can stall, where a later run has met the fault elsewhere."""
         fault, probe = witness.fault, witness.run.probe
-        alike = (x for x in self.runs if x.probe.domain is probe.domain and fault.shown_by(x))
+        own = (each for each in self.runs if each.probe.domain is probe.domain)
+        alike = (each for each in own if fault.leads_in(each))
         least = min(alike, key=lambda each: each.probe.size_bytes, default=witness.run)
         if probe.is_large or least.probe.size_bytes >= probe.size_bytes:
             return
         small = Shrinker(self.runs, fault, least, _SHRINKING_EFFORT).shrunk()
-        if not self.doubts.about(small, fault) and any(map(fault.is_like, leading(small))):
+        if not self.doubts.about(small, fault):
             witness.run = small
 
     def _cost_with_values(self, probe: Probe) -> float:
@@ -215,7 +216,8 @@ class Hunt:
                 return
         is_unsettled = isinstance(found, StrayRead) and found is small.faults[-1] is small.faults[0]
         doubt = "the case is too large to see whether what is read reaches an output"
-        others = [Fault.of(each, small) for each in small.faults]
         self.suspects.append(
-            Suspect(shrunk, small, doubt if is_unsettled else None, aliases=[fault, *others])
+            Suspect(
+                shrunk, small, doubt if is_unsettled else None, aliases=[fault, *leading(small)]
+            )
         )

@@ -47,7 +47,8 @@ class Shrinker:
             self._effort_left -= probe.size_bytes / _BYTES_FOR_A_RUN + run.calls / _VALUED_FOR_A_RUN
         if any(each.code in _SLOW_CODES for each in run.result.findings):
             self._effort_left -= _EFFORT_OF_A_TIMEOUT
-        if fails := bool(self._fault.shown_by(run)):
+        # A symptom that another fault explains there would lead away from this one.
+        if fails := self._fault.leads_in(run):
             self.best = run
         return fails
 

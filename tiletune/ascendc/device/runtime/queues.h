@@ -54,6 +54,9 @@ inline int64_t whole_blocks(int64_t size_bytes) {
 }
 
 int init_buffer(BufferKind kind, int64_t slots, int64_t size_bytes, int depth) {
+    // Said at once, since such a kernel often crashes later, which would hide the cause.
+    if (static_cast<int32_t>(size_bytes) < 0)
+        fail("ub-overflow", "InitBuffer is given a negative size, or one of over 2 GiB");
     note::InitBuffer(CALLER, core->buffers.size(), kind, slots, size_bytes, depth);
     int count = std::max<int>(static_cast<uint8_t>(slots), 1);
     int buffer = add_buffer(core->used_ub_bytes, count, whole_blocks(size_bytes));

@@ -99,6 +99,9 @@ class Family(Guess):
             {name for shape in own for term in shape for name in term.names} == self._sizes.keys()
             for own in holders
         )
+        self.rigid_outputs = [
+            name for name, own in self._outputs.items() if not any(x.names for x in chain(*own))
+        ]
         if (self._steering - read.keys()) & example.inputs.keys():
             self.refilled = [self._refilled(each) for each in _FILLINGS[1:]]
 
