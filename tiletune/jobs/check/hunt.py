@@ -204,14 +204,13 @@ class Hunt:
     def _add_shrunk(self, run: Run, fault: Fault) -> None:
         effort = _SHRINKING_EFFORT * min(4 / (len(self.witnesses) + 1), 1)
         small = Shrinker(self.runs, fault, run, effort).shrunk()
-        if small is not run and self.doubts.about(small, fault):
+        if small is not run and (not fault.leads_in(small) or self.doubts.about(small, fault)):
             small = run
         found = fault.shown_by(small)
         assert found
         shrunk = Fault.of(found, small)
         for other in self.witnesses:
-            is_echo = shrunk not in leading(small) and other.fault.shown_by(small)
-            if other.run.probe is small.probe or other.explains(shrunk) or is_echo:
+            if other.run.probe is small.probe or other.explains(shrunk):
                 other.aliases.append(fault)
                 return
         is_unsettled = isinstance(found, StrayRead) and found is small.faults[-1] is small.faults[0]
