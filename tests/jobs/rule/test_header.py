@@ -96,6 +96,7 @@ def test_the_header_agrees_at_every_shape(name, tmp_path):
     assert wrong == []
     needed = {"folder": {"hostCores", "hostUbBytes"}, "attention": {"s1BaseSize", "coreNum"}}
     assert members.keys() >= needed.get(name, {"data", "blockDim", "workspaceBytes"})
+    assert "sparseStartIdx" not in (tmp_path / "rule.h").read_text()
 
 
 def test_a_domain_too_large_to_go_through_is_right_past_32_bits(tmp_path, monkeypatch):

@@ -16,7 +16,7 @@ from tiletune.jobs.result import Result, bare_result
 from tiletune.jobs.rule.file import Rule
 from tiletune.jobs.rule.pieces import STOCK, Formulas, Piece, assess
 from tiletune.jobs.rule.prices import Cell, map_shapes
-from tiletune.jobs.rule.sampling import by_size, edges, samples, some_of_all, spread
+from tiletune.jobs.rule.sampling import by_size, corners, edges, samples, some_of_all, spread
 from tiletune.jobs.verify import verify
 from tiletune.spec.case import Case
 from tiletune.timing.doubt import GainRange
@@ -75,7 +75,9 @@ def edges_of(rule: Rule, seed: int) -> set[Point]:
     """The shapes on both sides of where one piece ends."""
     nodes = (node for each in rule.pieces for node in ast.walk(each.when.tree))
     marks = {x.value for x in nodes if isinstance(x, ast.Constant) and isinstance(x.value, int)}
-    return edges(rule.shapes, spread(rule.shapes.axes, _LINES, Random(seed)), marks, rule.piece_at)
+    axes = rule.shapes.axes
+    seeds = [*spread(axes, _LINES, Random(seed)), corners(axes)[0]]  # a size of 1 is often special
+    return edges(rule.shapes, seeds, marks, rule.piece_at)
 
 
 def _awkward(points: Sequence[Point]) -> list[Point]:

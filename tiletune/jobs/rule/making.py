@@ -31,6 +31,7 @@ _TELLING_GAIN = 1.02
 _NEIGHBOURS = 8  # samples at which a new formula is timed first
 _EDGE_ROUNDS, _VALUE_ROUNDS = 16, 3
 _REFITS, _REFITS_IF_SAMPLED = 1, 6
+_POOR = 1.07  # over the best known time
 _COUNTEREXAMPLES = 60
 _FEW_FAILURES = 0.02  # of the shapes: so many are patched, and not fitted anew
 _PLANS, _ALL_PLANNED = 6, 48
@@ -132,14 +133,22 @@ class Maker:
         ]
         self._rule = replace(self._rule, pieces=pieces)
 
+    def _time_us(self, point: Point) -> float:
+        """Of the shape's piece; inf if that is barred there, or there is none."""
+        place = self._rule.piece_at(point)
+        known = self._prices.times_us[point]
+        return inf if place is None else known[self._rule.pieces[place].formulas]
+
     def _has_failed(self, point: Point) -> bool:
         """Whether a shape's piece is barred there, or it lacks one though a tiling is known."""
-        if (place := self._rule.piece_at(point)) is None:
-            return self._prices.best(point)[1] < inf
-        return self._prices.times_us[point][self._rule.pieces[place].formulas] == inf
+        is_hopeless = self._rule.piece_at(point) is None and self._prices.best(point)[1] == inf
+        return self._time_us(point) == inf and not is_hopeless
+
+    def _is_poor(self, point: Point) -> bool:
+        return self._time_us(point) > _POOR * self._prices.best(point)[1]
 
     def _settle_edges(self) -> None:
-        """A piece ends halfway between two samples, so a failing end that is added bisects."""
+        """A piece ends halfway between two samples, so adding a bad end as one bisects."""
         for _ in range(_EDGE_ROUNDS):
             self._fit.settle()
             self._take(self._fit.regions())
@@ -148,9 +157,8 @@ class Maker:
             places = ((point, self._rule.piece_at(point)) for point in ends)
             cells = [(x, self._rule.pieces[n].formulas) for x, n in places if n is not None]
             self._prices.find(cells, doubts=not self._settings.nominal)
-            if not (
-                failed := [x for x in ends if self._has_failed(x) and x not in self._fit.points]
-            ):
+            new = (each for each in ends if each not in self._fit.points)
+            if not (failed := [x for x in new if self._has_failed(x) or self._is_poor(x)]):
                 return
             self._sample(failed, doubts=True)
 

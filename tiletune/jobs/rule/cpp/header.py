@@ -108,6 +108,10 @@ class _Operator:
         for values in (each for formulas in self._all for each in formulas.examples()):
             for (name, index), example in values.items():
                 self._examples.setdefault(name, {})[index] = example
+        self._has_only_knobs = all(x.checked_code != "source" and not x.struct for x in operators)
+        if self._has_only_knobs:
+            wanted = {*_HEAD, *(name for each in operators for name in each.knobs)}
+            self._examples = {k: v for k, v in self._examples.items() if k in wanted and None in v}
         self._rests = {each: self._rests_of(each) for each in self._all}
         self._left_out = {
             name
@@ -245,7 +249,7 @@ class _Operator:
             "has_bytes": self._has_bytes,
             "data_bytes": max((each["data_bytes"] for each in rules), default=0),
             "is_for_host": self._cases[0].operator.remakes_fields,
-            "left_out": sorted(self._left_out),
+            "has_only_knobs": self._has_only_knobs,
             "fields": [self._declared(x, members[x], c_type) for x, c_type in types.items()],
             "variables": [
                 self._declared(x, self._field(x).text[2:], self._c_type(x)) for x in kept
