@@ -4,6 +4,7 @@ python -m benchmarks.rule [--shapes N] [--jobs N] [DOMAIN ...]
 """
 
 import argparse
+import gc
 import json
 import resource
 import tempfile
@@ -126,6 +127,7 @@ def measure(name, shape_count, jobs, folder):
 
 
 def main():
+    gc.set_threshold(100_000)  # as the command does
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("domains", nargs="*", default=list(DOMAINS))
     parser.add_argument("--shapes", type=int, default=24)

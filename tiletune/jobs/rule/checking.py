@@ -7,7 +7,7 @@ from random import Random
 from typing import NamedTuple
 
 from tiletune.ground.errors import InputError
-from tiletune.ground.findings import Finding, Refusal
+from tiletune.ground.findings import Refusal
 from tiletune.jobs.check.domain import Domain, Point, Sketch
 from tiletune.jobs.check.hunt import Hunt
 from tiletune.jobs.gains import Gains
@@ -15,7 +15,7 @@ from tiletune.jobs.parallel import map_parallel
 from tiletune.jobs.result import Result, bare_result
 from tiletune.jobs.rule.file import Rule
 from tiletune.jobs.rule.pieces import STOCK, Formulas, Piece, assess
-from tiletune.jobs.rule.prices import Cell, map_shapes
+from tiletune.jobs.rule.prices import Cell, Seen, map_shapes
 from tiletune.jobs.rule.sampling import by_size, corners, edges, samples, some_of_all, spread
 from tiletune.jobs.verify import verify
 from tiletune.spec.case import Case
@@ -36,14 +36,6 @@ class Depth:
     seed: int = 0
     jobs: int = 1
     on_progress: Callable[[str, float], None] = lambda doing, share: None
-
-
-class Seen(NamedTuple):
-    """A shape's static findings and times."""
-
-    findings: Sequence[Finding]
-    time_us: float | None
-    stock_us: float | None
 
 
 class Run(NamedTuple):
@@ -97,7 +89,7 @@ class Checker:
 
     def __init__(self, depth: Depth) -> None:
         self.depth = depth
-        self._seen: dict[Cell, Seen] = {}
+        self.seen: dict[Cell, Seen] = {}
         self._runs: dict[Cell, Run] = {}
         self._hunts: dict[tuple[Piece, ...], dict[Point, Result]] = {}
 
@@ -122,14 +114,13 @@ class Checker:
                 return Seen([refusal.finding], None, None)
             ours = assess(case, formulas, sizes)
             stock = ours if formulas is STOCK else assess(case, STOCK, sizes)
-            warnings = case.operator.warnings() if ours.tiling else ()
-            return Seen([*ours.findings, *warnings], ours.time_us, stock.time_us)
+            return Seen.of(case, ours, stock.time_us)
 
-        new = [each for each in cells if each not in self._seen]
+        new = [each for each in cells if each not in self.seen]
         for n, seen in enumerate(map_shapes(look, new, self.depth.jobs)):
-            self._seen[new[n]] = seen
+            self.seen[new[n]] = seen
             self.depth.on_progress("checking", n / len(new))
-        return {cell[0]: self._seen[cell] for cell in cells}
+        return {cell[0]: self.seen[cell] for cell in cells}
 
     def _run(self, rule: Rule, point: Point, formulas: Formulas) -> Run:
         depth, sizes = self.depth, rule.shapes.sizes_at(point)

@@ -43,7 +43,7 @@ class Maker:
     def __init__(self, rule: Rule, settings: Settings, checker: Checker) -> None:
         self._rule, self._shapes, self._settings = rule, rule.shapes, settings
         self._checker, self._jobs = checker, checker.depth.jobs
-        self._prices = Prices(rule.shapes, self._jobs)
+        self._prices = Prices(rule.shapes, self._jobs, checker.seen)
         self._fit = Fit(rule.shapes, self._prices)
         self._rng = Random(settings.seed)
         self._tuned: dict[Point, list[Formulas]] = {}

@@ -10,9 +10,10 @@ from tiletune.jobs.check.domain import Point
 from tiletune.jobs.gains import reported_range
 from tiletune.jobs.plan import plan
 from tiletune.jobs.result import bare_result
-from tiletune.jobs.rule.checking import Checker, Run, Seen, cells_of
+from tiletune.jobs.rule.checking import Checker, Run, cells_of
 from tiletune.jobs.rule.domain import Shapes
 from tiletune.jobs.rule.file import Rule, dump_piece
+from tiletune.jobs.rule.prices import Seen
 from tiletune.jobs.rule.sampling import runs
 from tiletune.jobs.tables.gate import Verdict
 
