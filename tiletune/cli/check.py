@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tiletune.cli import common
-from tiletune.ground.errors import printable
+from tiletune.ground.errors import printable, some_of
 from tiletune.text.files import write_whole
 
 if TYPE_CHECKING:
@@ -34,6 +34,7 @@ def check(
     changed: Annotated[
         bool, typer.Option("--changed", help="The targets are files: check their operators.")
     ] = False,
+    strict: Annotated[bool, typer.Option("--strict", help="Fail if one is skipped.")] = False,
     seed: common.Seed = 0,
     jobs: common.Jobs = 1,
     as_json: common.AsJson = False,
@@ -81,6 +82,9 @@ def check(
     if github:
         (sys.stderr if as_json else sys.stdout).writelines(report.annotations(made))
     if made.cases:
+        raise typer.Exit(common.FAILED)
+    if strict and (skipped := [x.name for x in made.operators if x.status == "skipped"]):
+        common.complain(f"--strict, and not checked: {some_of(skipped)}")
         raise typer.Exit(common.FAILED)
     if not (made.ok or changed):
         common.complain("every operator was skipped, so nothing was checked")

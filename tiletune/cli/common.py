@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
+_LOG_PERIOD_S = 20
 DEFAULT_SPEC = Path("op.yaml")
 
 Spec = Annotated[
@@ -177,10 +179,23 @@ def open_table(path: Path | None, *, some_cases: bool) -> OutputTable | None:
 
 
 @contextmanager
-def stages(verb: str = "", total: float | None = 1) -> Iterator[Callable[[str, float], None]]:
-    """A bar on standard error, if that is a terminal. Yields what sets its word and its length."""
+def stages(
+    verb: str = "", total: float | None = 1, *, logs: bool = False
+) -> Iterator[Callable[[str, float], None]]:
+    """A bar on standard error, if that is a terminal. Yields what sets its word and its length.
+
+    With `logs`, any other stream gets a line now and then.
+    """
+    last_s = time.monotonic()
+
+    def log(doing: str, share: float) -> None:
+        nonlocal last_s
+        if logs and time.monotonic() - last_s > _LOG_PERIOD_S:
+            last_s = time.monotonic()
+            print(f"[{share:4.0%}] {doing}", file=sys.stderr)
+
     if not sys.stderr.isatty():
-        yield lambda doing, done: None
+        yield log
         return
     from rich.console import Console
     from rich.progress import Progress

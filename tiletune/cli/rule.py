@@ -31,7 +31,7 @@ def rule(
 
     if output:
         common.check_output(output, spec)
-    with common.stages() as show:
+    with common.stages(logs=True) as show:
         verdicts = make_rules(
             spec,
             output,

@@ -96,8 +96,7 @@ class Queues(Generic[Token]):
         if home is not call.queue:
             self.is_stuck |= not frees
             self._misused(call, f"the tensor belongs to {home.name}")
-        queue = self._queues[home]
-        slot = queue.slot_of[lease] if lease.slot is None else lease.slot
+        queue, slot = self._queues[home], self.slot(lease)
         if not queue.held[slot]:
             self._misused(call, "the tensor is already freed")
         elif slot in queue.fifo:
@@ -120,8 +119,7 @@ class Queues(Generic[Token]):
         return memory.address if isinstance(memory, Buffer) else 0
 
     def is_held(self, lease: Lease) -> bool:
-        queue = self._queues[lease.home]
-        return queue.held[queue.slot_of[lease] if lease.slot is None else lease.slot]
+        return self._queues[lease.home].held[self.slot(lease)]
 
     def free_slots(self, buffer: Buffer) -> list[int]:
         return [slot for slot, held in enumerate(self._queues[buffer].held) if not held]

@@ -45,7 +45,7 @@ def _reach_lines(operator: OperatorCheck) -> Iterator[Text]:
         )
         yield from rows("values", [values if operator.reference else "not checked"])
     if operator.refused:
-        reasons = [f"{count} like: {message[:160]}" for message, count in operator.refusals.items()]
+        reasons = [f"{count} like: {message}" for message, count in operator.refusals.items()]
         yield from rows("refused", [f"{operator.refused:,} shapes", *reasons])
     yield from rows("gap", operator.gaps if operator.dtypes else [])
     yield from rows("reason", [operator.reason or ""] * (operator.status == "skipped"))

@@ -11,7 +11,7 @@ from tiletune.ground.arith import ceil_div
 from tiletune.jobs.explain import Explanation
 from tiletune.jobs.result import ub_map
 from tiletune.report.breakdown import PIPES, breakdown_rows
-from tiletune.report.terminal import spelled
+from tiletune.report.terminal import brief_keys, spelled
 
 if TYPE_CHECKING:
     from tiletune.jobs.rule.explain import Curve
@@ -53,7 +53,7 @@ def _section(explanation: Explanation) -> dict[str, Any]:
     best = list(tilings.values())[-1].evaluation.tiling if tilings else {}
     return {
         "case": case,
-        "keys": {k: spelled(v) for k, v in case.spelled_out().items() if k in case.operator.values},
+        "keys": {k: spelled(v) for k, v in brief_keys(case).items()},
         "result": result,
         "rows": breakdown_rows(case, result),
         "ub_maps": {label: ub_map(timed.program) for label, timed in tilings.items()},

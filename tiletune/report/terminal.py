@@ -110,13 +110,14 @@ def _time_line(case: Case, result: Result) -> str:
     return "; ".join([*parts, f"bound {microseconds(result.bound_us)}"])
 
 
-def _key_lines(case: Case) -> list[str]:
+def brief_keys(case: Case) -> dict[str, Any]:
     """Where the keys nest, as those of a user's kernel do, the tensors say it more briefly."""
     keys = {k: v for k, v in case.spelled_out().items() if k in case.operator.values}
     flat = {name: value for name, value in keys.items() if not _nests(value)}
     if len(flat) < len(keys):
         flat |= {each.name: _pointed_to(each) for each in case.operator.pointers}
-    return field_lines(flat)
+        flat |= keys.get("attrs", {})
+    return flat
 
 
 def _pointed_to(pointer: Pointer) -> str:
@@ -134,7 +135,7 @@ def _nests(value: Any) -> bool:
 def case_lines(case: Case, result: Result) -> Iterator[Text]:
     status = Text("ok", "bold green") if result.ok else Text("FAILED", "bold red")
     yield Text.assemble(inert(case.name, "bold"), inert(f"  {case.op} on {result.chip}  "), status)
-    yield from rows("case", _key_lines(case))
+    yield from rows("case", field_lines(brief_keys(case)))
     if result.tiling:
         shown = {
             name: value for name, value in result.tiling.items() if value or name in case.tiling

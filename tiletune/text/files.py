@@ -22,7 +22,8 @@ def display_name(path: Path) -> str:
 @contextmanager
 def _explained(action: str, path: Path) -> Iterator[None]:
     if str(path) != STDIN and os.path.isdir(path):  # noqa: PTH112 (never raises)
-        raise InputError(Problem(f"cannot {action} a folder; name a file", str(path)))
+        advice = ". For an operator's folder, tiletune init writes a spec" * (action == "read")
+        raise InputError(Problem(f"cannot {action} a folder; name a file{advice}", str(path)))
     try:
         yield
     except (OSError, ValueError) as error:

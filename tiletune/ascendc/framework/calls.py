@@ -50,6 +50,7 @@ class Answer(NamedTuple):
     schedule_mode: int = 0
     layout: str = ""  # of the struct that it has saved, in the macro style
     type_name: str = ""  # of the struct that it has filled, in the plain style
+    misread: tuple[str, ...] = ()  # the attributes that it reads as another kind of number
 
     @property
     def launch(self) -> tuple[int, int, bytes, int]:

@@ -1,7 +1,7 @@
 """An operator's host functions, built and running: each call of them takes about a millisecond."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from math import prod
 from pathlib import Path
@@ -182,7 +182,15 @@ class Host:
             schedule_mode=reply["schedule_mode"],
             data=bytes.fromhex(reply["data"]),
             type_name=typed[1] if typed else "",
+            misread=tuple(self._misread(reply["attribute_reads"])),
         )
+
+    def _misread(self, reads: Sequence[tuple[int, int]]) -> Iterator[str]:
+        """Whole numbers of any width serve one another, since their low bytes come first."""
+        for index, attribute in enumerate(self.definition.attributes):
+            float_bytes = {"Float": 4, "Int": 0, "Bool": 0}.get(attribute.type)
+            if any(n == index and float_bytes not in (None, read) for n, read in reads):
+                yield attribute.name
 
     def call(
         self,

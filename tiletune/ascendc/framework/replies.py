@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from itertools import islice
 from typing import Any
 
 from tiletune.ascendc.framework.building import Built
@@ -9,14 +10,23 @@ from tiletune.ascendc.toolchain.source_lines import NOWHERE, is_users, quoted
 from tiletune.ascendc.toolchain.symbols import symbols_of
 from tiletune.ground.findings import Code, Refusal
 
+_RETURNS_FAILURE = re.compile(r"\breturn\b.*GRAPH_(FAILED|PARAM_INVALID)")
 _UNSUPPORTED_FIX = "docs/folders.md lists the parts of the toolkit that are modelled"
 
 
-def _declined(reply: Mapping[str, Any]) -> Refusal:
+def _last_failure(reply: Mapping[str, Any], built: Built) -> list[str]:
+    """The line at which a host that logs nothing has returned its failure, if that is plain."""
+    symbols, blocks = symbols_of(built.executable), dict.fromkeys(reply.get("blocks", ()))
+    symbols.learn(blocks)
+    lines = (quoted(symbols.source(each)) for each in blocks)
+    return [*islice(filter(_RETURNS_FAILURE.search, lines), 1)]
+
+
+def _declined(reply: Mapping[str, Any], built: Built) -> Refusal:
     """The first error is the cause. A macro may log twice, the second time more plainly."""
     logs = {(file, line): text for file, line, text in reply["logs"]}
     texts = [re.sub(r"^.*OpName:\[.*?\] |^op\[\], ", "", x).strip(' "') for x in logs.values()]
-    where = [quoted(each) for each in logs if is_users(each[0])][:1]
+    where = [quoted(each) for each in logs if is_users(each[0])][:1] or _last_failure(reply, built)
     message = f"the host's {reply['stage']} refuses: {texts[0] if texts else 'it logs no reason'}"
     return Refusal(Code.INVALID_CASE, message, *where)
 
@@ -32,7 +42,7 @@ def _lacking(name: str, built: Built, where: list[str]) -> Refusal:
 
 def failure_in(reply: Mapping[str, Any], built: Built, limit_s: float) -> Refusal:
     if "fault" not in reply:
-        return _declined(reply)
+        return _declined(reply, built)
     source = symbols_of(built.executable).source(*reply["stack"])
     where, subject = [quoted(source)] * (source != NOWHERE), f"the host's {reply['stage']}"
     if name := built.hole_at(reply.get("address", 0)):

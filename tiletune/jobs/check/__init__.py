@@ -36,7 +36,7 @@ def _checked(target: Target, shapes: int, seed: int, folder: Path, step: Step) -
     hunt = Hunt(plan.domains, shapes, seed, step)
     hunt.run()
     made = summarise(hunt, target.name, folder)
-    made.target, made.domain = target.path, plan.origins
+    made.target, made.domain = target.path, [*dict.fromkeys(plan.origins)]
     return made
 
 

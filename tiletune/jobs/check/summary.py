@@ -3,10 +3,11 @@
 import json
 import re
 import shlex
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain, zip_longest
+from math import prod
 from pathlib import Path
 from typing import Any
 
@@ -15,8 +16,10 @@ from tiletune.ground.findings import Code, Finding
 from tiletune.jobs.check.faults import Fault, cited, stores_behind
 from tiletune.jobs.check.hunt import MOST_WITNESSES, Hunt, Suspect
 from tiletune.jobs.check.outcome import OperatorCheck, Witness
+from tiletune.jobs.check.probe import Probe
 from tiletune.jobs.check.runs import Run
 from tiletune.jobs.check.shrink import neighbour
+from tiletune.jobs.check.swept import Swept
 from tiletune.operator.pointers import Pointer
 from tiletune.ops.compiled import CompiledOperator
 from tiletune.ops.folder.one_core import OneCoreReference
@@ -24,6 +27,7 @@ from tiletune.program.program import cite
 from tiletune.spec.case import Case
 
 _MOST_REFUSALS, _MOST_STORES = 3, 3
+_LONGEST_REASON = 200
 
 
 def _case_of(run: Run) -> Case:
@@ -80,6 +84,14 @@ def _with_lines(found: Finding, run: Run) -> Finding:
     return replace(found, where=(*found.where, *stores[:_MOST_STORES]))
 
 
+def _with_hint(found: Finding, run: Run) -> Finding:
+    """A code's own fix is for everyday sizes."""
+    if run.probe.elements < 1 << 31 or found.code is Code.NARROWING:
+        return found
+    hint = "at this size, look first for a count or an offset in 32 bits, in the host too"
+    return replace(found, fix=f"{hint}. Otherwise, {found.fix}")
+
+
 def _witness(hunt: Hunt, suspect: Suspect, operator: str, number: int, folder: Path) -> Witness:
     run, seed = suspect.run, hunt.runs.seed
     case, passing = _case_of(run), neighbour(hunt.runs, run)
@@ -89,7 +101,7 @@ def _witness(hunt: Hunt, suspect: Suspect, operator: str, number: int, folder: P
     options += f" --seed {seed}" * (seed != 0)
     lead = suspect.fault.shown_by(run)
     findings = sorted(run.result.findings, key=lambda each: (each is not lead, each.severity))
-    findings[:1] = [_with_lines(findings[0], run)]
+    findings[:1] = [_with_hint(_with_lines(findings[0], run), run)]
     name = f"{operator}-{number}"
     return Witness(
         **vars(replace(run.result, name=name, findings=findings)),
@@ -130,7 +142,23 @@ def _warnings(hunt: Hunt) -> list[Finding]:
     return list(filter(None, chain.from_iterable(rounds)))
 
 
+def _never_taken(hunt: Hunt) -> Iterator[str]:
+    """The dtypes, other choices and entries of a spec that the host always refuses."""
+    kinds: dict[object, list[Probe]] = defaultdict(list)
+    for probe in hunt.probes:
+        axes = probe.domain.axes
+        kinds[probe.domain].append(probe)
+        for n in probe.domain.choices:
+            kinds[f"with {axes[n].name}={axes[n].spelled(probe.point[n])}"].append(probe)
+    for kind, probes in kinds.items():
+        if all(each.is_refused for each in probes):
+            label = f"of the entry at line {kind.node.line}" if isinstance(kind, Swept) else kind
+            if isinstance(label, str) and (refusal := probes[0].refusal):
+                yield f"every case {label} is refused: {refusal.message}"
+
+
 def _gaps(hunt: Hunt) -> Iterator[str]:
+    yield from _never_taken(hunt)
     gaps: dict[str, list[Run]] = {}
     for run in hunt.chosen:
         if run.gap:
@@ -150,11 +178,17 @@ def _gaps(hunt: Hunt) -> Iterator[str]:
 
 
 def _refusals(hunt: Hunt) -> dict[str, int]:
-    """The commonest reasons, each in the words of its first case."""
-    first: dict[str, str] = {}
-    found = [each.refusal for each in hunt.probes if each.refusal and each.is_refused]
-    kinds = (first.setdefault(re.sub(r"[-\d, ]+", "", x.message), x.message) for x in found)
-    return dict(Counter(kinds).most_common(_MOST_REFUSALS))
+    """The commonest reasons, each with its smallest case and its line."""
+    kinds: dict[object, list[tuple[int, str]]] = defaultdict(list)
+    for probe in hunt.probes:
+        if probe.is_refused and (found := probe.refusal):
+            lines = [f"{file}:{line}" for file, line in cited(found)]
+            place = ", ".join(filter(None, [probe.domain.spelled(probe.point), *lines]))
+            size = prod(probe.point[n] for n in probe.domain.sizes)
+            text = f"{found.message[:_LONGEST_REASON]}{f' (at {place})' * bool(place)}"
+            kinds[re.sub(r"[-\d, ]+", "", found.message), *lines].append((size, text))
+    commonest = sorted(kinds.values(), key=len, reverse=True)[:_MOST_REFUSALS]
+    return {min(each)[1]: len(each) for each in commonest}
 
 
 def _reference(case: Case) -> str:
@@ -168,7 +202,7 @@ def _why_skipped(hunt: Hunt, made: OperatorCheck) -> str:
     if doubted := next((each for each in hunt.suspects if each.doubt), None):
         return f"no case passes, but {doubted.fault.code} may be due to the guessed inputs"
     if gap := next((run.gap for run in hunt.chosen if run.gap), None):
-        return f"{gap.code}: {gap.message}"
+        return "; ".join([f"{gap.code}: {gap.message}", *gap.where[:1]])
     return f"every case is refused: {next(iter(made.refusals), 'none has a tiling')}"
 
 

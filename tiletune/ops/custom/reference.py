@@ -6,6 +6,7 @@ from typing import Any
 
 from tiletune.comparison.tolerance import SCALED, AnyTolerance, Tolerance
 from tiletune.ground.dtypes import Array, int4
+from tiletune.ground.errors import some_of
 from tiletune.ground.findings import Code, Refusal
 from tiletune.operator.expressions import Number
 from tiletune.operator.parts import Reference
@@ -82,8 +83,18 @@ class FunctionReference(Reference):
                 given.append(arrays if pointer.is_list else arrays[0])
             elif self._passes_absent or is_named or len(needed) >= len(self._inputs):
                 given.append(None)
+        for each in needed:
+            if each not in parameters[: len(given)]:
+                message = f"the reference's parameter {each.name} is no input, attribute or var"
+                fix = f"after the inputs, it may name {some_of([*self._constants][::-1])}"
+                raise Refusal(Code.INVALID_CASE, message, fix=fix)
         names = [each.name for each in parameters[len(given) :] if each.name in self._constants]
         return self._source.function(*given, **{name: self._constants[name] for name in names})
+
+    def notes(self, tiling: Tiling) -> Iterator[str]:
+        for each in self._parameters()[len(self._inputs) :]:
+            if each.default is not each.empty and each.name not in self._constants:
+                yield f"the reference's {each.name} is no attribute or var, so it has its default"
 
     def _parts(self, result: Any) -> list[Any]:
         """What the function has returned for each output."""

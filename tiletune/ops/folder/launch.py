@@ -25,6 +25,10 @@ def remark_on(program: Program, answer: Answer, block_dim: int) -> None:
         )
         fix = "call context->SetScheduleMode(1) in the tiling function"
         program.flaws.append(finding(Code.SYNC, message, barrier.where(), fix=fix, warning=True))
+    for name in answer.misread:
+        message = f"the host reads the attribute {name} as another type than the OpDef gives it"
+        fix = "read a Float as float, an Int as int64_t and a Bool as bool"
+        program.flaws.append(finding(Code.NARROWING, message, fix=fix, warning=True))
     if answer.workspace_bytes <= SYSTEM_WORKSPACE_BYTES and _uses_workspace(program):
         program.notes.append(
             f"the host asks for a workspace of {answer.workspace_bytes} B, and the kernel's "

@@ -113,6 +113,10 @@ class FolderOperator(CompiledOperator):
             self.formulas,
         )
         self.struct, self.knows_fields = self._rule.struct_of(answer), True
+        if answer.layout and self.struct.size_bytes and any(sizes) and not answer.data:
+            message = "the host saves its tiling struct but not its size, so the kernel gets none"
+            fix = "call GetRawTilingData()->SetDataSize(tiling.GetDataSize()) after SaveToBuffer"
+            raise Refusal(Code.LAUNCH, message, fix=fix)
         tolerances = {
             x.name: given for x in arguments if (given := x.tolerance or self.allowed_error)
         }

@@ -89,8 +89,8 @@ bool tile(const Registered& op, Notes& answer) {
         std::vector<bool> is_given = request.read_node(op.name.c_str());
         if (verb == "dtypes") {
             infer_dtypes(op, reply());
-        } else if (verb == "tile" || infer_shapes(op, is_given, reply())) {
-            tile(op, reply());
+        } else if ((verb != "tile" && !infer_shapes(op, is_given, reply())) || !tile(op, reply())) {
+            if (logs().empty()) note_latest_blocks();
         }
     }
     end_call();

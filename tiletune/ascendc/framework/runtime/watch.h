@@ -25,7 +25,8 @@ constexpr rlim_t kMaxMemoryBytes = rlim_t{2} << 30;
 inline int reply_file;
 inline const char* stage = "registration";
 inline uint64_t branches;
-inline uintptr_t last_block;
+inline uintptr_t last_block, latest_blocks[256];
+inline uint8_t next_block;  // it wraps, and so goes round those
 inline uint32_t is_taken[1 << 13];
 inline sigjmp_buf* in_log;
 inline void* signal_return;
@@ -49,12 +50,30 @@ inline void send(std::string line) {
     }
 }
 
+inline std::string& attribute_reads() {
+    static std::string all;
+    return all;
+}
+
+void note_attribute(size_t index, size_t float_bytes) {
+    std::string read = json(std::vector{int64_t(index), int64_t(float_bytes)});
+    if (attribute_reads().find(read) == std::string::npos) add_item(attribute_reads(), read);
+}
+
+// The newest first. Where a host refuses and logs nothing, one of them has its return.
+inline void note_latest_blocks() {
+    std::vector<int64_t> blocks;
+    for (uint8_t n = next_block - 1; n != next_block; --n) blocks.push_back(latest_blocks[n]);
+    reply().note("blocks", json(blocks));
+}
+
 [[noreturn]] inline void end_call() {
     itimerval never = {};
     setitimer(ITIMER_PROF, &never, nullptr);
     reply().note("stage", json(stage));
     reply().note("branches", std::to_string(branches));
     reply().note("logs", "[" + logs() + "]");
+    reply().note("attribute_reads", "[" + attribute_reads() + "]");
     send(reply().object());
     _exit(kHasReplied);
 }
@@ -163,7 +182,7 @@ extern "C" __attribute__((optimize("O2"))) void __sanitizer_cov_trace_pc() {
     auto block = reinterpret_cast<uintptr_t>(__builtin_return_address(0));
     uint64_t jump = (block << 32 ^ last_block) * 0x9E3779B97F4A7C15;
     jump = (jump ^ jump >> 32) * 0xBF58476D1CE4E5B9;
-    last_block = block;
+    latest_blocks[next_block++] = last_block = block;
     constexpr size_t slots = std::size(is_taken);
     for (size_t n = 0, slot = jump >> 40; n < 16; ++n, ++slot) {
         uint32_t& taken = is_taken[slot % slots];

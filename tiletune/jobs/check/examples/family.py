@@ -76,18 +76,18 @@ class Family(Guess):
         read = {x: [*example.values.get(x, [1])] for x in example.inputs if x in host.read_inputs}
         self.example = example = replace(example, values=read)
         self._name_sizes()
-        self._combinations = plain_combinations(definition)
+        self.combinations = plain_combinations(definition)
         self._choices = dict(self._other_choices(words))
         types = [
             "/".join(dict.fromkeys(x.dtype.name for x in c.inputs + c.outputs))
-            for c in self._combinations
+            for c in self.combinations
         ]
         self.axes = [
             *(Axis(name, _SIZES) for name in self._sizes),
             Axis.choice("dtypes", types),
             *(Axis.choice(name, [*map(str, values)]) for name, values in self._choices.items()),
         ]
-        first_types = self._combinations.index(example.combination)
+        first_types = self.combinations.index(example.combination)
         self.start = (*self._sizes.values(), first_types, *[0] * len(self._choices))
         self.axes = [self._narrowed(n) for n in range(len(self.axes))]
         self._lighten()
@@ -253,7 +253,7 @@ class Family(Guess):
         return replace(
             example,
             deterministic=chosen.pop(_DETERMINISTIC, False),
-            combination=self._combinations[types],
+            combination=self.combinations[types],
             inputs={name: own for name, own in inputs.items() if chosen.get(name) != "absent"},
             outputs={name: tuple(map(shape, own)) for name, own in self._outputs.items()},
             attrs=attrs | {name: each for name, each in chosen.items() if name not in inputs},

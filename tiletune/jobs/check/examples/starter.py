@@ -25,6 +25,9 @@ def folder_spec(found: Found, folder: Path) -> str:
         *(f"{key}: {_flow(value)}" for key, value in head_of(found, folder).items()),
         f"vars: {_flow(sizes)}  # for tiletune check, give ranges, as in {{range: [1, 100000]}}",
     ]
+    if len({x.inputs for x in family.combinations}) == len(family.combinations):
+        # The inputs decide the outputs' dtypes, which should follow when those are edited.
+        entries["outputs"] = {k: v for k, v in entries["outputs"].items() if v.keys() != {"dtype"}}
     for key in "inputs", "outputs":
         lines += [f"{key}:"] * bool(entries[key])
         lines += [f"  {_flow(name)}: {_flow(each)}" for name, each in entries[key].items()]

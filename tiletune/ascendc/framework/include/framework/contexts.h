@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstring>
+#include <type_traits>
 
 #include "framework/tensors.h"
 #include "tiling/platform/platform_ascendc.h"
@@ -17,6 +18,9 @@ struct Items {
     size_t count = 0;
 };
 
+// The host reads an attribute as a float of so many bytes, or with 0 as a whole number.
+void note_attribute(size_t index, size_t float_bytes);
+
 }  // namespace tiletune::framework
 
 namespace gert {
@@ -25,6 +29,8 @@ namespace gert {
 struct RuntimeAttrs {
     template <typename T>
     const T* GetAttrPointer(size_t index) const {
+        if constexpr (std::is_arithmetic_v<T>)
+            tiletune::framework::note_attribute(index, std::is_floating_point_v<T> ? sizeof(T) : 0);
         return static_cast<const T*>(index < values.count ? *values.at(index) : nullptr);
     }
     size_t GetAttrNum() const { return values.count; }
