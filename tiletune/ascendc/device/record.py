@@ -246,8 +246,6 @@ class Recording:
         """Where two launches first differ, if they do."""
         ours, theirs = self._outcome_beside(other), other._outcome_beside(self)
         if isinstance(ours, _Course) and isinstance(theirs, _Course):
-            if bool(ours.cores_run) != bool(theirs.cores_run):  # time decides that too
-                return None
             pairs = zip(ours.traces, theirs.traces, strict=False)
             if place := next(filter(None, (first_difference(*each) for each in pairs)), None):
                 return [f"core {place[0]}, {self._runner.line(place[1])}"]
@@ -267,6 +265,8 @@ class Recording:
         twin = Recording(replace(self._runner, executable=zeroed, launch=launch))
         if isinstance(twin._outcome, Refusal) and twin._outcome.finding.code is Code.TIMEOUT:
             return
+        if len({bool(x.cores_run) for x in (ours, twin._outcome) if isinstance(x, _Course)}) > 1:
+            return  # time has decided that only one of them leaves cores out
         if (where := self._first_difference(twin)) is not None:
             yield finding(
                 Code.UNINITIALIZED,

@@ -144,17 +144,17 @@ def _warnings(hunt: Hunt) -> list[Finding]:
 
 def _never_taken(hunt: Hunt) -> Iterator[str]:
     """The dtypes, other choices and entries of a spec that the host always refuses."""
-    kinds: dict[object, list[Probe]] = defaultdict(list)
+    kinds: dict[str, list[Probe]] = defaultdict(list)
     for probe in hunt.probes:
-        axes = probe.domain.axes
-        kinds[probe.domain].append(probe)
-        for n in probe.domain.choices:
-            kinds[f"with {axes[n].name}={axes[n].spelled(probe.point[n])}"].append(probe)
+        domain = probe.domain
+        if isinstance(domain, Swept):
+            kinds[f"of the entry at line {domain.node.line}"].append(probe)
+        for n in domain.choices:
+            axis = domain.axes[n]
+            kinds[f"with {axis.name}={axis.spelled(probe.point[n])}"].append(probe)
     for kind, probes in kinds.items():
-        if all(each.is_refused for each in probes):
-            label = f"of the entry at line {kind.node.line}" if isinstance(kind, Swept) else kind
-            if isinstance(label, str) and (refusal := probes[0].refusal):
-                yield f"every case {label} is refused: {refusal.message}"
+        if (refusal := probes[0].refusal) and all(each.is_refused for each in probes):
+            yield f"every case {kind} is refused: {refusal.message}"
 
 
 def _gaps(hunt: Hunt) -> Iterator[str]:
