@@ -22,6 +22,7 @@ CASES = {
     "a load waits for nothing after a GetValue": ["error race"],
     "vector work overwrites what a GetValue has read": ["warning race"],
     "vector work reads what a SetValue has written": ["error race"],
+    "a load follows a GetValue and vector work, and waits for neither": ["warning race"],
 }
 
 

@@ -257,6 +257,10 @@ class _Core:
         is_transfer = pipe in (Pipe.MTE2, Pipe.MTE3)
         return is_transfer and epoch is not None and epoch <= self._finished[pipe][Pipe.V]
 
+    def _has_issued_since(self, read: Access, later: Access) -> bool:
+        """Whether the scalar unit has gone on to issue vector work. Shipped norms rely on that."""
+        return later.instruction.pipe == Pipe.V or id(read) in self._next_vector_epoch
+
     def _look_back(
         self, access: Access, writes: bool, other: Pipe, wrote: bool, epochs: list[_Epoch]
     ) -> None:
@@ -301,8 +305,9 @@ class _Core:
         elif is_harmless := self._waits_for_later_work(earlier, later):
             message = f"{race.message}, though it waits for later vector work"
             race = replace(race, severity="warning", message=message)
-        elif is_harmless := (first, second) == (Pipe.S, Pipe.V) and not wrote:
-            # Shipped norms rely on it: the scalar unit itself issues the call, after its read.
+        elif (
+            is_harmless := first == Pipe.S and not wrote and self._has_issued_since(earlier, later)
+        ):
             race = replace(race, severity="warning")
         search.races.append((race, (first, second, later.region.memory.home.name, wrote, writes)))
         search.error_count += race.severity == "error"

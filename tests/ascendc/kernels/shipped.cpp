@@ -38,6 +38,7 @@ extern "C" __global__ __aicore__ void shipped(GM_ADDR x, GM_ADDR z) {
     }
     if (TILING_KEY_IS(12)) Duplicate(tile, tile.GetValue(0), 64);
     if (TILING_KEY_IS(13)) tile.SetValue(0, 1.f), Adds(spare.Get<float>(), tile, 1.f, 64);
+    if (TILING_KEY_IS(14)) Duplicate(spare.Get<float>(), tile.GetValue(0), 64), DataCopy(tile, in, 64);
     auto offsets = spare.Get<uint32_t>();
     if (TILING_KEY_IS(5) || TILING_KEY_IS(6) || TILING_KEY_IS(7)) {
         Duplicate(offsets, TILING_KEY_IS(5) ? 0u : 4u, 64), PipeBarrier<PIPE_ALL>();
