@@ -150,6 +150,22 @@ def test_an_inferred_output_ties_no_sizes_but_makes_a_halved_one_even(tmp_path):
     assert [family.axes[n].values[:2] for n in family.sizes] == [range(1, 3), range(2, 6, 2)]
 
 
+def test_a_value_that_follows_a_size_has_to_fit_its_type(tmp_path):
+    count = 'Input("count").DataType({ge::DT_INT16}).ValueDepend(REQUIRED); Output("y")'
+    test = """TEST(a, b) { std::vector<int16_t> count = {640}; TilingContextPara call("Halve",
+        {{{{2, 640}, {2, 640}}, ge::DT_FLOAT, ge::FORMAT_ND},
+         {{{1}, {1}}, ge::DT_INT16, ge::FORMAT_ND, true, count.data()}},
+        {{{{2, 320}, {2, 320}}, ge::DT_FLOAT, ge::FORMAT_ND}}, &info); }"""
+    host = HALVING.replace('Output("y")', count)
+    files = {"op_host/halve.cpp": host, "op_kernel/halve.cpp": "", "tests/tiling.cpp": test}
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir()
+        (tmp_path / name).write_text(text)
+    family = next(families_of(*operators_in(tmp_path), runs_kernel=False))
+    with pytest.raises(tiletune.InputError, match="count would not fit"):
+        family.sketch(family.with_sizes(family.start, 40_000))
+
+
 def test_guessed_shapes_are_no_excuse_for_a_workspace_that_is_too_small():
     made = tiletune.check(REPOSITORIES / "plugin/csrc/lists/rotate", shapes=1)
     assert [len(each.domain) for each in made.operators] == [1]

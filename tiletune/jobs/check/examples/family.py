@@ -299,6 +299,10 @@ class Family(Guess):
         given = [(x.dtype, each) for port, x in slots for each in example.inputs.get(port.name, ())]
         if any(min(shape, default=1) < 1 for _, shape in given):
             raise InputError("an input would be empty")
+        for port, slot in zip(self._definition.inputs, inputs, strict=True):
+            largest = max(example.values.get(port.name) or [0])
+            if slot.dtype.name.startswith("int") and largest >= 2 ** (8 * slot.dtype.size - 1):
+                raise InputError(f"{port.name} would not fit its type")
         tensors = [(dtype, prod(shape)) for dtype, shape in given]
         if sum(dtype.size * count for dtype, count in tensors) > self.most_bytes:
             return Sketch(tensors, (), cores, {}, 0)
