@@ -138,14 +138,18 @@ OP_ADD(Halve);
 """
 
 
+def first_family(folder, host, test):
+    files = {"op_host/halve.cpp": host, "op_kernel/halve.cpp": "", "tests/tiling.cpp": test}
+    for name, text in files.items():
+        (folder / name).parent.mkdir()
+        (folder / name).write_text(text)
+    return next(families_of(*operators_in(folder), runs_kernel=False))
+
+
 def test_an_inferred_output_ties_no_sizes_but_makes_a_halved_one_even(tmp_path):
     tensors = ("{{{{2, %d}, {2, %d}}, ge::DT_FLOAT, ge::FORMAT_ND}}" % (n, n) for n in (4, 2))  # noqa: UP031
     test = f'TEST(a, b) {{ TilingContextPara call("Halve", {", ".join(tensors)}, &info); }}'
-    files = {"op_host/halve.cpp": HALVING, "op_kernel/halve.cpp": "", "tests/tiling.cpp": test}
-    for name, text in files.items():
-        (tmp_path / name).parent.mkdir()
-        (tmp_path / name).write_text(text)
-    family = next(families_of(*operators_in(tmp_path), runs_kernel=False))
+    family = first_family(tmp_path, HALVING, test)
     assert (family.outline, family.example.origin) == ("x[a, b]", "tests/tiling.cpp")
     assert [family.axes[n].values[:2] for n in family.sizes] == [range(1, 3), range(2, 6, 2)]
 
@@ -156,12 +160,7 @@ def test_a_value_that_follows_a_size_has_to_fit_its_type(tmp_path):
         {{{{2, 640}, {2, 640}}, ge::DT_FLOAT, ge::FORMAT_ND},
          {{{1}, {1}}, ge::DT_INT16, ge::FORMAT_ND, true, count.data()}},
         {{{{2, 320}, {2, 320}}, ge::DT_FLOAT, ge::FORMAT_ND}}, &info); }"""
-    host = HALVING.replace('Output("y")', count)
-    files = {"op_host/halve.cpp": host, "op_kernel/halve.cpp": "", "tests/tiling.cpp": test}
-    for name, text in files.items():
-        (tmp_path / name).parent.mkdir()
-        (tmp_path / name).write_text(text)
-    family = next(families_of(*operators_in(tmp_path), runs_kernel=False))
+    family = first_family(tmp_path, HALVING.replace('Output("y")', count), test)
     with pytest.raises(tiletune.InputError, match="count would not fit"):
         family.sketch(family.with_sizes(family.start, 40_000))
 

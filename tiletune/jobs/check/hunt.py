@@ -100,10 +100,12 @@ class Hunt:
     def _shrink_again(self, witness: Suspect) -> None:
         """Changing one size at a time can stall, where a later run has met the fault elsewhere."""
         fault, probe = witness.fault, witness.run.probe
+        if probe.is_large:
+            return
         own = (each for each in self.runs if each.probe.domain is probe.domain)
         alike = (each for each in own if fault.leads_in(each))
         least = min(alike, key=lambda each: each.probe.size_bytes, default=witness.run)
-        if probe.is_large or least.probe.size_bytes >= probe.size_bytes:
+        if least.probe.size_bytes >= probe.size_bytes:
             return
         small = Shrinker(self.runs, fault, least, _SHRINKING_EFFORT).shrunk()
         if not self.doubts.about(small, fault):

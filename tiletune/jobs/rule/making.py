@@ -133,19 +133,17 @@ class Maker:
         ]
         self._rule = replace(self._rule, pieces=pieces)
 
-    def _time_us(self, point: Point) -> float:
-        """Of the shape's piece; inf if that is barred there, or there is none."""
-        place = self._rule.piece_at(point)
-        known = self._prices.times_us[point]
-        return inf if place is None else known[self._rule.pieces[place].formulas]
-
     def _has_failed(self, point: Point) -> bool:
         """Whether a shape's piece is barred there, or it lacks one though a tiling is known."""
-        is_hopeless = self._rule.piece_at(point) is None and self._prices.best(point)[1] == inf
-        return self._time_us(point) == inf and not is_hopeless
+        if (place := self._rule.piece_at(point)) is None:
+            return self._prices.best(point)[1] < inf
+        return self._prices.times_us[point][self._rule.pieces[place].formulas] == inf
 
     def _is_poor(self, point: Point) -> bool:
-        return self._time_us(point) > _POOR * self._prices.best(point)[1]
+        if (place := self._rule.piece_at(point)) is None:
+            return False
+        time_us = self._prices.times_us[point][self._rule.pieces[place].formulas]
+        return time_us > _POOR * self._prices.best(point)[1]
 
     def _settle_edges(self) -> None:
         """A piece ends halfway between two samples, so adding a bad end as one bisects."""

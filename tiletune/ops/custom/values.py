@@ -91,7 +91,7 @@ def pointers_of(
     return list(pointers.values())
 
 
-def _limits(dtype: DType) -> tuple[int, int]:
+def limits_of(dtype: DType) -> tuple[int, int]:
     if dtype.name in _NARROW_LIMITS:
         return _NARROW_LIMITS[dtype.name]
     return np.iinfo(dtype.numpy).min, np.iinfo(dtype.numpy).max
@@ -105,7 +105,7 @@ def _bounds(
     argument: Argument, dtype: DType, constants: dict[str, Number]
 ) -> tuple[Number, Number]:
     if not isinstance(argument.values, Bounds):
-        return (-4, 4) if dtype.is_float else _limits(dtype) if dtype is int4 else (-100, 100)
+        return (-4, 4) if dtype.is_float else limits_of(dtype) if dtype is int4 else (-100, 100)
     low, high = (constant(each, constants) for each in argument.values)
     return (low, high) if dtype.is_float else (ceil(low), floor(high))
 
@@ -133,7 +133,7 @@ def _check_values(
         if extremes != sorted(extremes):
             raise argument.node.error(f"the values of {name} have min above max")
     if not dtype.is_float:
-        lowest, highest = _limits(dtype)
+        lowest, highest = limits_of(dtype)
         for value in extremes:
             if not lowest <= value <= highest:
                 raise argument.node.error(f"the value {value} does not fit {name}'s {dtype}")

@@ -15,6 +15,7 @@ from tiletune.ground.errors import InputError
 from tiletune.jobs.check.domain import Axis, Guess, Point, Sketch, moved
 from tiletune.jobs.check.examples.example import Example, plain_combinations
 from tiletune.jobs.check.examples.sizes import MOST_FACTOR, Term, sized
+from tiletune.ops.custom.values import limits_of
 from tiletune.ops.folder.opened import Opened
 from tiletune.ops.folder.rule import raised
 from tiletune.spec.case import Case
@@ -301,7 +302,7 @@ class Family(Guess):
             raise InputError("an input would be empty")
         for port, slot in zip(self._definition.inputs, inputs, strict=True):
             largest = max(example.values.get(port.name) or [0])
-            if slot.dtype.name.startswith("int") and largest >= 2 ** (8 * slot.dtype.size - 1):
+            if not slot.dtype.is_float and largest > limits_of(slot.dtype)[1]:
                 raise InputError(f"{port.name} would not fit its type")
         tensors = [(dtype, prod(shape)) for dtype, shape in given]
         if sum(dtype.size * count for dtype, count in tensors) > self.most_bytes:
